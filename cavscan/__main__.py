@@ -1,0 +1,3 @@
+from cavscan.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,98 @@
+"""The command line: the only part of cavscan that prints or exits.
+
+Each command is a module with `configure(parser)` and `run(args)`. It imports heavy libraries inside `run`.
+"""
+
+import argparse
+import importlib
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import FrameType
+
+from cavscan import __version__
+from cavscan.errors import CavscanError, UsageError
+
+COMMANDS = {
+    "scan": "find motifs and domains in proteins",
+    "train": "make a dictionary from examples of motifs",
+    "build": "make a dictionary from a YAML recipe",
+    "fetch": "download examples of Pfam families from InterPro",
+    "layers": "find the model layer that suits a training set",
+    "info": "describe a dictionary, or list and search its motifs",
+    "subset": "copy some motifs of a dictionary into a new one",
+    "merge": "join dictionaries into one",
+    "evaluate": "score calls against known annotations",
+    "compare": "set calls against HMMER's or InterProScan's",
+    "project": "map calls and tracks onto the genome",
+    "report": "write a self-contained HTML report",
+    "plot": "draw one protein's tracks and calls",
+    "split": "cut a FASTA file into parts with equal numbers of residues",
+    "gather": "join the scans of those parts",
+    "download": "install weights and dictionaries for offline use",
+}
+
+
+class _Terminated(BaseException):
+    """SIGTERM, raised so that clean-up runs as it does after Ctrl-C."""
+
+
+def _terminate(number: int, frame: FrameType | None) -> None:
+    raise _Terminated
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="cavscan", description="Find motifs and domains in proteins.")
+    parser.add_argument("--version", action="version", version=f"cavscan {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if name == chosen:
+            module = importlib.import_module(f"cavscan.cli.{name}")
+            command.add_argument("--quiet", action="store_true", help="print only warnings and errors")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        label = "" if record.levelno == logging.INFO else f"{record.levelname.lower()}: "
+        return f"cavscan: {label}{record.getMessage()}"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Returns 0, 1 for bad data, 2 for bad usage, or 128 plus the number of the signal that ended it."""
+    argv = sys.argv[1:] if argv is None else argv
+    args = _parser(argv[0] if argv else "").parse_args(argv)
+    log = logging.getLogger("cavscan")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter())
+    log.addHandler(handler)
+    log.setLevel(logging.WARNING if args.quiet else logging.INFO)
+    previous = signal.signal(signal.SIGTERM, _terminate)
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes stdout once more at exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except (CavscanError, OSError) as error:
+        log.error("%s", error)
+        return 2 if isinstance(error, UsageError) else 1
+    except MemoryError:
+        log.error("out of memory")
+        return 1
+    except KeyboardInterrupt:
+        log.error("interrupted")
+        return 128 + signal.SIGINT
+    except _Terminated:
+        log.error("terminated")
+        return 128 + signal.SIGTERM
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+        log.removeHandler(handler)
+    return 0

@@ -1,0 +1,81 @@
+"""The types that every stage shares. Coordinates are 0-based and half-open."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, slots=True)
+class Protein:
+    """A sequence of upper-case letters. An internal stop keeps its position as `*`."""
+
+    id: str
+    sequence: str
+    description: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Motif:
+    """What is known of a motif besides its vectors. The id has no blank and no `|`."""
+
+    id: str
+    name: str = ""
+    description: str = ""
+    clan: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """An annotation from any source: residues `start` to `end` of a protein are an instance of a motif."""
+
+    protein: str
+    start: int
+    end: int
+    motif: Motif
+    score: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """Residues `start` to `end` of a protein, to train on. A bare segment is a protein of its own."""
+
+    protein: Protein
+    start: int
+    end: int
+    motif: Motif
+
+    @property
+    def segment(self) -> str:
+        return self.protein.sequence[self.start : self.end]
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Region):
+    """An instance that a scan found. Its score is positive, and higher is better."""
+
+    evalue: float = 0.0
+    """False calls this good to expect in 1,000 proteins of 400 residues."""
+    partial: Literal["", "N", "C", "NC"] = ""
+    """The ends of the motif that the instance lacks."""
+    level: Literal["family", "clan"] = "family"
+    """`clan` where the evidence supports the clan but does not single out this family."""
+    nested_in: str = ""
+    """The id of the motif whose call this one interrupts."""
+    lost_to: str = ""
+    """The id of the motif that won the region. Losers are reported only on request."""
+    spans_stop: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """A protein's calls, by rising start, and its tracks: by motif id, one value a residue."""
+
+    protein: Protein
+    calls: tuple[Call, ...] = ()
+    tracks: Mapping[str, NDArray[np.float32]] = field(default_factory=dict)
