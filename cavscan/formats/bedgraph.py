@@ -1,0 +1,131 @@
+"""Tracks as a folder: one bedGraph a motif, and the lengths of the proteins."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavscan.core import Result
+from cavscan.errors import InputError
+from cavscan.files import PathLike, numbered_lines
+
+SUFFIX = ".bedgraph"
+LENGTHS = "lengths.tsv"
+MANIFEST = ".cavscan-tracks.json"  # by file name, the motif id of each track that cavscan put in the folder
+LONGEST_STEM = 200  # bytes; file systems allow 255
+
+Track = NDArray[np.float32]
+
+
+def file_name(motif_id: str, suffix: str = SUFFIX) -> str:
+    """A plain file name for any motif id: percent-encoded, and never hidden or taken for an option."""
+    stem = quote(motif_id, safe="")
+    if stem.startswith((".", "-", "~")):
+        stem = f"%{ord(stem[0]):02X}{stem[1:]}"
+    if len(stem) > LONGEST_STEM:
+        stem = f"{stem[: LONGEST_STEM - 16]}+{hashlib.sha256(motif_id.encode()).hexdigest()[:16]}"
+    return stem + suffix
+
+
+def runs(track: Track) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
+    """The starts, ends and values, in thousandths, of the stretches that round to one value."""
+    values = np.rint(np.asarray_chkfinite(track, np.float64) * 1000).astype(np.int64)
+    starts = np.flatnonzero(np.diff(values, prepend=values[:1] + 1))
+    return starts, np.append(starts, len(values))[1:], values[starts]
+
+
+@cache
+def _numerals(template: str, bits: int) -> NDArray[np.bytes_]:
+    return np.array([template.format(number) for number in range(1 << bits)], np.bytes_)
+
+
+def _spelled(template: str, numbers: NDArray[np.int64]) -> NDArray[np.bytes_]:
+    return _numerals(template, int(numbers.max(initial=0)).bit_length())[numbers]
+
+
+def track_lines(protein: str, track: Track) -> bytes:
+    """A protein's block of a bedGraph. Numbers are looked up in NUL-padded tables, which beats formatting each."""
+    starts, ends, values = runs(track)
+    whole, thousandths = np.divmod(np.abs(values), 1000)
+    columns = [
+        np.array(protein.encode()),
+        _spelled("\t{}", starts),
+        _spelled("\t{}", ends),
+        np.where(values < 0, b"\t-", b"\t"),
+        _spelled("{}.", whole),
+        _spelled("{:03}\n", thousandths),
+    ]
+    lines = np.empty(len(starts), [(str(index), column.dtype) for index, column in enumerate(columns)])
+    for index, column in enumerate(columns):
+        lines[str(index)] = column
+    return lines.tobytes().translate(None, b"\0")
+
+
+def length_line(result: Result) -> str:
+    """bedtools refuses a length of 0, so an empty protein has no line."""
+    protein = result.protein
+    return f"{protein.id}\t{len(protein.sequence)}\n" if protein.sequence else ""
+
+
+def track_files(folder: PathLike, suffix: str = SUFFIX) -> dict[str, Path]:
+    """By motif id, the tracks of a finished folder. One that was copied without its manifest is read by file name."""
+    folder = Path(folder)
+    if not (folder / LENGTHS).is_file():
+        raise InputError(f"not a finished folder of tracks: it has no {LENGTHS}", folder)
+    if (folder / MANIFEST).exists():
+        return {motif: folder / name for name, motif in read_manifest(folder).items() if name.endswith(suffix)}
+    return {unquote(path.stem): path for path in sorted(folder.glob(f"*{suffix}"))}
+
+
+def read_manifest(folder: Path) -> dict[str, str]:
+    try:
+        motifs: dict[str, str] = json.loads((folder / MANIFEST).read_bytes())
+        if all(name == file_name(motif, Path(name).suffix) for name, motif in motifs.items()):
+            return motifs
+    except (ValueError, TypeError, AttributeError):
+        pass
+    raise InputError("the list of tracks is damaged", folder / MANIFEST)
+
+
+def read_lengths(folder: PathLike) -> dict[str, int]:
+    path, lengths = Path(folder) / LENGTHS, {}
+    for number, line in numbered_lines(path):
+        match line.split():
+            case [protein, length] if length.isdecimal():
+                lengths[protein] = int(length)
+            case [_, *_]:
+                raise InputError("expected a protein's id and its length", path, number)
+    return lengths
+
+
+def read_bedgraph(path: PathLike, lengths: dict[str, int], protein: str | None = None) -> Iterator[tuple[str, Track]]:
+    """Each protein's id and track, in the file's order. A track has to cover its protein, as a scan's does."""
+    rows = ((number, fields) for number, line in numbered_lines(path) if len(fields := line.split()))
+    for name, block in groupby(rows, lambda row: row[1][0]):
+        if protein in (None, name):
+            numbers, fields = zip(*block, strict=True)
+            try:
+                starts, ends, values = np.array([row[1:] for row in fields], np.float64).T
+            except ValueError:
+                raise InputError(f"the lines of {name} are not: id, start, end, value", path, numbers[0]) from None
+            if name not in lengths:
+                raise InputError(f"{name} is not in {LENGTHS}", path, numbers[0])
+            if not np.array_equal(np.append(starts, lengths[name]), np.append(0, ends)) or (ends <= starts).any():
+                raise InputError(f"the track of {name} does not cover its {lengths[name]} residues", path, numbers[0])
+            yield name, np.repeat(values.astype(np.float32), (ends - starts).astype(np.int64))
+
+
+def read_tracks(folder: PathLike, protein: str | None = None) -> dict[str, dict[str, Track]]:
+    """By protein and motif id, one value a residue: for every protein in the folder, or for the one named."""
+    paths, lengths = track_files(folder), read_lengths(folder)
+    tracks: dict[str, dict[str, Track]] = {}
+    for motif, path in paths.items():
+        for name, track in read_bedgraph(path, lengths, protein):
+            tracks.setdefault(name, {})[motif] = track
+    return tracks

@@ -1,0 +1,57 @@
+"""Calls as GFF3 features on proteins."""
+
+import re
+from urllib.parse import quote
+
+from cavscan.core import Call, Result
+
+HEADER = "##gff-version 3\n"
+LONGEST_MOTIF = 20  # residues; the Sequence Ontology's limit for polypeptide_motif
+
+_RESERVED = re.compile(r"[;=&,%\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_PFAM = re.compile(r"PF\d{5}")
+
+
+def escape(value: str) -> str:
+    """A value for column 9."""
+    return _RESERVED.sub(lambda match: quote(match[0]), value)
+
+
+def escape_seqid(name: str) -> str:
+    """A name for column 1, where the specification lists the characters that may stay."""
+    return quote(name, safe=":^*$@!+?|").replace("~", "%7E")
+
+
+def attributes(call: Call) -> dict[str, str]:
+    """All that column 9 says of a call but its ID, unescaped. Empty values are not written."""
+    motif = call.motif
+    return {
+        "Name": motif.name or motif.id,
+        "motif": motif.id,
+        "Note": motif.description,
+        "Dbxref": f"Pfam:{motif.id}" if _PFAM.fullmatch(motif.id) else "",
+        "clan": motif.clan,
+        "evalue": f"{call.evalue:.2g}",
+        "level": call.level,
+        "partial": call.partial,
+        "nested_in": call.nested_in,
+        "lost_to": call.lost_to,
+        "spans_stop": "true" if call.spans_stop else "",
+    }
+
+
+def column9(values: dict[str, str]) -> str:
+    return ";".join(f"{key}={escape(value)}" for key, value in values.items() if value)
+
+
+def text(result: Result) -> str:
+    if not result.calls:
+        return ""
+    seqid = escape_seqid(result.protein.id)
+    lines = [f"##sequence-region {seqid} 1 {len(result.protein.sequence)}\n"]
+    for number, call in enumerate(result.calls, 1):
+        kind = "polypeptide_motif" if call.end - call.start <= LONGEST_MOTIF else "polypeptide_domain"
+        # Numbering within the protein keeps IDs unique when the scans of parts are joined.
+        values = column9({"ID": f"{call.protein}.{number}", **attributes(call)})
+        lines.append(f"{seqid}\tcavscan\t{kind}\t{call.start + 1}\t{call.end}\t{call.score:.2f}\t.\t.\t{values}\n")
+    return "".join(lines)
