@@ -1,0 +1,171 @@
+"""Tables as people save them: the rows that every BED, GFF, GTF and TSV reader builds on."""
+
+import csv
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from cavscan.errors import InputError
+from cavscan.files import PathLike, numbered_lines
+
+MAX_HEADER_ROWS = 10
+MAX_LISTED_FAULTS = 100
+
+_INTEGER = re.compile(r"([+-]?[0-9]{1,15})(?:\.0+)?")
+_BROWSER_LINE = re.compile(r'"?(track\s+\w+=|track\s*$|browser\s+[a-z])')
+_GTF_START = re.compile(r'[^\s=;"]+\s+[^\s=]')
+_GTF_PAIR = re.compile(r'([^\s;"]+)\s*(?:"([^"]*)"|([^;"]*))')
+
+
+@dataclass(slots=True)
+class Row:
+    """One line of a table. Columns count from 0, and `row[column]` is empty past the last."""
+
+    fields: list[str]
+    path: PathLike
+    line: int
+
+    def __len__(self) -> int:
+        return len(self.fields)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.fields)
+
+    def __getitem__(self, column: int) -> str:
+        return self.fields[column] if column < len(self.fields) else ""
+
+    def error(self, cause: str) -> InputError:
+        return InputError(cause, self.path, self.line)
+
+    def is_integer(self, *columns: int) -> bool:
+        return all(_INTEGER.fullmatch(self[column]) for column in columns)
+
+    def integer(self, column: int, name: str) -> int:
+        if match := _INTEGER.fullmatch(self[column]):
+            return int(match[1])
+        raise self._not_a("whole number", column, name)
+
+    def number(self, column: int, name: str, default: float | None = None) -> float:
+        """A finite number, with a decimal point or comma. `default`, if given, stands for an empty field, . or -."""
+        if default is not None and self[column] in ("", ".", "-", "NA"):
+            return default
+        # 1,234 is a thousand in one country and one in the next.
+        if not re.fullmatch(r"[1-9]\d{0,2},\d{3}", self[column]):
+            with suppress(ValueError):
+                if math.isfinite(value := float(self[column].replace(",", "."))):
+                    return value
+        raise self._not_a("number", column, name)
+
+    def span(self, start_column: int, end_column: int, *, first: int) -> tuple[int, int]:
+        """A 0-based half-open span. `first` is the format's first position: 0 for BED, 1 for inclusive formats."""
+        start, end = self.integer(start_column, "start"), self.integer(end_column, "end")
+        if start < first:
+            raise self.error(f"the start is {start}, but this format counts from {first}")
+        if start > end:
+            raise self.error(f"the start, {start}, is after the end, {end}")
+        if start - first == end:
+            raise self.error(f"the start and the end are both {start}, which in BED is no residue at all")
+        return start - first, end
+
+    def _not_a(self, kind: str, column: int, name: str) -> InputError:
+        if not self[column]:
+            return self.error(f"the {name} (column {column + 1}) is missing")
+        return self.error(f"the {name} (column {column + 1}) is {self[column][:30]!r}, not a {kind}")
+
+
+class Faults:
+    """Gathers a file's bad lines, so that one error lists them all."""
+
+    def __init__(self) -> None:
+        self._errors: list[tuple[int, InputError]] = []
+        self._count = 0
+
+    def add(self, error: InputError, line: int) -> None:
+        self._count += 1
+        if len(self._errors) < MAX_LISTED_FAULTS:
+            self._errors.append((line, error))
+
+    def check(self) -> None:
+        errors = [error for _, error in sorted(self._errors, key=lambda entry: entry[0])]
+        if self._count == 1:
+            raise errors[0]
+        if errors:
+            more = [f"and {self._count - len(errors):,} more"] * (self._count > len(errors))
+            raise InputError("\n  ".join([f"{self._count:,} bad lines:", *map(str, errors), *more]))
+
+
+def _cut(line: str, delimiter: str) -> list[str]:
+    if line.startswith('"') or delimiter + '"' in line:
+        with suppress(csv.Error):
+            return [field.strip() for field in next(csv.reader([line], delimiter=delimiter, strict=True))]
+    return [field.strip() for field in line.split(delimiter)]
+
+
+def _split(line: str, columns: int | None) -> list[str]:
+    if "\t" in line:
+        return _cut(line, "\t")
+    words = [
+        word[1:-1] if word[0] == word[-1] == '"' else word for word in line.strip().split(None, (columns or 0) - 1)
+    ]
+    # Ids and attributes hold commas and semicolons too, but only the true delimiter sets the positions free.
+    return max(
+        (words, _cut(line, ","), _cut(line, ";")),
+        key=lambda fields: (sum(bool(_INTEGER.fullmatch(field)) for field in fields), len(fields)),
+    )
+
+
+def rows(
+    path: PathLike, *, numeric: Sequence[int] = (), columns: int | None = None, comments: bool = True
+) -> Iterator[Row]:
+    """The rows of a table split by tabs, or else by blanks, commas or semicolons, with fields trimmed and unquoted.
+
+    Empty rows and track lines are dropped, and a `##FASTA` line ends the table.
+
+    numeric: columns that hold numbers in every data row. Leading rows without a digit in any of them are titles or
+        headers, and are dropped, as are their repeats. Without it, a header is yielded as a row.
+    columns: where blanks are the delimiter, the last of this many columns keeps its blanks (9 for GFF and GTF).
+    comments: whether `#` starts a comment.
+    """
+    headers: list[Row] = []
+    in_data = not numeric
+    for number, line in numbered_lines(path):
+        bare = line.strip()
+        if bare.startswith("##FASTA"):
+            break
+        if not bare.strip(',;" \t') or (comments and bare.lstrip('"').startswith("#")) or _BROWSER_LINE.match(bare):
+            continue
+        row = Row(_split(line, columns), path, number)
+        while row.fields and not row.fields[-1]:
+            row.fields.pop()
+        if not in_data and not any(re.match(r"[+-]?\d", row[column]) for column in numeric):
+            headers.append(row)
+            if len(headers) > MAX_HEADER_ROWS:
+                break
+        elif row.fields and not any(row.fields == header.fields for header in headers):
+            in_data = True
+            yield row
+    if not in_data and headers and (len(headers) > 1 or len(headers[0]) <= max(numeric)):
+        wanted = " and ".join(str(column + 1) for column in numeric)
+        raise headers[0].error(f"not the expected table: no row has numbers in columns {wanted}")
+
+
+def attributes(text: str) -> dict[str, list[str]]:
+    """Column 9 of GFF3 (`key=a,b`, percent-decoded) or of GTF (`key "a";`): each key's values, in order.
+
+    A bare word, such as AUGUSTUS's `g1.t1`, is a key without values.
+    """
+    found: dict[str, list[str]] = {}
+    text = text.strip()
+    if _GTF_START.match(text):
+        for key, quoted, plain in _GTF_PAIR.findall(text):
+            found.setdefault(key, []).append(quoted or plain.strip())
+        return found
+    for pair in text.split(";"):
+        key, equals, values = pair.partition("=")
+        if key.strip() not in ("", "."):
+            decoded = [unquote(value.strip()) for value in values.split(",")] if equals else []
+            found.setdefault(unquote(key.strip()), []).extend(decoded)
+    return found
