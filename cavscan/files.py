@@ -26,7 +26,7 @@ MAX_LINE = 1_000_000
 _STDOUT = ("-", "/dev/stdout")
 _DESCRIPTOR = re.compile(r"-|/dev/std(in|out|err)|/(dev|proc/self)/fd/\d+")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 
 def is_stream(path: PathLike) -> bool:
@@ -218,6 +218,6 @@ def text_output(path: PathLike) -> Iterator[TextIO]:
             yield stack.enter_context(open(path, "a", encoding="utf-8", newline=""))
         else:
             suffix = Path(path).suffix
-            compression = suffix[1:] if suffix in _COMPRESSED else None
+            compression = suffix[1:] if suffix in COMPRESSED else None
             temporary = stack.enter_context(replacing(path))
             yield stack.enter_context(xopen(temporary, "wt", newline="", threads=0, format=compression))

@@ -7,17 +7,18 @@ from cavscan.files import PathLike, numbered_pieces
 FASTA = "FASTA"
 STOCKHOLM = "a Stockholm alignment"
 UNIPROT = "a UniProt or EMBL flat file"
-CLUSTAL = "a Clustal alignment"
+GFF = "GFF"
+SEQUENCE_FORMATS = (FASTA, STOCKHOLM, UNIPROT)
 
 _SIGNATURES = {
     "PIR": r">(P1|F1);",
     FASTA: r">",
     STOCKHOLM: r"# STOCKHOLM",
     UNIPROT: r"ID   \S",
-    CLUSTAL: r"(CLUSTAL|MUSCLE) ",
+    "a Clustal alignment": r"(CLUSTAL|MUSCLE) ",
     "a GenBank file": r"LOCUS  ",
     "FASTQ or SAM": r"@\S",
-    "GFF": r"##gff-version",
+    GFF: r"##gff-version",
     "a HMMER profile": r"HMMER\d",
     "a NEXUS alignment": r"#NEXUS",
     "a PDB or mmCIF structure": r"HEADER  |ATOM  |data_",

@@ -3,13 +3,16 @@
 import csv
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 from urllib.parse import unquote
 
 from cavscan.errors import InputError
 from cavscan.files import PathLike, numbered_lines
+
+T = TypeVar("T")
 
 MAX_HEADER_ROWS = 10
 MAX_LISTED_FAULTS = 100
@@ -87,6 +90,14 @@ class Faults:
         self._count += 1
         if len(self._errors) < MAX_LISTED_FAULTS:
             self._errors.append((line, error))
+
+    def parse(self, table: Iterable[Row], parse: Callable[[Row], T]) -> Iterator[T]:
+        """What `parse` makes of each row that it does not refuse."""
+        for row in table:
+            try:
+                yield parse(row)
+            except InputError as error:
+                self.add(error, row.line)
 
     def check(self) -> None:
         errors = [error for _, error in sorted(self._errors, key=lambda entry: entry[0])]

@@ -1,0 +1,124 @@
+"""Annotations of proteins, in whichever table they come."""
+
+import re
+from collections.abc import Callable
+from itertools import islice
+from typing import Literal
+from urllib.parse import unquote
+
+from cavscan.core import Call, Motif, Region
+from cavscan.errors import InputError
+from cavscan.files import PathLike, rereadable
+from cavscan.formats import bed, domtblout, sniff, tsv
+from cavscan.formats.features import Feature, select, uniprot_feature
+from cavscan.formats.names import motif_named, motif_of_file
+from cavscan.formats.tables import MAX_HEADER_ROWS, Faults, Row, attributes, rows
+
+_PARTIAL: dict[str, Literal["N", "C", "NC"]] = {"N": "N", "C": "C", "NC": "NC"}
+
+
+def _protein(row: Row) -> str:
+    if not row[0]:
+        raise row.error("the protein (column 1) is missing")
+    # InterProScan and spreadsheets can carry a whole FASTA header, of which the id is the first word.
+    return row[0].split()[0]
+
+
+def _bed(row: Row, unnamed: Motif) -> Feature:
+    start, end = row.span(1, 2, first=0)
+    label, _, name = row[3].partition("|")
+    motif = unnamed if row[3] in ("", ".") else motif_named(label, name)
+    fields = (_protein(row), start, end, motif, row.number(4, "score", 0.0))
+    if row[8] == bed.LOSER_COLOUR and row[6] == row[7]:
+        return Feature(Call(*fields, lost_to="unknown"), row.line)
+    return Feature(Region(*fields), row.line, labels=tuple(row.fields[6:]))
+
+
+def _gff(row: Row) -> Feature | None:
+    start, end = row.span(3, 4, first=1)
+    if row[6] not in ("+", "-", ".", "?"):
+        raise row.error(f"the strand (column 7) is {row[6][:30]!r}, where GFF has +, - or .")
+    if row[2] == "polypeptide":  # InterProScan's row for the whole protein
+        return None
+    protein, score = unquote(_protein(row)), row.number(5, "score", 0.0)
+    values = {key.lower(): ",".join(value) for key, value in attributes(row[8]).items()}
+    name, note = values.get("name", ""), values.get("note", "")
+    if row[1] == "UniProtKB":
+        return uniprot_feature(protein, start, end, row[2], note, row.line)
+    if "motif" not in values:
+        motif = motif_named(name or note or row[2], "", values.get("signature_desc", note if name else ""))
+        return Feature(Region(protein, start, end, motif, score), row.line, row[2], note)
+    motif = motif_named(values["motif"], "" if name == values["motif"] else name, note, values.get("clan", ""))
+    call = Call(
+        *(protein, start, end, motif, score),
+        evalue=Row([*row.fields[:8], values.get("evalue", "")], row.path, row.line).number(8, "evalue", 0.0),
+        partial=_PARTIAL.get(values.get("partial", ""), ""),
+        level="clan" if values.get("level") == "clan" else "family",
+        nested_in=values.get("nested_in", ""),
+        lost_to=values.get("lost_to", ""),
+        spans_stop="spans_stop" in values,
+    )
+    return Feature(call, row.line, row[2], note)
+
+
+def _interproscan(row: Row) -> Feature:
+    start, end = row.span(6, 7, first=1)
+    if not row[4]:
+        raise row.error("the signature (column 5) is missing")
+    # Column 9 is an E-value for some analyses and a score for others, so it cannot rank regions.
+    region = Region(_protein(row), start, end, motif_named(row[4], "", "" if row[5] == "-" else row[5]))
+    return Feature(region, row.line, row[3], protein_length=row.integer(2, "length"))
+
+
+def _pfam_scan(row: Row) -> Feature:
+    motif = motif_named(row[5], row[6], "", row[14] if row[14].startswith("CL") else "")
+    return Feature(Region(_protein(row), *row.span(1, 2, first=1), motif, row.number(11, "score")), row.line)
+
+
+def _table(parse: Callable[[Row], Feature | None], path: PathLike, faults: Faults, start: int) -> list[Feature]:
+    """`start` is the column of the start, which the end follows."""
+    table = rows(path, numeric=(start, start + 1), columns=9 if parse is _gff else None)
+    return [feature for feature in faults.parse(table, parse) if feature]
+
+
+def _read(path: PathLike, faults: Faults) -> list[Feature]:
+    found = sniff.format_of_file(path)
+    if found in sniff.SEQUENCE_FORMATS:
+        raise InputError(f"this looks like {found}, not a table of annotations", path)
+    for row in islice(rows(path), MAX_HEADER_ROWS + 1):
+        if [field.lower() for field in row][:4] == list(tsv.COLUMNS[:4]) or row[8] in ("family", "clan"):
+            return [Feature(call) for call in tsv.read_calls(path)]
+        if row.is_integer(2, 5, 9, 10, 15, 16, 17, 18):
+            return domtblout.read_domains(path, faults)
+        if row.is_integer(*range(11, 18)) and not row.is_integer(2):
+            raise row.error("this is HMMER's --tblout, which has no positions; use --domtblout")
+        if row.is_integer(2, 6, 7) and re.fullmatch(r"[0-9a-fA-F]{32}|-?", row[1]):
+            return _table(_interproscan, path, faults, 6)
+        if row.is_integer(1, 2, 3, 4, 8, 9, 10) and len(row[5]) > 1:
+            return _table(_pfam_scan, path, faults, 1)
+        if row.is_integer(1, 2):
+            break
+        if row.is_integer(3, 4):
+            return _table(_gff, path, faults, 3)
+    if found == sniff.GFF:
+        return _table(_gff, path, faults, 3)
+    unnamed = motif_of_file(path)
+    return _table(lambda row: _bed(row, unnamed), path, faults, 1)
+
+
+def read_features(path: PathLike, faults: Faults) -> list[Feature]:
+    """The good rows of any table of annotations. The bad ones go to `faults`."""
+    with rereadable(path) as source:
+        return _read(source, faults)
+
+
+def read_regions(path: PathLike) -> list[Region]:
+    """BED, GFF3, cavscan's TSV, --domtblout, pfam_scan or InterProScan TSV, told apart by content, in file order.
+
+    cavscan's TSV and GFF3 give Call objects, and so does a loser in its BED. Of UniProt's GFF, only domains, repeats
+    and motifs are read. One error lists all bad lines.
+    """
+    faults = Faults()
+    features = read_features(path, faults)
+    faults.check()
+    return [feature.region for feature in select(features, path, None, None)]
