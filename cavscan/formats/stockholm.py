@@ -17,7 +17,6 @@ _NO_GAPS = str.maketrans("", "", "-._~")
 class _Alignment:
     tags: dict[str, str] = field(default_factory=dict)
     rows: dict[str, list[str]] = field(default_factory=dict)
-    lines: dict[str, int] = field(default_factory=dict)
 
     def motif(self, unnamed: Motif) -> Motif:
         accession, name, description, clan = (self.tags.get(tag, "") for tag in ("AC", "ID", "DE", "CL"))
@@ -25,29 +24,25 @@ class _Alignment:
             return replace(unnamed, description=description, clan=clan)
         return motif_named(accession or name, name if accession else "", description, clan)
 
-    def segments(self, path: PathLike) -> list[Protein]:
+    def segments(self) -> list[Protein]:
         rows = {name: "".join(parts) for name, parts in self.rows.items()}
-        width = len(next(iter(rows.values()), ""))
-        for name, row in rows.items():
-            if len(row) != width:
-                cause = f"row {name} has {len(row)} columns and the first has {width}; is it cut, or its name repeated?"
-                raise InputError(cause, path, self.lines[name])
         return [Protein(name, row.translate(_NO_GAPS).upper().rstrip("*")) for name, row in rows.items()]
 
 
 def read_families(path: PathLike) -> Iterator[tuple[Motif, list[Protein]]]:
     """Each alignment's motif and segments. Only one alignment is in memory at a time."""
     alignment = None
+    block: dict[str, int] = {}  # the line of each row since the last blank line
     count = 0
     # Pfam-A.seed has authors' names in Latin-1.
     for number, line in numbered_lines(path, "replace"):
         words = line.split(None, 2)
         if not words:
-            continue
-        if words[:2] == ["#", "STOCKHOLM"]:
+            block = {}
+        elif words[:2] == ["#", "STOCKHOLM"]:
             if alignment:
                 raise InputError("the alignment before this one is cut short: it has no closing //", path, number)
-            alignment = _Alignment()
+            alignment, block = _Alignment(), {}
         elif alignment is None:
             if not words[0].startswith("#"):
                 raise InputError(f"expected '# STOCKHOLM 1.0', not {line[:30]!r}", path, number)
@@ -55,7 +50,7 @@ def read_families(path: PathLike) -> Iterator[tuple[Motif, list[Protein]]]:
             count += 1
             unnamed = motif_of_file(path)
             unnamed = unnamed if count == 1 else motif_named(f"{unnamed.id}_{count}")
-            yield alignment.motif(unnamed), alignment.segments(path)
+            yield alignment.motif(unnamed), alignment.segments()
             alignment = None
         elif words[0] == "#=GF" and len(words) == 3:
             alignment.tags.setdefault(words[1], words[2].strip())
@@ -64,7 +59,8 @@ def read_families(path: PathLike) -> Iterator[tuple[Motif, list[Protein]]]:
                 raise InputError(f"expected a name and its aligned residues, not {line[:30]!r}", path, number)
             if foreign := _FOREIGN.search(words[1]):
                 raise InputError(f"row {words[0]} holds {foreign[0]!r}, which is no residue or gap", path, number)
+            if block.setdefault(words[0], number) != number:
+                raise InputError(f"duplicate id {words[0]}, on lines {block[words[0]]} and {number}", path, number)
             alignment.rows.setdefault(words[0], []).append(words[1])
-            alignment.lines.setdefault(words[0], number)
     if alignment:
         raise InputError("the file is cut short: the last alignment has no closing //", path)

@@ -31,7 +31,7 @@ def _entry(lines: list[str], path: PathLike, line: int) -> tuple[Protein, list[F
     for feature in record.features:
         place = feature.location
         # `ref` names another isoform, whose sequence is not here.
-        if place and not place.ref and type(place.start) in _KNOWN and type(place.end) in _KNOWN:
+        if not place.ref and type(place.start) in _KNOWN and type(place.end) in _KNOWN:
             note = feature.qualifiers.get("note") or feature.qualifiers.get("description", "")
             features.append(uniprot_feature(accession, int(place.start), int(place.end), feature.type, note, line))
     database = "tr" if record.data_class in ("Unreviewed", "PRELIMINARY") else "sp"
