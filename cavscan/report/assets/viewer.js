@@ -1,0 +1,191 @@
+// One protein: its architecture over its tracks. Positions are 0-based and half-open until they are shown.
+
+const [GUTTER, MARGIN, LANE, TRACK] = [150, 16, 28, 58]; // pixels
+
+function regionShape(region, left, right, top, height) {
+  const { colour } = region.motif;
+  const tooth = (end) => (region.lacks.includes(end) ? Math.min(height / 4, (right - left) / 4) : 0);
+  const side = (x, depth) => [0, 1, 2, 3, 4].map((i) => `${x + depth * (i % 2)},${top + (height * i) / 4}`);
+  const points = [...side(left, tooth("N")), ...side(Math.max(right, left + 1), -tooth("C")).reverse()].join(" ");
+  const paint = {
+    "": { fill: colour, stroke: "white", "stroke-width": 0.5 },
+    clan: { fill: `color-mix(in srgb, ${colour} 25%, white)`, stroke: colour },
+    lost: { fill: "white", stroke: colour, "stroke-dasharray": "4 3" },
+  };
+  return svg("polygon", { class: "region", points, ...paint[region.look] });
+}
+
+function thumbnail(protein, width = 220) {
+  const x = (position) => (position / protein.length) * width;
+  const shapes = protein.winners.map((call) => regionShape(call, x(call.start), x(call.end), 1, 14));
+  return svg("svg", { width, height: 16 }, svg("rect", { y: 7, width, height: 2, fill: "#c3c9d0" }), ...shapes);
+}
+
+function shortened(text, letters) {
+  return text.length > letters ? `${text.slice(0, letters - 1)}\u2026` : text;
+}
+
+class Viewer {
+  constructor(compared) {
+    this.compared = compared;
+    const drawing = $("drawing");
+    drawing.onpointerdown = (event) => (this.anchor = this.positionOf(event));
+    drawing.onpointermove = (event) => this.point(event);
+    drawing.onpointerup = (event) => this.release(event);
+    drawing.onpointerleave = () => this.leave();
+    $("whole").onclick = () => this.zoom(0, this.protein.length);
+    new ResizeObserver(() => this.protein && this.width !== $("stage").clientWidth && this.draw()).observe($("stage"));
+  }
+
+  async open(protein) {
+    this.wanted = protein;
+    const residues = await readResidues(protein);
+    if (this.wanted !== protein) return; // a later click has overtaken this one
+    Object.assign(this, { protein, ...residues });
+    $("viewer").hidden = false;
+    $("protein").replaceChildren(link(protein.id, protein.url));
+    $("description").textContent = [`${count(protein.length)} residues`, protein.description].filter(Boolean).join(" \u00b7 ");
+    this.zoom(0, protein.length);
+  }
+
+  zoom(start, end) {
+    Object.assign(this, { start, end });
+    $("whole").disabled = end - start === this.protein.length;
+    $("span").textContent = end ? `Sequence of ${start + 1}-${end}` : "No sequence";
+    $("residues").textContent = this.sequence.slice(start, end);
+    this.leave();
+    this.draw();
+  }
+
+  x(position) {
+    return GUTTER + (position - this.start) * this.scale;
+  }
+
+  positionOf({ clientX }) {
+    const position = this.start + (clientX - $("drawing").getBoundingClientRect().left - GUTTER) / this.scale;
+    return Math.max(this.start, Math.min(this.end - 1, Math.floor(position)));
+  }
+
+  draw() {
+    this.width = $("stage").clientWidth;
+    this.scale = (this.width - GUTTER - MARGIN) / Math.max(1, this.end - this.start);
+    this.top = 0;
+    $("drawing").replaceChildren();
+    this.drawRuler();
+    this.drawRegions(this.compared ? "Ours" : "Calls", this.protein.calls);
+    if (this.compared) this.drawRegions("Theirs", this.protein.theirs);
+    let [low, high] = [0, 0];
+    for (const { values } of this.tracks) {
+      for (const value of values) [low, high] = [Math.min(low, value), Math.max(high, value)];
+    }
+    for (const track of this.tracks) this.drawTrack(track, low, high > low ? high : 1);
+    fill($("drawing"), { width: this.width, height: this.top + 4 }, []);
+  }
+
+  add(tag, attributes, ...children) {
+    return $("drawing").appendChild(svg(tag, attributes, ...children));
+  }
+
+  band(start, end, y, height, paint) {
+    const [left, right] = [this.x(Math.max(start, this.start)), this.x(Math.min(end, this.end))];
+    if (left < right) this.add("rect", { x: left, y, width: right - left, height, ...paint });
+  }
+
+  drawRuler() {
+    const power = 10 ** Math.max(0, Math.floor(Math.log10(70 / this.scale)));
+    const step = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size * this.scale >= 70);
+    for (let residue = Math.ceil((this.start + 1) / step) * step; residue <= this.end; residue += step) {
+      const x = this.x(residue - 0.5);
+      this.add("text", { class: "tick", x, y: 10, "text-anchor": "middle" }, residue);
+      this.add("rect", { x: x - 0.5, y: 14, width: 1, height: 4, fill: "#98a1ab" });
+    }
+    this.band(this.start, this.end, 18, 1, { fill: "#98a1ab" });
+    this.top = 24;
+    if (this.scale < 7.5) return;
+    for (let i = this.start; i < this.end; i++) {
+      this.add("text", { class: "letter", x: this.x(i + 0.5), y: 34, "text-anchor": "middle" }, this.sequence[i]);
+    }
+    this.top = 40;
+  }
+
+  drawRegions(name, regions) {
+    this.add("text", { x: 0, y: this.top + 17, "font-weight": 600 }, name);
+    this.band(this.start, this.end, this.top + 11, 4, { fill: "#c3c9d0" });
+    for (const region of regions.filter(({ start, end }) => start < this.end && end > this.start)) {
+      const [left, right] = [this.x(Math.max(region.start, this.start)), this.x(Math.min(region.end, this.end))];
+      const top = this.top + region.lane * LANE + 2;
+      const inView = (end) => (end === "N" ? region.start >= this.start : region.end <= this.end);
+      const shape = regionShape({ ...region, lacks: [...region.lacks].filter(inView) }, left, right, top, LANE - 6);
+      $("drawing").append(Object.assign(shape, { region }));
+      const letters = Math.floor((right - left - 4) / 7.5);
+      if (letters < Math.min(4, region.motif.label.length)) continue;
+      const place = { x: (left + right) / 2, y: top + 15, "text-anchor": "middle" };
+      this.add("text", { ...place, fill: region.look ? "#1c2530" : "white" }, shortened(region.motif.label, letters));
+    }
+    this.top += LANE * (1 + regions.reduce((last, { lane }) => Math.max(last, lane), 0)) + 4;
+  }
+
+  drawTrack({ motif, values }, low, high) {
+    const [top, height] = [this.top + 6, TRACK - 10];
+    const y = (value) => top + (height * (high - value)) / (high - low);
+    for (const call of this.protein.calls.filter((call) => call.motif === motif)) {
+      this.band(call.start, call.end, top, height, { fill: motif.colour, opacity: 0.1 });
+    }
+    // Where residues share a pixel, it shows their extreme, so that a short motif in a long protein stays visible.
+    const bin = Math.max(1, Math.floor(1 / this.scale));
+    for (const [extreme, opacity] of [[Math.max, 0.9], [Math.min, 0.3]]) {
+      let d = `M${GUTTER} ${y(0)}`;
+      for (let i = this.start; i < this.end; i += bin) {
+        const next = Math.min(i + bin, this.end);
+        d += `V${y(extreme(0, ...values.subarray(i, next))).toFixed(1)}H${this.x(next).toFixed(1)}`;
+      }
+      this.add("path", { class: "track", d: `${d}V${y(0)}Z`, fill: motif.colour, opacity });
+    }
+    this.band(this.start, this.end, y(0), 0.5, { fill: "#59626c" });
+    this.add("text", { x: 0, y: top + 20, fill: motif.colour, "font-weight": 600 }, shortened(motif.label, 14));
+    if (motif.label !== motif.id) this.add("text", { class: "tick", x: 0, y: top + 34 }, shortened(motif.id, 18));
+    const tick = { class: "tick", x: GUTTER - 5, "text-anchor": "end" };
+    this.add("text", { ...tick, y: y(0) + 3 }, 0);
+    if (y(0) > top + 16) this.add("text", { ...tick, y: top + 7 }, high.toFixed(this.decimals));
+    this.top += TRACK;
+  }
+
+  point(event) {
+    if (!this.end) return;
+    const position = this.positionOf(event);
+    const [first, last] = [position, this.anchor ?? position].sort((a, b) => a - b);
+    Object.assign($("pointer").style, { left: `${this.x(first)}px`, width: `${(last + 1 - first) * this.scale}px` });
+    const covers = ({ start, end }) => start <= position && position < end;
+    const describe = (side) => (region) => {
+      const score = side ? "" : `score ${region.score}`;
+      const facts = [`${side}${region.motif.label} ${region.start + 1}-${region.end}`, score, ...region.marks];
+      return html("div", {}, swatch(region.motif), facts.filter(Boolean).join(", "));
+    };
+    const value = ({ motif, values }) => html("div", {}, `${motif.label}: ${values[position].toFixed(this.decimals)}`);
+    const tip = $("tip");
+    tip.replaceChildren(
+      html("b", {}, `${this.sequence[position]}${position + 1}`),
+      ...this.protein.calls.filter(covers).map(describe("")),
+      ...this.protein.theirs.filter(covers).map(describe("theirs: ")),
+      ...[...this.tracks].sort((a, b) => b.values[position] - a.values[position]).slice(0, 5).map(value),
+    );
+    tip.hidden = $("pointer").hidden = false;
+    const [x, y] = [this.x(position + 0.5), event.clientY - $("stage").getBoundingClientRect().top];
+    tip.style.left = `${x > this.width / 2 ? x - tip.offsetWidth - 16 : x + 16}px`;
+    tip.style.top = `${Math.min(y + 16, this.top - tip.offsetHeight)}px`;
+  }
+
+  release(event) {
+    const position = this.positionOf(event);
+    const [first, last] = [position, this.anchor ?? position].sort((a, b) => a - b);
+    const { region } = event.target;
+    this.anchor = null;
+    if (last > first && (last - first) * this.scale > 4) this.zoom(first, last + 1);
+    else if (region) this.zoom(region.start, region.end);
+  }
+
+  leave() {
+    this.anchor = null;
+    $("tip").hidden = $("pointer").hidden = true;
+  }
+}

@@ -1,0 +1,87 @@
+"""The look that all figures share, and saving them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from cavscan.core import Protein
+from cavscan.errors import UsageError
+from cavscan.files import PathLike, replacing
+from cavscan.report.layout import shorten
+
+WIDTH = 7.2  # inches: two columns of a journal
+GREY = "#59626c"
+
+# Without dates, the same input gives the same bytes.
+_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+_STYLE = {
+    "text.parse_math": False,  # a `$` in a name is a dollar sign
+    "svg.fonttype": "none",  # text stays editable
+    "svg.hashsalt": "cavscan",
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "savefig.dpi": 300,
+    "font.size": 7.5,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "hatch.linewidth": 0.6,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "ytick.major.size": 2,
+    "ytick.labelsize": 6,
+}
+
+
+def figure_format(path: PathLike) -> str:
+    """The format that the suffix of `path` asks for."""
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if suffix not in _METADATA:
+        raise UsageError(f"{path}: a figure's name must end in .svg, .pdf or .png")
+    return suffix
+
+
+@contextmanager
+def figure_of(protein: Protein, height: float, path: PathLike) -> Iterator[Figure]:
+    """A titled figure, `height` inches tall, that is saved to `path` when the block ends."""
+    kind = figure_format(path)
+    with matplotlib.style.context(["default", _STYLE]):
+        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+        title = shorten(f"{protein.id}  {protein.description}".strip(), 90)
+        figure.suptitle(title, x=0.008, ha="left", fontsize=8.5, fontweight="bold")
+        yield figure
+        with replacing(path) as temporary:
+            figure.savefig(temporary, format=kind, metadata=_METADATA[kind])
+
+
+def edge(position: int) -> float:
+    """Where a 0-based boundary lies on an axis whose tick 1 is the middle of the first residue."""
+    return position + 0.5
+
+
+def residue_axis(axes: Axes, protein: Protein) -> None:
+    length = len(protein.sequence)
+    ticks = MaxNLocator(10, integer=True, steps=[1, 2, 5, 10]).tick_values(0, length)
+    axes.set_xticks([1, *(tick for tick in ticks if 1 < tick <= length)])
+    axes.set_xlim(edge(0), edge(max(length, 1)))
+    axes.set_xlabel("Residue")
+
+
+def draw_track(axes: Axes, track: NDArray[np.float32], colour: str) -> None:
+    """One step a residue: strong above zero, where it speaks for the motif, and faint below."""
+    edges = np.arange(len(track) + 1) + edge(0)
+    steps = np.append(track, track[-1:])
+    axes.fill_between(edges, np.maximum(steps, 0), step="post", color=colour, alpha=0.9, linewidth=0)
+    axes.fill_between(edges, np.minimum(steps, 0), step="post", color=colour, alpha=0.3, linewidth=0)
+    axes.axhline(0, color=GREY, linewidth=0.4)
+    axes.yaxis.set_major_locator(MaxNLocator(3))
+
+
+def name_row(axes: Axes, name: str, colour: str = "black") -> None:
+    axes.set_ylabel(name, rotation=0, ha="right", va="center", color=colour)

@@ -1,0 +1,115 @@
+"""One protein's calls and known annotations, drawn over its tracks."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.patches import Patch, Polygon
+from matplotlib.text import Text
+
+from cavscan.core import Motif, Region, Result
+from cavscan.files import PathLike
+from cavscan.report import layout
+from cavscan.report.canvas import GREY, draw_track, edge, figure_of, name_row, residue_axis
+from cavscan.report.inputs import motifs_of
+
+log = logging.getLogger(__name__)
+
+MAX_TRACKS = 16  # fills a page
+_LANE, _TRACK, _LEGEND_LINE = 0.24, 0.5, 0.16  # heights in inches
+_LEGEND_COLUMNS = 4
+
+
+def plot_protein(result: Result, path: PathLike, known: Sequence[Region] = ()) -> None:
+    """Write the figure as SVG, PDF or PNG, by the suffix of `path`."""
+    regions = [*result.calls, *known]
+    motifs = motifs_of(regions)
+    tracks = layout.track_order(result)[:MAX_TRACKS]
+    if len(result.tracks) > MAX_TRACKS:
+        log.warning("drawing %d of %d tracks; `cavscan report` shows them all", MAX_TRACKS, len(result.tracks))
+    colours = layout.colours([[*tracks, *(region.motif.id for region in regions)]])
+    rows: dict[str, Sequence[Region]] = {"Known": known, "Calls": result.calls} if known else {"Calls": result.calls}
+    heights = [_LANE * (max(layout.lanes(row), default=0) + 1) for row in rows.values()] + [_TRACK] * len(tracks)
+    keys = _legend(regions, [motif for motif in motifs.values() if motif.id not in tracks], colours)
+    legend_height = _LEGEND_LINE * -(-len(keys) // _LEGEND_COLUMNS)
+
+    with figure_of(result.protein, sum(heights) + 0.09 * len(heights) + legend_height + 0.7, path) as figure:
+        panels = list(figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)[:, 0])
+        residue_axis(panels[-1], result.protein)
+        labels = []
+        for axes, (name, row) in zip(panels, rows.items(), strict=False):
+            name_row(axes, name)
+            labels += _draw_architecture(axes, row, len(result.protein.sequence), motifs, colours)
+        for axes, motif_id in zip(panels[len(rows) :], tracks, strict=True):
+            name_row(axes, "\n".join(_names(motifs.get(motif_id, Motif(motif_id)))), colours[motif_id])
+            for call in result.calls:
+                if call.motif.id == motif_id:
+                    axes.axvspan(edge(call.start), edge(call.end), color=colours[motif_id], alpha=0.1, linewidth=0)
+            draw_track(axes, result.tracks[motif_id], colours[motif_id])
+            if axes is not panels[len(rows)]:
+                axes.sharey(panels[len(rows)])
+                axes.autoscale(axis="y")
+        if tracks:
+            panels[len(rows)].set_title("Score per residue", loc="left", fontsize=6, color=GREY, pad=2)
+        for axes in panels[:-1]:
+            axes.spines["bottom"].set_visible(False)
+            axes.tick_params(bottom=False)
+        if keys:
+            figure.legend(handles=keys, loc="outside lower center", ncols=_LEGEND_COLUMNS, frameon=False, fontsize=6.5)
+        figure.align_ylabels()
+        figure.draw_without_rendering()
+        for text, shape in labels:
+            text.set_visible(text.get_window_extent().width < shape.get_window_extent().width - 2)
+
+
+def _names(motif: Motif) -> list[str]:
+    return [layout.shorten(name, 20) for name in dict.fromkeys([layout.label(motif), motif.id])]
+
+
+def _paint(colour: str, *, lost: bool = False, clan_level: bool = False) -> dict[str, Any]:
+    if lost:
+        return {"facecolor": "white", "edgecolor": colour, "linestyle": (0, (3, 2)), "linewidth": 0.7}
+    if clan_level:
+        return {"facecolor": [0.75 + part / 4 for part in to_rgba(colour)], "edgecolor": colour, "linewidth": 0.7}
+    return {"facecolor": colour, "edgecolor": "white", "linewidth": 0.4}
+
+
+def _legend(regions: Sequence[Region], motifs: Sequence[Motif], colours: Mapping[str, str]) -> list[Patch]:
+    keys = [Patch(label=" · ".join(_names(motif)), **_paint(colours[motif.id])) for motif in motifs]
+    if any(map(layout.clan_level, regions)):
+        keys.append(Patch(label="pale: clan level", **_paint(GREY, clan_level=True)))
+    if any(map(layout.lost, regions)):
+        keys.append(Patch(label="dashed: lost the region", **_paint(GREY, lost=True)))
+    if any(map(layout.missing_ends, regions)):
+        keys.append(Patch(label="jagged end: partial", visible=False))
+    return keys
+
+
+def _draw_architecture(
+    axes: Axes, regions: Sequence[Region], length: int, motifs: Mapping[str, Motif], colours: Mapping[str, str]
+) -> list[tuple[Text, Polygon]]:
+    """Returns each label with its shape: only the finished layout tells whether it fits."""
+    lanes = layout.lanes(regions)
+    axes.set_ylim(max(lanes, default=0) + 0.5, -0.5)
+    axes.set_yticks([])
+    axes.yaxis.label.set_y(1 - 0.5 / (max(lanes, default=0) + 1))
+    axes.spines["left"].set_visible(False)
+    axes.axhline(0, color="#c3c9d0", linewidth=2.5, zorder=0)
+    labels = []
+    for region, lane in zip(regions, lanes, strict=True):
+        colour, lost, clan_level = colours[region.motif.id], layout.lost(region), layout.clan_level(region)
+        tooth = min(length / 150, (region.end - region.start) / 4)
+        left, right = (tooth * (end in layout.missing_ends(region)) for end in "NC")
+        heights = [lane + 0.2 * step for step in range(-2, 3)]
+        corners = [(edge(region.start) + left * (i % 2), y) for i, y in enumerate(heights)]
+        corners += [(edge(region.end) - right * (i % 2), y) for i, y in enumerate(reversed(heights))]
+        shape = Polygon(corners, **_paint(colour, lost=lost, clan_level=clan_level))
+        axes.add_patch(shape)
+        middle, name = (edge(region.start) + edge(region.end)) / 2, _names(motifs[region.motif.id])[0]
+        ink = "black" if lost or clan_level else "white"
+        text = axes.text(middle, lane, name, color=ink, fontsize=6.5, ha="center", va="center_baseline")
+        text.set_in_layout(False)
+        labels.append((text, shape))
+    return labels

@@ -1,0 +1,74 @@
+"""Putting a scan's files back together, and refusing those that do not belong together."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from cavscan.comparison import Pair
+from cavscan.core import Call, Motif, Protein, Region, Result
+from cavscan.errors import InputError, UsageError
+from cavscan.files import PathLike
+from cavscan.formats.bedgraph import read_tracks
+from cavscan.report.layout import place
+
+
+def find_protein(proteins: Sequence[Protein], name: str | None) -> Protein:
+    """The protein with this id, or with this field of an id such as `sp|Q9NHV9|VAV_DROME`. No name: the only one."""
+    found = [protein for protein in proteins if protein.id == name]
+    found = found or [protein for protein in proteins if name is None or name in protein.id.split("|")]
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise UsageError(f"the FASTA file has no protein {name or ''}".strip())
+    some = ", ".join(protein.id for protein in found[:3])
+    raise UsageError(f"name one of these {len(found):,} proteins with --protein: {some}{', ...' * (len(found) > 3)}")
+
+
+def check_regions(regions: Iterable[Region], proteins: Iterable[Protein], path: PathLike) -> None:
+    """Refuse a region, read from `path`, that does not lie inside one of the proteins."""
+    lengths = {protein.id: len(protein.sequence) for protein in proteins}
+    for region in regions:
+        if region.protein not in lengths:
+            raise InputError(f"{region.protein} is not in the FASTA file; give the one that was scanned", path)
+        if region.end > lengths[region.protein]:
+            call = f"{region.motif.id} at {region.start + 1}-{region.end}"
+            raise InputError(f"{call} lies past the {lengths[region.protein]} residues of {region.protein}", path)
+
+
+def check_pairs(pairs: Iterable[Pair], calls: Iterable[Region], path: PathLike) -> None:
+    """Refuse a comparison, read from `path`, that was made of other calls."""
+    places = set(map(place, calls))
+    for pair in pairs:
+        if (ours := pair.ours) and place(ours) not in places:
+            call = f"{ours.motif.id} at {ours.protein}:{ours.start + 1}-{ours.end}"
+            raise InputError(f"a comparison of other calls: the file of calls has no {call}", path)
+
+
+def motifs_of(regions: Iterable[Region]) -> dict[str, Motif]:
+    """By id, each motif with all that any of the regions says of it. Where two differ, the earlier counts."""
+    motifs: dict[str, Motif] = {}
+    for motif in dict.fromkeys(region.motif for region in regions):
+        first = motifs.get(motif.id, motif)
+        motifs[motif.id] = replace(
+            first,
+            name=first.name or motif.name,
+            description=first.description or motif.description,
+            clan=first.clan or motif.clan,
+        )
+    return motifs
+
+
+def assemble(proteins: Sequence[Protein], regions: Iterable[Region], folder: PathLike | None = None) -> list[Result]:
+    """Each protein with its calls, and with its tracks from `folder`. A call from BED has an E-value of NaN."""
+    calls: Mapping[str, list[Call]] = defaultdict(list)
+    for region in sorted(regions, key=lambda region: region.start):
+        if not isinstance(region, Call):
+            region = Call(region.protein, region.start, region.end, region.motif, region.score, evalue=float("nan"))
+        calls[region.protein].append(region)
+    tracks = read_tracks(folder, proteins[0].id if len(proteins) == 1 else None) if folder else {}
+    for protein in proteins:
+        for track in tracks.get(protein.id, {}).values():
+            if len(track) != len(protein.sequence):
+                sizes = f"{len(track)} residues here and {len(protein.sequence)} in the FASTA file"
+                raise InputError(f"tracks of another scan: {protein.id} has {sizes}", folder)
+    return [Result(protein, tuple(calls[protein.id]), tracks.get(protein.id, {})) for protein in proteins]

@@ -1,0 +1,44 @@
+"""One protein's track at every layer of the model."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+from matplotlib.patches import Patch
+from numpy.typing import NDArray
+
+from cavscan.core import Protein, Region
+from cavscan.files import PathLike
+from cavscan.report.canvas import draw_track, edge, figure_of, name_row, residue_axis
+from cavscan.report.layout import label, shorten
+
+_KNOWN = "#e3e6ea"
+
+
+def plot_layers(
+    protein: Protein, tracks_by_layer: Mapping[int, NDArray[np.float32]], known: Sequence[Region], path: PathLike
+) -> None:
+    """Write one row a layer, the first on top, with the known regions shaded, as SVG, PDF or PNG.
+
+    Each row has a scale of its own, with a tick at its peak, since the size of a score differs between layers.
+    """
+    layers = sorted(tracks_by_layer)
+    with figure_of(protein, min(0.36 * len(layers), 9) + 1, path) as figure:
+        panels = figure.subplots(len(layers), sharex=True, squeeze=False, gridspec_kw={"hspace": 0})[:, 0]
+        residue_axis(panels[-1], protein)
+        for axes, layer, shade in zip(panels, layers, np.linspace(0.75, 0.1, len(layers)), strict=True):
+            for region in known:
+                axes.axvspan(edge(region.start), edge(region.end), color=_KNOWN, linewidth=0)
+            draw_track(axes, tracks_by_layer[layer], to_hex(colormaps["viridis"](shade)))
+            name_row(axes, f"Layer {layer}")
+            peak = float(tracks_by_layer[layer].max(initial=0))
+            axes.set_yticks([peak], [f"{peak:.3g}"])
+        for axes in panels[:-1]:
+            axes.spines["bottom"].set_visible(False)
+            axes.tick_params(bottom=False)
+        figure.align_ylabels()
+        if known:
+            names = shorten(", ".join(dict.fromkeys(label(region.motif) for region in known)), 80)
+            key = Patch(color=_KNOWN, label=f"Known: {names}")
+            figure.legend(handles=[key], loc="outside lower center", frameon=False)

@@ -1,0 +1,107 @@
+"""What the report and the figures agree on: a motif's colour and label, and a region's lane and marks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from cavscan.comparison import Pair, Verdict
+from cavscan.core import Call, Motif, Region, Result
+
+Place = tuple[str, int, int, str]
+
+# White text has a contrast of 4 or more on each.
+PALETTE = ("#0072b2", "#c95400", "#008563", "#a8508c", "#9a7300", "#5e57b5", "#c0394b", "#1b8195", "#67801f", "#80604a")
+
+
+def colours(groups: Iterable[Iterable[str]]) -> dict[str, str]:
+    """One colour for each motif id, such that the motifs of a group (a protein) differ where the palette allows."""
+    counts: Counter[str] = Counter()
+    met: defaultdict[str, list[list[str]]] = defaultdict(list)
+    for group in groups:
+        members = list(dict.fromkeys(group))
+        counts.update(members)
+        for motif in members:
+            met[motif].append(members)
+    chosen: dict[str, str] = {}
+    used: Counter[str] = Counter()
+    for motif, _ in counts.most_common():
+        clashes = Counter(chosen.get(other) for members in met[motif] for other in members)
+        chosen[motif] = min(PALETTE, key=lambda colour: (clashes[colour], used[colour]))
+        used[chosen[motif]] += 1
+    return chosen
+
+
+def lanes(regions: Sequence[Region]) -> list[int]:
+    """A row for each region, counted from 0, so that none hides another. Losers get rows below all the winners."""
+    rows = [0] * len(regions)
+    order = sorted(range(len(regions)), key=lambda i: (regions[i].start, -regions[i].end))
+    first = 0
+    for losers in (False, True):
+        ends: list[int] = []
+        for i in (i for i in order if lost(regions[i]) == losers):
+            lane = next((lane for lane, end in enumerate(ends) if end <= regions[i].start), len(ends))
+            ends[lane : lane + 1] = [regions[i].end]
+            rows[i] = first + lane
+        first += len(ends)
+    return rows
+
+
+def track_order(result: Result) -> list[str]:
+    """The motifs that have a track: those called, from the N-terminus on, then the others by their highest score."""
+    calls = sorted(result.calls, key=lambda call: (lost(call), call.start))
+    called = dict.fromkeys(call.motif.id for call in calls if call.motif.id in result.tracks)
+    others = (motif for motif in result.tracks if motif not in called)
+    return [*called, *sorted(others, key=lambda motif: -result.tracks[motif].max(initial=0))]
+
+
+def place(region: Region) -> Place:
+    """What tells one call from another in any format."""
+    return region.protein, region.start, region.end, region.motif.id
+
+
+def spoken(verdict: Verdict) -> str:
+    return verdict.replace("_", " ")
+
+
+def verdicts(pairs: Iterable[Pair]) -> dict[Place, str]:
+    """How each of our calls stands in a comparison. A call that meets two of their regions may have two verdicts."""
+    found: defaultdict[Place, set[str]] = defaultdict(set)
+    for pair in pairs:
+        if pair.ours:
+            found[place(pair.ours)].add(spoken(pair.verdict))
+    return {call: ", ".join(sorted(words)) for call, words in found.items()}
+
+
+def lost(region: Region) -> bool:
+    return isinstance(region, Call) and bool(region.lost_to)
+
+
+def clan_level(region: Region) -> bool:
+    return isinstance(region, Call) and region.level == "clan"
+
+
+def missing_ends(region: Region) -> str:
+    return region.partial if isinstance(region, Call) else ""
+
+
+def marks(region: Region) -> list[str]:
+    """In words, what a reader should know before trusting a call."""
+    if not isinstance(region, Call):
+        return []
+    candidates = {
+        f"partial: lacks {' and '.join(region.partial)} end": region.partial,
+        "clan level": clan_level(region),
+        f"nested in {region.nested_in}": region.nested_in,
+        f"lost to {region.lost_to}": region.lost_to,
+        "spans a stop": region.spans_stop,
+    }
+    return [words for words, applies in candidates.items() if applies]
+
+
+def label(motif: Motif) -> str:
+    return motif.name or motif.id
+
+
+def shorten(text: str, width: int) -> str:
+    """`text` in at most `width` printable characters."""
+    text = text if len(text) <= width else text[: width - 1] + "…"
+    return "".join(letter if letter.isprintable() else " " for letter in text)
