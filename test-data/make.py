@@ -1,0 +1,146 @@
+"""Make the files of this folder from Swiss-Prot, with HMMER on PATH: python test-data/make.py SWISSPROT.faa"""
+
+import gzip
+import random
+import subprocess
+import sys
+import tempfile
+from itertools import pairwise
+from pathlib import Path
+
+from Bio.Data.CodonTable import standard_dna_table
+from Bio.Seq import reverse_complement
+
+from cavscan.core import Protein, Region
+from cavscan.formats.annotations import read_regions
+from cavscan.formats.bed import bed_name
+from cavscan.formats.fasta import read_proteins, write_proteins
+
+HERE = Path(__file__).parent
+PROTEINS = {
+    "P09067": "HXB5_HUMAN Homeobox protein Hox-B5",
+    "P06239": "LCK_HUMAN Tyrosine-protein kinase Lck",
+    "P17026": "ZNF22_HUMAN Zinc finger protein 22",
+    "P01112": "RASH_HUMAN GTPase HRas",
+    "P62993": "GRB2_HUMAN Growth factor receptor-bound protein 2",
+    "O96001": "PPR17_HUMAN Protein phosphatase 1 regulatory subunit 17",
+}
+NO_DOMAINS = ("O96001", "P0C7Q2", "P59020")
+SH3 = ("P15891", "P46108", "P14598", "P41240", "P39743", "P40073", "Q14847", "Q99962")
+HOMEODOMAIN = ("P02833", "P02836", "P26367", "P52952", "P61371", "P32243", "P28360", "Q01860")
+# Each profile grows from one instance (1-based, inclusive), and is named after the Pfam family that it stands for.
+SEEDS = {
+    "PF00017": ("SH2", "P12931", 151, 233),
+    "PF00018": ("SH3_1", "P12931", 90, 137),
+    "PF00046": ("Homeodomain", "P02836", 455, 511),
+    "PF00071": ("Ras", "P01116", 5, 164),
+    "PF00096": ("zf-C2H2", "P18146", 368, 390),
+    "PF07714": ("PK_Tyr_Ser-Thr", "P12931", 270, 519),
+}
+
+
+def save(path: Path, proteins: list[Protein]) -> None:
+    with open(path, "w") as handle:
+        write_proteins(proteins, handle)
+
+
+def hmmer(work: Path, command: str) -> None:
+    subprocess.run(command.split(), cwd=work, check=True, stdout=subprocess.DEVNULL)
+
+
+def build_profiles(work: Path, swissprot: dict[str, str]) -> None:
+    save(work / "sample.faa", [Protein(key, swissprot[key]) for key in sorted(swissprot)[::40]])
+    profiles = ""
+    for accession, (name, protein, start, end) in SEEDS.items():
+        save(work / "seed.faa", [Protein(name, swissprot[protein][start - 1 : end])])
+        hmmer(work, f"jackhmmer --cpu 0 -N 3 --chkhmm {accession} seed.faa sample.faa")
+        first, _, *rest = max(work.glob(f"{accession}-*.hmm")).read_text().splitlines(keepends=True)
+        profiles += "".join([first, f"NAME  {name}\nACC   {accession}\n", *rest])
+    (work / "profiles.hmm").write_text(profiles)
+
+
+def search(work: Path, proteins: list[Protein]) -> list[Region]:
+    save(work / "proteins.faa", proteins)
+    hmmer(work, "hmmsearch --cpu 0 -T 20 --domT 15 --domtblout proteins.domtblout profiles.hmm proteins.faa")
+    order = [protein.id for protein in proteins]
+    return sorted(read_regions(work / "proteins.domtblout"), key=lambda hit: (order.index(hit.protein), hit.start))
+
+
+def best_copies(work: Path, proteins: list[Protein], accession: str) -> list[tuple[Region, Protein]]:
+    hits = [hit for hit in search(work, proteins) if hit.motif.id == accession]
+    copies = []
+    for protein in proteins:
+        hit = max((hit for hit in hits if hit.protein == protein.id), key=lambda hit: hit.score)
+        copies.append((hit, Protein(f"{protein.id}/{hit.start + 1}-{hit.end}", protein.sequence[hit.start : hit.end])))
+    return copies
+
+
+def write_genome(proteins: list[Protein]) -> None:
+    """Two contigs of genes on alternate strands. A gene has three exons, and its introns split codons."""
+    rng = random.Random(1)
+    table = sorted(standard_dna_table.forward_table.items())
+    contigs = {"chr1": "", "chr2": ""}
+    rows = []
+    coding = []
+    for number, protein in enumerate(proteins):
+        cds = "".join(rng.choice([codon for codon, acid in table if acid == residue]) for residue in protein.sequence)
+        cds += "TAA"
+        coding.append(Protein(f"{protein.id}_cds", cds))
+        contig, strand = f"chr{number * 2 // len(proteins) + 1}", "+-"[number % 2]
+        contigs[contig] += "".join(rng.choices("ACGT", k=100))
+        gene, exons = "", []
+        for start, end in pairwise([0, len(cds) // 9 * 3 + 1, len(cds) // 15 * 12 + 2, len(cds)]):
+            gene += "GT" + "".join(rng.choices("ACGT", k=66)) + "AG" if gene else ""
+            exons.append((len(gene), len(gene) + end - start, -start % 3))
+            gene += cds[start:end]
+        if strand == "-":
+            gene = reverse_complement(gene)
+            exons = [(len(gene) - end, len(gene) - start, phase) for start, end, phase in reversed(exons)]
+        features = [
+            ("gene", 0, len(gene), ".", f"ID=gene{number + 1}"),
+            ("mRNA", 0, len(gene), ".", f"ID=rna{number + 1};Parent=gene{number + 1}"),
+            *(("CDS", *exon, f"ID=cds{number + 1};Parent=rna{number + 1};protein_id={protein.id}") for exon in exons),
+        ]
+        offset = len(contigs[contig])
+        for kind, start, end, phase, values in features:
+            rows.append(
+                f"{contig}\tsynthetic\t{kind}\t{offset + start + 1}\t{offset + end}\t.\t{strand}\t{phase}\t{values}\n"
+            )
+        contigs[contig] += gene
+    regions = [f"##sequence-region {contig} 1 {len(bases)}\n" for contig, bases in contigs.items()]
+    (HERE / "genes.gff3").write_text("".join(["##gff-version 3\n", *regions, *rows]))
+    save(HERE / "genome.fna", [Protein(contig, bases) for contig, bases in contigs.items()])
+    save(HERE / "dna.fna", coding[:1])
+
+
+def main(work: Path) -> None:
+    swissprot = {protein.id: protein.sequence for protein in read_proteins(sys.argv[1])}
+
+    def pick(*accessions: str) -> list[Protein]:
+        return [Protein(key, swissprot[key], PROTEINS.get(key, "")) for key in accessions]
+
+    build_profiles(work, swissprot)
+    proteins = pick(*PROTEINS)
+    save(HERE / "proteins.faa", proteins)
+    (HERE / "proteins.faa.gz").write_bytes(gzip.compress((HERE / "proteins.faa").read_bytes(), mtime=0))
+    save(HERE / "no-domains.faa", pick(*NO_DOMAINS))
+    save(HERE / "vav.faa", [Protein("Q9NHV9", swissprot["Q9NHV9"], "VAV_DROME Protein vav")])
+    known = [f"{hit.protein}\t{hit.start}\t{hit.end}\t{bed_name(hit.motif)}\n" for hit in search(work, proteins)]
+    (HERE / "proteins.bed").write_text("".join(known))
+    table = (work / "proteins.domtblout").read_text().splitlines(keepends=True)
+    (HERE / "proteins.domtblout").write_text("".join(x for x in table if not x.startswith(("# Current", "# Date"))))
+
+    save(HERE / "homeodomain.faa", [segment for _, segment in best_copies(work, pick(*HOMEODOMAIN), "PF00046")])
+    copies = best_copies(work, pick(*SH3), "PF00018")
+    save(HERE / "sh3-proteins.faa", pick(*SH3))
+    (HERE / "sh3.bed").write_text("".join(f"{hit.protein}\t{hit.start}\t{hit.end}\tsh3\n" for hit, _ in copies))
+    for folder in (HERE, work):
+        save(folder / "sh3.faa", [segment for _, segment in copies])
+    hmmer(work, f"hmmalign -o sh3.sto {max(work.glob('PF00018-*.hmm')).name} sh3.faa")
+    (HERE / "sh3.sto").write_text((work / "sh3.sto").read_text())
+    write_genome(proteins)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
