@@ -79,14 +79,17 @@ def track_files(folder: PathLike, suffix: str = SUFFIX) -> dict[str, Path]:
     if not (folder / LENGTHS).is_file():
         raise InputError(f"not a finished folder of tracks: it has no {LENGTHS}", folder)
     if (folder / MANIFEST).exists():
-        return {motif: folder / name for name, motif in read_manifest(folder).items() if name.endswith(suffix)}
+        motifs = read_manifest(folder)
+        if not all(name.endswith(suffix) for name in motifs):
+            raise InputError(f"the tracks in this folder are not {suffix} files", folder)
+        return {motif: folder / name for name, motif in motifs.items()}
     return {unquote(path.stem): path for path in sorted(folder.glob(f"*{suffix}"))}
 
 
 def read_manifest(folder: Path) -> dict[str, str]:
     try:
         motifs: dict[str, str] = json.loads((folder / MANIFEST).read_bytes())
-        if all(name == file_name(motif, Path(name).suffix) for name, motif in motifs.items()):
+        if all(name in (file_name(motif), file_name(motif, ".bw")) for name, motif in motifs.items()):
             return motifs
     except (ValueError, TypeError, AttributeError):
         pass
@@ -109,9 +112,9 @@ def read_bedgraph(path: PathLike, lengths: dict[str, int], protein: str | None =
     rows = ((number, fields) for number, line in numbered_lines(path) if len(fields := line.split()))
     for name, block in groupby(rows, lambda row: row[1][0]):
         if protein in (None, name):
-            numbers, fields = zip(*block, strict=True)
+            numbers, lines = zip(*block, strict=True)
             try:
-                starts, ends, values = np.array([row[1:] for row in fields], np.float64).T
+                starts, ends, values = np.array([row[1:] for row in lines], np.float64).T
             except ValueError:
                 raise InputError(f"the lines of {name} are not: id, start, end, value", path, numbers[0]) from None
             if name not in lengths:

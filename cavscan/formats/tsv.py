@@ -1,13 +1,13 @@
 """cavscan's own table of calls: a header, 1-based inclusive positions, and every field of a call."""
 
-import math
 import re
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, TypeVar
 
 from cavscan.core import Call, Motif, Result
 from cavscan.errors import InputError
-from cavscan.files import PathLike, numbered_lines
+from cavscan.files import PathLike
+from cavscan.formats.tables import MAX_HEADER_ROWS, Faults, Row, rows
 
 COLUMNS = (
     *("protein", "start", "end", "motif", "name", "score", "evalue", "clan"),
@@ -20,6 +20,7 @@ _FORMULA = re.compile(r"""'*[=+\-@"]""")
 _PARTIAL: dict[str, Literal["", "N", "C", "NC"]] = {"": "", "N": "N", "C": "C", "NC": "NC"}
 _LEVEL: dict[str, Literal["family", "clan"]] = {"family": "family", "clan": "clan"}
 _SPANS_STOP = {"no": False, "yes": True}
+_Choice = TypeVar("_Choice")
 
 
 def cell(value: str) -> str:
@@ -42,23 +43,52 @@ def text(result: Result) -> str:
     )
 
 
-def _call(row: Mapping[str, str]) -> Call:
-    start, end, score, evalue = int(row["start"]), int(row["end"]), float(row["score"]), float(row["evalue"])
-    if not 1 <= start <= end or not math.isfinite(score + evalue):
-        raise ValueError(f"{start}-{end}")
-    motif = Motif(row["motif"], row["name"], row["description"], row["clan"])
+def _call(row: Row, at: Mapping[str, int]) -> Call:
+    def value(name: str) -> str:
+        return uncell(row[at[name]])
+
+    def choice(name: str, choices: Mapping[str, _Choice]) -> _Choice:
+        if value(name) not in choices:
+            raise row.error(f"{name} is {value(name)[:30]!r}, not one of {', '.join(map(repr, choices))}")
+        return choices[value(name)]
+
+    start, end = row.span(at["start"], at["end"], first=1)
+    if not (value("protein") and value("motif")):
+        raise row.error("the protein or the motif is missing")
     return Call(
-        *(row["protein"], start - 1, end, motif, score, evalue, _PARTIAL[row["partial"]], _LEVEL[row["level"]]),
-        *(row["nested_in"], row["lost_to"], _SPANS_STOP[row["spans_stop"]]),
+        value("protein"),
+        start,
+        end,
+        Motif(value("motif"), value("name"), value("description"), value("clan")),
+        row.number(at["score"], "score"),
+        evalue=row.number(at["evalue"], "evalue"),
+        partial=choice("partial", _PARTIAL),
+        level=choice("level", _LEVEL),
+        nested_in=value("nested_in"),
+        lost_to=value("lost_to"),
+        spans_stop=choice("spans_stop", _SPANS_STOP),
     )
 
 
 def read_calls(path: PathLike) -> list[Call]:
-    calls = []
-    for number, line in numbered_lines(path):
-        if number > 1:
+    """The calls of a table that a scan wrote, also after a spreadsheet has moved its columns or added some."""
+    calls, faults = [], Faults()
+    at: dict[str, int] = {}
+    for row in rows(path, comments=False):
+        names = [field.lstrip("# ").lower() for field in row]
+        if {"protein", "start", "end", "motif"} <= set(names):
+            if missing := [name for name in COLUMNS if name not in names]:
+                raise row.error(f"the header lacks {', '.join(missing)}")
+            at = {name: names.index(name) for name in COLUMNS}
+        # An id can start with #, so only a row without positions is a comment, or above the header a title.
+        elif not at and row.line > MAX_HEADER_ROWS:
+            break
+        elif at and (row.is_integer(at["start"]) or not row[0].startswith("#")):
             try:
-                calls.append(_call(dict(zip(COLUMNS, map(uncell, line.split("\t")), strict=True))))
-            except (ValueError, KeyError) as error:
-                raise InputError(f"not a row of calls: {error}", path, number) from None
+                calls.append(_call(row, at))
+            except InputError as error:
+                faults.add(error, row.line)
+    if not at:
+        raise InputError(f"not a table of calls: no header names the columns {', '.join(COLUMNS[:4])}, ...", path)
+    faults.check()
     return calls

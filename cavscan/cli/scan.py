@@ -1,0 +1,108 @@
+"""cavscan scan"""
+
+import argparse
+import logging
+import math
+from contextlib import suppress
+
+from cavscan.cli import options
+from cavscan.cli.reading import add_reading, reading
+from cavscan.errors import UsageError
+from cavscan.files import is_stream
+from cavscan.formats.fasta import check_proteins, read_proteins
+from cavscan.output.kinds import FOLDERS, TEXTS, WITH_TRACKS
+
+log = logging.getLogger(__name__)
+
+
+def _names(text: str) -> list[str]:
+    if not (names := [name.strip() for name in text.split(",") if name.strip()]):
+        raise argparse.ArgumentTypeError("name at least one motif")
+    return names
+
+
+def _evalue(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("proteins", metavar="PROTEINS", help="FASTA, plain or compressed; - is standard input")
+    search = parser.add_argument_group("what to find")
+    search.add_argument(
+        "--dictionary",
+        action="append",
+        metavar="FILE",
+        help="repeat it to use several; the word pfam names the shipped one, which is the default",
+    )
+    search.add_argument("--motifs", type=_names, action="extend", metavar="A,B", help="only these accessions or names")
+    search.add_argument(
+        "--evalue", type=_evalue, metavar="X", help="the false calls to accept in 1,000 proteins of 400 residues"
+    )
+    search.add_argument("--keep-losers", action="store_true", help="also report, marked, calls that lost their region")
+    outputs = parser.add_argument_group("outputs", "With none named, the TSV goes to standard output.")
+    for kind, text in TEXTS.items():
+        outputs.add_argument(f"--{kind}", dest=kind, metavar="FILE", help=text.help)
+    for kind, description in FOLDERS.items():
+        outputs.add_argument(f"--{kind}", metavar="DIR", help=description)
+    outputs.add_argument(
+        "--track-motifs",
+        type=_names,
+        action="extend",
+        metavar="A,B",
+        help="give every protein these motifs' tracks, besides those of its calls",
+    )
+    outputs.add_argument("--restart", action="store_true", help="start over, and do not resume an unfinished scan")
+    add_reading(parser)
+    options.add_runtime(parser)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def run(args: argparse.Namespace) -> None:
+    from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary
+    from cavscan.output.folder import check_folder
+    from cavscan.output.job import Job
+    from cavscan.output.publish import SUFFIXES, check_publishable
+    from cavscan.scan import Scanner
+
+    outputs = {kind: path for kind in (*TEXTS, *FOLDERS) if (path := getattr(args, kind)) is not None} or {"tsv": "-"}
+    tracks = any(kind in outputs for kind in WITH_TRACKS)
+    if args.track_motifs and not tracks:
+        raise UsageError("--track-motifs needs --tracks, --bigwig or --jalview-annotations")
+    check_publishable(outputs, [args.proteins, DEFAULT_DICTIONARY, *(args.dictionary or ())])
+    census = None if is_stream(args.proteins) else check_proteins(args.proteins, **reading(args))
+    dictionaries = [Dictionary.load(path) for path in args.dictionary or [None]]
+    for kind in FOLDERS.keys() & outputs:
+        check_folder(outputs[kind], SUFFIXES[kind], (motif.id for each in dictionaries for motif in each.motifs))
+    scanner = Scanner(
+        dictionaries,
+        model=args.model,
+        threads=args.threads,
+        device=args.device,
+        evalue=args.evalue,
+        motifs=args.motifs,
+        keep_losers=args.keep_losers,
+        tracks=tracks,
+        track_motifs=args.track_motifs or (),
+    )
+    proteins = read_proteins(args.proteins, **reading(args), checked=census is not None)
+    job = Job(outputs, scanner.fingerprint, census.digest if census else "")
+    with options.progress(census.residues if census else None, "residue") as bar:
+
+        def resumed(residues: int) -> None:
+            # Work done before does not count towards the rate, or the time left would be too short.
+            bar.initial = bar.n = bar.last_print_n = residues
+
+        tally = job.run(scanner.scan, proteins, restart=args.restart, resumed=resumed, advanced=bar.update)
+    log.info(
+        "%s in %s of %s (%s)",
+        _counted(tally.calls, "call"),
+        f"{tally.proteins_with_calls:,}",
+        _counted(tally.proteins, "protein"),
+        _counted(tally.residues, "residue"),
+    )

@@ -1,0 +1,58 @@
+"""One motif's tracks as bigWig, through pyBigWig."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from cavscan.errors import InputError, MissingExtraError, OutputError
+from cavscan.formats.bedgraph import Track, runs
+
+SUFFIX = ".bw"
+MAGIC = bytes.fromhex("26fc8f88")  # the first and the last four bytes of a whole file
+
+
+def library() -> ModuleType:
+    try:
+        import pyBigWig
+    except ImportError:
+        raise MissingExtraError("bigWig", "pyBigWig") from None
+    module: ModuleType = pyBigWig
+    return module
+
+
+def _is_whole(path: Path) -> bool:
+    with path.open("rb") as handle:
+        first = handle.read(4)
+        handle.seek(max(0, path.stat().st_size - 4))
+        return first == handle.read(4) == MAGIC
+
+
+def write_bigwig(path: Path, lengths: list[tuple[str, int]], tracks: Iterable[tuple[str, Track]]) -> None:
+    """Write the bedGraph's values. `lengths` lists the proteins of `tracks`, in the same order."""
+    try:
+        with library().open(str(path), "w") as file:
+            file.addHeader(lengths)
+            for protein, track in tracks:
+                starts, ends, values = runs(track)
+                file.addEntries(
+                    [protein] * len(starts), starts.tolist(), ends=ends.tolist(), values=(values / 1000).tolist()
+                )
+    except RuntimeError as error:
+        raise OutputError(f"{path}: {error}") from None
+    # pyBigWig does not report a failure while it closes a file.
+    if not _is_whole(path):
+        raise OutputError(f"{path} was cut short: is the disk full?")
+
+
+def read_bigwig(path: Path) -> Iterator[tuple[str, Track]]:
+    """Each protein's id and track, in the order in which they were written."""
+    if not _is_whole(path):
+        raise InputError("not a whole bigWig file", path)
+    try:
+        with library().open(str(path.absolute())) as file:
+            for protein, length in file.chroms().items():
+                yield protein, np.array(file.values(protein, 0, length), np.float32)
+    except RuntimeError as error:
+        raise InputError(str(error), path) from None

@@ -1,0 +1,21 @@
+"""Calls in the 13 columns of InterProScan's TSV. Its readers count every row, so losers are left out."""
+
+import hashlib
+
+from cavscan.core import Result
+from cavscan.formats.summary import marks, winners
+from cavscan.formats.tsv import cell
+
+
+def text(result: Result) -> str:
+    protein = result.protein
+    md5 = hashlib.md5(protein.sequence.encode(), usedforsecurity=False).hexdigest()
+    lines = []
+    for call in winners(result):
+        description = cell(f"{call.motif.description or call.motif.name or call.motif.id} {marks(call)}")
+        # The date stays empty, so that a resumed or gathered scan gives the same bytes.
+        lines.append(
+            f"{cell(protein.id)}\t{md5}\t{len(protein.sequence)}\tcavscan\t{cell(call.motif.id)}\t{description}\t"
+            f"{call.start + 1}\t{call.end}\t{call.evalue:.1E}\tT\t-\t-\t-\n"
+        )
+    return "".join(lines)

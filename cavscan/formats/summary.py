@@ -1,0 +1,37 @@
+"""One row a protein, with or without calls, and its architecture."""
+
+from cavscan.core import Call, Result
+from cavscan.formats.tsv import cell
+
+HEADER = "protein\tlength\tcalls\tcovered\tarchitecture\tmotifs\tdescription\n"
+
+
+def winners(result: Result) -> list[Call]:
+    return [call for call in result.calls if not call.lost_to]
+
+
+def marks(call: Call) -> str:
+    """What sets a call apart from a whole instance of its family, as `[partial=N,spans_stop]`, or nothing."""
+    found = {
+        f"lost_to={call.lost_to}": call.lost_to,
+        f"clan={call.motif.clan}": call.level == "clan",
+        f"partial={call.partial}": call.partial,
+        f"nested_in={call.nested_in}": call.nested_in,
+        "spans_stop": call.spans_stop,
+    }
+    listed = ",".join(mark for mark, applies in found.items() if applies)
+    return f"[{listed}]" if listed else ""
+
+
+def text(result: Result) -> str:
+    protein, calls = result.protein, winners(result)
+    covered = reach = 0
+    for call in calls:
+        covered += max(0, call.end - max(call.start, reach))
+        reach = max(reach, call.end)
+    architecture = "~".join((call.motif.name or call.motif.id) + marks(call) for call in calls)
+    motifs = "~".join(call.motif.id for call in calls)
+    return (
+        f"{cell(protein.id)}\t{len(protein.sequence)}\t{len(calls)}\t{covered}\t"
+        f"{cell(architecture)}\t{cell(motifs)}\t{cell(protein.description)}\n"
+    )

@@ -1,0 +1,33 @@
+"""The outputs of a scan. A text output is a header and then each protein's text, so parts join by concatenation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cavscan.core import Result
+from cavscan.formats import bed, domains, gff3, interproscan, jalview, summary, tsv
+
+
+@dataclass(frozen=True)
+class TextKind:
+    help: str
+    text: Callable[[Result], str]
+    tabs: tuple[int, ...]
+    """The numbers of tabs that its lines can have."""
+    header: str = ""
+
+
+TEXTS = {
+    "tsv": TextKind("calls as a table, with every field", tsv.text, (13,), tsv.HEADER),
+    "bed": TextKind("calls as BED", bed.text, (8,)),
+    "gff3": TextKind("calls as GFF3", gff3.text, (0, 8), gff3.HEADER),
+    "summary": TextKind("one row a protein, with its architecture", summary.text, (6,), summary.HEADER),
+    "domains": TextKind("the called residues as FASTA", domains.text, (0,)),
+    "interproscan": TextKind("calls in the columns of InterProScan's TSV", interproscan.text, (12,)),
+    "jalview-features": TextKind("calls for Jalview", jalview.features, (6,)),
+    "jalview-annotations": TextKind("tracks for Jalview", jalview.annotations, (2, 3), jalview.ANNOTATIONS_HEADER),
+}
+FOLDERS = {
+    "tracks": "one bedGraph a motif, and the proteins' lengths",
+    "bigwig": "one bigWig a motif, and the proteins' lengths (needs pyBigWig)",
+}
+WITH_TRACKS = ("tracks", "bigwig", "jalview-annotations")

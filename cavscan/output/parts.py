@@ -1,0 +1,102 @@
+"""Cutting proteins into parts, and joining the parts' scans into what one scan gives."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from itertools import groupby
+from pathlib import Path
+
+from cavscan.core import Protein
+from cavscan.errors import InputError, OutputError, UsageError
+from cavscan.files import PathLike, numbered_lines, text_output
+from cavscan.formats import bigwig
+from cavscan.formats.bedgraph import LENGTHS, SUFFIX, file_name, track_files
+from cavscan.formats.fasta import write_proteins
+from cavscan.output.folder import replacing_tracks
+from cavscan.output.kinds import TEXTS
+from cavscan.output.publish import publish
+from cavscan.output.spool import open_spool
+
+
+def part_paths(folder: PathLike, parts: int) -> list[Path]:
+    """The names sort in the proteins' order. Parts of an earlier split that these would not replace are refused."""
+    paths = [Path(folder) / f"part-{number:04}.faa" for number in range(1, parts + 1)]
+    if stale := sorted(set(Path(folder).glob("part-[0-9][0-9][0-9][0-9].faa")) - set(paths)):
+        raise OutputError(f"{stale[0]} is from a split into more parts; remove those, or choose another folder")
+    return paths
+
+
+def split(proteins: Iterable[Protein], residues: int, paths: Sequence[Path]) -> None:
+    """Each protein goes to the part in whose share of all `residues` its middle lies. A part can be empty."""
+    done = 0
+
+    def part(protein: Protein) -> int:
+        nonlocal done
+        done += len(protein.sequence)
+        return min((2 * done - len(protein.sequence)) * len(paths) // max(2 * residues, 1), len(paths) - 1)
+
+    groups = groupby(proteins, part)
+    waiting = next(groups, None)
+    with ExitStack() as stack:
+        for index, path in enumerate(paths):
+            with stack.enter_context(text_output(path)) as handle:
+                if waiting and waiting[0] == index:
+                    write_proteins(waiting[1], handle)
+                    waiting = next(groups, None)
+
+
+def _gather_text(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
+    header, tabs = TEXTS[kind].header, TEXTS[kind].tabs
+    with text_output(out) as handle:
+        handle.write(header)
+        for part in parts:
+            lines = numbered_lines(part)
+            if header and next(lines, (1, ""))[1] + "\n" != header:
+                raise InputError(f"not the --{kind} output of a scan: it lacks the header", part, 1)
+            for number, line in lines:
+                if line.count("\t") not in tabs:
+                    raise InputError(f"not a line of a scan's --{kind} output", part, number)
+                handle.write(line + "\n")
+
+
+def _concatenate(paths: Iterable[Path], out: Path) -> None:
+    with out.open("wb") as handle:
+        for path in paths:
+            with path.open("rb") as part:
+                shutil.copyfileobj(part, handle)
+
+
+def _gather_bedgraphs(parts: Sequence[PathLike], out: PathLike) -> None:
+    holders: dict[str, list[PathLike]] = {}
+    for part in parts:
+        for motif in track_files(part):
+            holders.setdefault(motif, []).append(part)
+    with replacing_tracks(out, SUFFIX, holders) as stage:
+        _concatenate((Path(part, LENGTHS) for part in parts), stage.lengths)
+        for motif, held in holders.items():
+            _concatenate((Path(part, file_name(motif)) for part in held), stage.track(motif))
+
+
+def _gather_bigwigs(parts: Sequence[PathLike], out: PathLike) -> None:
+    with open_spool(None) as spool:
+        for part in parts:
+            for motif, path in track_files(part, bigwig.SUFFIX).items():
+                for protein, track in bigwig.read_bigwig(path):
+                    spool.add_track(motif, protein, track)
+            for _, line in numbered_lines(Path(part, LENGTHS)):
+                spool.add_text("lengths", line + "\n")
+        publish(spool, {"bigwig": out})
+
+
+def gather(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
+    """Join one kind of output of the parts' scans, given in the parts' order."""
+    for part, times in Counter(Path(part).resolve() for part in parts).items():
+        if times > 1:
+            raise UsageError(f"{part} is given {times} times")
+    if kind == "tracks":
+        _gather_bedgraphs(parts, out)
+    elif kind == "bigwig":
+        _gather_bigwigs(parts, out)
+    else:
+        _gather_text(kind, parts, out)
