@@ -1,0 +1,79 @@
+"""`cavscan evaluate`: precision, recall and F1 of calls against known annotations."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import logging
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from cavscan.cli.clans import add_clans, known_motifs
+from cavscan.errors import InputError
+
+if TYPE_CHECKING:
+    from cavscan.evaluation import Evaluation, Tally
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("calls", metavar="CALLS", help="BED, GFF3 or TSV of a scan, --domtblout or InterProScan TSV")
+    parser.add_argument("truth", metavar="TRUTH", help="the known regions of the same proteins, in any such format")
+    add_clans(parser)
+    parser.add_argument("--by", choices=("family", "clan"), help="add a table with a row for each family or clan")
+    parser.add_argument("--json", action="store_true", help="print every table as one JSON object")
+
+
+def run(args: argparse.Namespace) -> None:
+    from cavscan.evaluation import evaluate
+    from cavscan.formats.annotations import read_regions
+
+    calls, truth = read_regions(args.calls), read_regions(args.truth)
+    if not truth:
+        raise InputError("holds no regions, so there is nothing to score against", args.truth)
+    if calls and {call.protein for call in calls}.isdisjoint(true.protein for true in truth):
+        log.warning("the files share no protein id: %s against %s, for example", calls[0].protein, truth[0].protein)
+    elif calls and {call.motif.id for call in calls}.isdisjoint(true.motif.id for true in truth):
+        log.warning("the files share no motif id: %s against %s, for example", calls[0].motif.id, truth[0].motif.id)
+    motifs = known_motifs(args.clans, [*truth, *calls])
+    result = evaluate(calls, truth, {family: motif.clan for family, motif in motifs.items()})
+    print(json.dumps(_as_json(result)) if args.json else "\n".join(_as_text(result, args.by)))
+
+
+def _measures(tally: Tally) -> dict[str, float]:
+    counts = {"calls": tally.calls, "truth": tally.truth, "matched": tally.matched}
+    return counts | {name: round(getattr(tally, name), 3) for name in ("precision", "recall", "f1")}
+
+
+def _as_json(result: Evaluation) -> dict[str, object]:
+    return {
+        **{name: _measures(getattr(result, name).tally) for name in ("iou50", "iou80", "clan50", "clan80")},
+        "topk": {percent: round(tally.f1, 3) for percent, tally in result.top_k.items()},
+        "families": {family: _measures(tally) for family, tally in result.families.items()},
+        "clans": {clan: _measures(tally) for clan, tally in result.clans.items()},
+    }
+
+
+def _table(title: str, tallies: Mapping[str, Tally]) -> Iterator[str]:
+    width = max(map(len, [title, *tallies]))
+    yield f"{title:{width}}    calls    truth  matched  precision  recall     F1"
+    for name, tally in tallies.items():
+        counts = f"{tally.calls:9}{tally.truth:9}{tally.matched:9}"
+        yield f"{name:{width}}{counts}{tally.precision:11.3f}{tally.recall:8.3f}{tally.f1:7.3f}"
+
+
+def _as_text(result: Evaluation, by: str | None) -> Iterator[str]:
+    overall = {
+        "family, IoU 0.5": result.iou50.tally,
+        "family, IoU 0.8": result.iou80.tally,
+        "clan, IoU 0.5": result.clan50.tally,
+        "clan, IoU 0.8": result.clan80.tally,
+    }
+    yield from _table("match", overall)
+    yield ""
+    yield "truth covered  " + "".join(f"{percent:6}%" for percent in result.top_k)
+    yield "top-k F1       " + "".join(f"{tally.f1:7.3f}" for tally in result.top_k.values())
+    if by:
+        yield ""
+        yield from _table(f"{by}, IoU 0.5", result.families if by == "family" else result.clans)
