@@ -1,0 +1,93 @@
+"""Gene models, and the ids by which each annotation pipeline ties a protein to its coding sequence."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+
+from cavscan.files import PathLike
+from cavscan.genome.assembly import assemble
+from cavscan.genome.cds import Cds
+from cavscan.genome.features import Coding, Features, Key, first, read_features
+
+_PREFIX = re.compile(r"(rna|cds|gene)-|cds\.|(transcript|Transcript|CDS|mRNA|extdb):|gnl\|[^|]+\||(file_\d+_)+")
+_ACCESSION = re.compile(r"([A-Z]{2,}_?\d{5,})\.\d+")
+_PRODIGAL_ID = re.compile(r"\d+_(\d+)")
+_TRANSLATED_CDS = re.compile(r"lcl\|.+_prot_(.+)_\d+")
+
+
+class Claim(IntEnum):
+    """How a CDS comes by a name. Only the strongest claims to a name count."""
+
+    PROTEIN = 0
+    TRANSCRIPT = 1
+    ALIAS = 2
+
+
+def _names(key: Key, coding: Coding, cds_id: str, cds: Cds, features: Features) -> Iterator[tuple[Claim, str]]:
+    values, contig = coding.attributes, cds.pieces[0].contig
+    yield Claim.PROTEIN, key.protein
+    if key.protein and (version := first(values, "protein_version")):
+        yield Claim.PROTEIN, f"{key.protein}.{version}"
+    if version := first(values, "transcript_version"):
+        yield Claim.TRANSCRIPT, f"{key.transcript}.{version}"
+    # Prodigal's ID counts the contigs, and its protein's id names the contig. Contigs may be named by numbers too.
+    prodigal = coding.source.lower().startswith(("prodigal", "pyrodigal")) or "start_type" in values
+    if prodigal and (match := _PRODIGAL_ID.fullmatch(cds_id)):
+        yield from ((Claim.TRANSCRIPT, f"{contig}_{match[1]}"), (Claim.ALIAS, cds_id))
+        return
+    yield from ((Claim.TRANSCRIPT, key.transcript), (Claim.TRANSCRIPT, cds_id))
+    for claim, name in ((Claim.PROTEIN, key.protein), (Claim.ALIAS, key.transcript), (Claim.ALIAS, cds_id)):
+        if prefix := _PREFIX.match(name):
+            yield claim, name[prefix.end() :]
+    if match := _ACCESSION.fullmatch(key.protein):
+        yield Claim.PROTEIN, match[1]
+    aliases = [first(values, "Name"), first(values, "locus_tag"), key.gene, f"{contig}.{key.transcript}"]
+    for alias in (*aliases, *features.transcripts[contig, key.transcript].aliases):
+        yield Claim.ALIAS, alias
+
+
+class Genes:
+    """The coding sequences of a GFF3 or GTF file, by every name that their proteins may have."""
+
+    def __init__(self, path: PathLike) -> None:
+        features = read_features(path)
+        self._claims: dict[str, tuple[Claim, list[Cds]]] = {}
+        self._unversioned: set[str] = set()
+        for key, coding in features.codings.items():
+            for cds_id, cds in assemble(key, coding, features):
+                for claim, name in _names(key, coding, cds_id, cds, features):
+                    self._add(claim, name, cds)
+                    if cds.ensembl and name.startswith("ENS") and "protein_version" not in coding.attributes:
+                        self._unversioned.add(name)
+        self._claims.pop("", None)
+
+    def _add(self, claim: Claim, name: str, cds: Cds) -> None:
+        best, holders = self._claims.setdefault(name, (claim, [cds]))
+        if claim < best:
+            self._claims[name] = (claim, [cds])
+        elif claim == best and holders[-1] is not cds:
+            holders.append(cds)
+
+    @property
+    def example(self) -> str:
+        """An id that a protein would be found by."""
+        return next(iter(self._claims), "")
+
+    def _spellings(self, protein: str) -> Iterator[str]:
+        fields = [field for field in protein.split("|") if not field.isdecimal()] if "|" in protein else []
+        if match := _TRANSLATED_CDS.fullmatch(protein):
+            fields = [match[1]]
+        for name in (protein, *fields):
+            yield name
+            # Ensembl's FASTA has versions and its GFF3 none. Elsewhere a final .2 is another isoform or sequence.
+            stem, _, version = name.rpartition(".")
+            if version.isdecimal() and stem in self._unversioned:
+                yield stem
+
+    def find(self, protein: str) -> tuple[list[Cds], bool]:
+        """The coding sequences that answer to a protein's id, and whether all of them encode that one protein."""
+        for name in self._spellings(protein):
+            if name in self._claims:
+                claim, holders = self._claims[name]
+                return holders, claim == Claim.PROTEIN or len({(cds.pieces, cds.phase) for cds in holders}) == 1
+        return [], False
