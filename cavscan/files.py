@@ -1,5 +1,6 @@
 """Opening inputs, and writing outputs so that nothing half-written looks finished."""
 
+import errno
 import io
 import os
 import re
@@ -22,11 +23,12 @@ PathLike = str | os.PathLike[str]
 
 MAX_LINE = 1_000_000
 """Characters."""
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 _STDOUT = ("-", "/dev/stdout")
 _DESCRIPTOR = re.compile(r"-|/dev/std(in|out|err)|/(dev|proc/self)/fd/\d+")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
-COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def is_stream(path: PathLike) -> bool:
@@ -115,12 +117,12 @@ def rereadable(path: PathLike) -> Iterator[PathLike]:
 
 
 def _identity(path: PathLike, dash: int) -> Hashable:
-    """Equal for all names of one file, links included. None for /dev/null and terminals, which can be shared."""
+    """Equal for all names of one file, links included. None for devices and sockets, which can be shared."""
     try:
         status = os.stat(dash if os.fspath(path) == "-" else path)
     except OSError:
         return os.path.realpath(path)
-    return None if stat.S_ISCHR(status.st_mode) else (status.st_dev, status.st_ino)
+    return None if stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode) else (status.st_dev, status.st_ino)
 
 
 def _check_writable(path: PathLike, folder: bool) -> None:
@@ -170,7 +172,7 @@ def _named_errors(path: PathLike) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if isinstance(error, BrokenPipeError) or (error.filename and not str(error.filename).endswith(".partial")):
+        if not (str(error.filename).endswith(".partial") if error.filename else error.errno in _NO_ROOM):
             raise
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from None
 

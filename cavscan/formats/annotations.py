@@ -14,6 +14,7 @@ from cavscan.formats.features import Feature, select, uniprot_feature
 from cavscan.formats.names import motif_named, motif_of_file
 from cavscan.formats.tables import MAX_HEADER_ROWS, Faults, Row, attributes, rows
 
+_BLOCKS = re.compile(r"[0-9]{1,15}(,[0-9]{1,15})+,?")
 _PARTIAL: dict[str, Literal["N", "C", "NC"]] = {"N": "N", "C": "C", "NC": "NC"}
 
 
@@ -24,6 +25,16 @@ def _protein(row: Row) -> str:
     return row[0].split()[0]
 
 
+def _gaps(row: Row, start: int, end: int) -> tuple[tuple[int, int], ...]:
+    if not (_BLOCKS.fullmatch(row[10]) and _BLOCKS.fullmatch(row[11])):
+        return ()
+    sizes, offsets = ([int(value) for value in row[column].rstrip(",").split(",")] for column in (10, 11))
+    edges = [start + edge for offset, size in zip(offsets, sizes, strict=False) for edge in (offset, offset + size)]
+    if len(sizes) != len(offsets) or 0 in sizes or edges != sorted(edges) or (edges[0], edges[-1]) != (start, end):
+        raise row.error("the blocks (columns 11 and 12) must rise from the start to the end without overlap")
+    return tuple(zip(edges[1:-1:2], edges[2::2], strict=True))
+
+
 def _bed(row: Row, unnamed: Motif) -> Feature:
     start, end = row.span(1, 2, first=0)
     label, _, name = row[3].partition("|")
@@ -31,7 +42,7 @@ def _bed(row: Row, unnamed: Motif) -> Feature:
     fields = (_protein(row), start, end, motif, row.number(4, "score", 0.0))
     if row[8] == bed.LOSER_COLOUR and row[6] == row[7]:
         return Feature(Call(*fields, lost_to="unknown"), row.line)
-    return Feature(Region(*fields), row.line, labels=tuple(row.fields[6:]))
+    return Feature(Region(*fields), row.line, labels=tuple(row.fields[6:]), gaps=_gaps(row, start, end))
 
 
 def _gff(row: Row) -> Feature | None:
@@ -66,7 +77,8 @@ def _interproscan(row: Row) -> Feature:
     if not row[4]:
         raise row.error("the signature (column 5) is missing")
     # Column 9 is an E-value for some analyses and a score for others, so it cannot rank regions.
-    region = Region(_protein(row), start, end, motif_named(row[4], "", "" if row[5] == "-" else row[5]))
+    motif = motif_named(tsv.uncell(row[4]), "", "" if row[5] == "-" else tsv.uncell(row[5]))
+    region = Region(tsv.uncell(_protein(row)), start, end, motif)
     return Feature(region, row.line, row[3], protein_length=row.integer(2, "length"))
 
 
@@ -81,12 +93,23 @@ def _table(parse: Callable[[Row], Feature | None], path: PathLike, faults: Fault
     return [feature for feature in faults.parse(table, parse) if feature]
 
 
+def _is_calls(row: Row) -> bool:
+    """Whether this is the header of cavscan's TSV, or a row that has lost it."""
+    names = {field.lower() for field in row}
+    if names >= {"protein", "start", "end", "motif"} and "evalue" not in names:
+        raise row.error(
+            "this could be BED, whose starts count from 0, or part of cavscan's TSV, whose starts count from 1; "
+            "for BED, put # before this header, and for the TSV, keep all its columns"
+        )
+    return names >= {"protein", "motif", "evalue"} or row[8] in ("family", "clan")
+
+
 def _read(path: PathLike, faults: Faults) -> list[Feature]:
     found = sniff.format_of_file(path)
     if found in sniff.SEQUENCE_FORMATS:
         raise InputError(f"this looks like {found}, not a table of annotations", path)
     for row in islice(rows(path), MAX_HEADER_ROWS + 1):
-        if [field.lower() for field in row][:4] == list(tsv.COLUMNS[:4]) or row[8] in ("family", "clan"):
+        if _is_calls(row):
             return [Feature(call) for call in tsv.read_calls(path)]
         if row.is_integer(2, 5, 9, 10, 15, 16, 17, 18):
             return domtblout.read_domains(path, faults)

@@ -52,6 +52,17 @@ def _fault(feature: Feature, protein: Protein | None, source: PathLike) -> str:
     return ""
 
 
+def _joined(example: Example, gaps: tuple[tuple[int, int], ...]) -> Example:
+    """A discontinuous domain in a copy of its protein without the insertions, which are no part of the motif."""
+    if not gaps:
+        return example
+    sequence = example.protein.sequence
+    for start, end in reversed(gaps):
+        sequence = sequence[:start] + sequence[end:]
+    protein = Protein(f"{example.protein.id}/{example.start + 1}-{example.end}", sequence)
+    return replace(example, protein=protein, end=example.end - sum(end - start for start, end in gaps))
+
+
 def _cut(
     features: list[Feature], proteins: Iterable[Protein], faults: Faults, path: PathLike, source: PathLike
 ) -> list[Example]:
@@ -72,7 +83,7 @@ def _cut(
         if cause := _fault(feature, protein, source):
             faults.add(InputError(cause, path, feature.line), feature.line or 0)
         elif protein:
-            example = Example(protein, region.start, region.end, motifs[region.motif.id])
+            example = _joined(Example(protein, region.start, region.end, motifs[region.motif.id]), feature.gaps)
             examples[protein.id, region.start, region.end, region.motif.id] = example
     faults.check()
     return list(examples.values())

@@ -56,8 +56,6 @@ class _Record:
 
 
 def _start_record(header: str, path: PathLike, line: int) -> _Record:
-    if len(header) >= MAX_LINE:
-        raise InputError(f"the header is over the limit of {MAX_LINE:,} characters", path, line)
     words = header.lstrip()[1:].split(None, 1)
     if not words:
         raise InputError("the header has no id after '>'", path, line)
@@ -93,6 +91,8 @@ def _records(path: PathLike, ungap: bool) -> Iterator[_Record]:
                 found = sniff.format_of_line(bare)
                 if found not in ("", sniff.FASTA):
                     raise InputError(f"this looks like {found}, not protein FASTA", path, number)
+            if len(text) >= MAX_LINE and bare.startswith((">", ";", "#")):
+                raise InputError(f"the header or comment is over the limit of {MAX_LINE:,} characters", path, number)
             # ORIGIN and // come along with a sequence pasted from GenPept.
             if bare in ("", "ORIGIN", "//") or bare[0] in ";#":
                 continue

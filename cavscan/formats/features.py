@@ -44,6 +44,8 @@ class Feature:
     note: str = ""
     labels: tuple[str, ...] = ()
     """BED's columns past the sixth."""
+    gaps: tuple[tuple[int, int], ...] = ()
+    """What lies between the blocks of a discontinuous domain in BED12."""
     protein_length: int | None = None
     incidental: bool = False
     """A UniProt feature that is no domain, repeat or motif (a chain, a variant), and is used only on request."""

@@ -18,6 +18,7 @@ MAX_HEADER_ROWS = 10
 MAX_LISTED_FAULTS = 100
 
 _INTEGER = re.compile(r"([+-]?[0-9]{1,15})(?:\.0+)?")
+_NUMBER_LIKE = re.compile(r"[<>~+-]?\d[\d.,'\s]*+(-\d+)?\w{0,3}")  # also 1,234, <1, 10-50 and 12aa; no date
 _BROWSER_LINE = re.compile(r'"?(track\s+\w+=|track\s*$|browser\s+[a-z])')
 _GTF_START = re.compile(r'[^\s=;"]+\s+[^\s=]')
 _GTF_PAIR = re.compile(r'([^\s;"]+)\s*(?:"([^"]*)"|([^;"]*))')
@@ -135,7 +136,7 @@ def rows(
 
     Empty rows and track lines are dropped, and a `##FASTA` line ends the table.
 
-    numeric: columns that hold numbers in every data row. Leading rows without a digit in any of them are titles or
+    numeric: columns that hold numbers in every data row. Leading rows without a number in any of them are titles or
         headers, and are dropped, as are their repeats. Without it, a header is yielded as a row.
     columns: where blanks are the delimiter, the last of this many columns keeps its blanks (9 for GFF and GTF).
     comments: whether `#` starts a comment.
@@ -151,7 +152,7 @@ def rows(
         row = Row(_split(line, columns), path, number)
         while row.fields and not row.fields[-1]:
             row.fields.pop()
-        if not in_data and not any(re.match(r"[+-]?\d", row[column]) for column in numeric):
+        if not in_data and not any(_NUMBER_LIKE.fullmatch(row[column]) for column in numeric):
             headers.append(row)
             if len(headers) > MAX_HEADER_ROWS:
                 break
