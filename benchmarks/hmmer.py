@@ -1,0 +1,76 @@
+"""The peer: profile HMMs built from the same examples as a dictionary, and their calls."""
+
+import hashlib
+import io
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import pyfamsa
+import pyhmmer
+from pyhmmer import easel, plan7
+
+from cavscan.core import Call, Example, Motif, Protein
+
+AMINO = easel.Alphabet.amino()
+RARE = str.maketrans("UOJ", "XXX")  # FAMSA refuses these
+
+
+def build_hmm(motif: str, segments: Sequence[str]) -> plan7.HMM:
+    """hmmbuild on a FAMSA alignment of the segments or, for a single one, the model that phmmer searches with."""
+    builder, background = plan7.Builder(AMINO), plan7.Background(AMINO)
+    if len(segments) == 1:
+        return builder.build(easel.TextSequence(name=motif, sequence=segments[0]).digitize(AMINO), background)[0]
+    unaligned = [pyfamsa.Sequence(str(n).encode(), segment.translate(RARE).encode()) for n, segment in enumerate(segments)]
+    rows = [
+        easel.TextSequence(name=row.id.decode(), sequence=row.sequence.decode())
+        for row in pyfamsa.Aligner(threads=1).align(unaligned)
+    ]
+    return builder.build_msa(easel.TextMSA(name=motif, sequences=rows).digitize(AMINO), background)[0]
+
+
+def build_hmms(examples: Mapping[str, Sequence[Example]], cache: Path) -> list[plan7.HMM]:
+    """One HMM a motif. Each is kept in `cache`, since thousands take many minutes."""
+    cache.mkdir(parents=True, exist_ok=True)
+    hmms = []
+    for motif, chosen in examples.items():
+        segments = [example.segment for example in chosen]
+        path = cache / f"{hashlib.sha256(' '.join([motif, *segments]).encode()).hexdigest()[:24]}.hmm"
+        if not path.exists():
+            text = io.BytesIO()
+            build_hmm(motif, segments).write(text)
+            path.write_bytes(text.getvalue())
+        with plan7.HMMFile(path) as file:
+            hmms.extend(file)
+    return hmms
+
+
+def search(hmms: Iterable[plan7.HMM], proteins: Sequence[Protein], threads: int, **options: object) -> list[Call]:
+    """Every domain that hmmsearch reports, in alignment coordinates. `evalue` is the domain's P-value."""
+    block = easel.DigitalSequenceBlock(
+        AMINO, (easel.TextSequence(name=p.id, sequence=p.sequence).digitize(AMINO) for p in proteins)
+    )
+    return [
+        Call(
+            hit.name,
+            domain.alignment.target_from - 1,
+            domain.alignment.target_to,
+            Motif(hits.query.name),
+            domain.score,
+            domain.pvalue,
+        )
+        for hits in pyhmmer.hmmsearch(hmms, block, cpus=threads, **options)
+        for hit in hits.reported
+        for domain in hit.domains.reported
+    ]
+
+
+def winners(calls: Iterable[Call], overlap: float = 0.3) -> list[Call]:
+    """Overlaps go to the higher score: a call is dropped if better ones hold that share of it."""
+    kept: dict[str, list[Call]] = defaultdict(list)
+    for call in sorted(calls, key=lambda call: -call.score):
+        allowed = math.floor(overlap * (call.end - call.start))
+        if all(min(call.end, other.end) - max(call.start, other.start) <= allowed for other in kept[call.protein]):
+            kept[call.protein].append(call)
+    return [call for found in kept.values() for call in found]

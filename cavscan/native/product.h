@@ -1,0 +1,164 @@
+/* Matrix products of a panel with rows of weights.
+ *
+ * A word is 32 bits of one row or residue: four 8-bit or two 16-bit features if INTEGER, else one float.
+ */
+#define ROWS 8 /* rows of weights that meet a panel at once */
+#define BYTES (INTEGER ? 4 : 1)
+#define SHORTS (INTEGER ? 2 : 1)
+#define MIXED 32 /* features in one Hadamard block */
+
+/* out[row][half] = the sum over k of weights[row * row_step + k * word_step] times panel[k][half]. */
+INLINE void multiply(floats out[ROWS][2], const int32_t *weights, long row_step, long word_step, const ints *panel,
+                     long words, int per_word, const int32_t *start) {
+#if INTEGER
+    ints sums[ROWS][2];
+    UNROLL FOR(r, ROWS) sums[r][0] = sums[r][1] = splat_int(start ? start[r] : 0);
+    FOR(k, words) {
+        ints low = panel[2 * k], high = panel[2 * k + 1];
+        if (row_step == 1 && word_step == ROWS) __builtin_prefetch(weights + k * ROWS + 512);
+        UNROLL FOR(r, ROWS) {
+            ints w = splat_int(weights[r * row_step + k * word_step]);
+            /* With the intrinsics, GCC copies each sum to and fro. */
+            if (per_word == 4)
+                __asm__("vpdpbusd %4,%2,%0\n\tvpdpbusd %4,%3,%1"
+                        : "+&v"(sums[r][0]), "+&v"(sums[r][1]) : "v"(low), "v"(high), "v"(w));
+            else
+                __asm__("vpdpwssd %4,%2,%0\n\tvpdpwssd %4,%3,%1"
+                        : "+&v"(sums[r][0]), "+&v"(sums[r][1]) : "v"(low), "v"(high), "v"(w));
+        }
+    }
+    UNROLL FOR(r, ROWS) UNROLL FOR(h, 2) out[r][h] = to_floats(sums[r][h]);
+#else
+    enum { HELD = 4 }; /* sixteen registers hold the sums of four rows */
+    for (long first = 0; first < ROWS; first += HELD) {
+        floats sums[HELD][2] = {0};
+        FOR(k, words) {
+            floats low = (floats)panel[2 * k], high = (floats)panel[2 * k + 1];
+            if (row_step == 1 && word_step == ROWS) __builtin_prefetch(weights + (words + k) * ROWS);
+            UNROLL FOR(r, HELD) {
+                floats w = splat(((const float *)weights)[(first + r) * row_step + k * word_step]);
+                sums[r][0] += low * w, sums[r][1] += high * w;
+            }
+        }
+        UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[first + r][h] = sums[r][h];
+    }
+#endif
+}
+
+/* Weights ready for `multiply`. Rows are a multiple of ROWS, and the width of MIXED. */
+typedef struct {
+    long rows, width;
+    int32_t *words; /* [rows / ROWS][width / BYTES][ROWS] */
+    int32_t *start; /* [rows], undoes the 128 that makes a panel's bytes unsigned */
+    float *scale, *bias;
+} Matrix;
+
+INLINE void multiply_rows(floats out[ROWS][2], const Matrix *m, long row, const ints *panel) {
+    long words = m->width / BYTES;
+    multiply(out, m->words + row * words, 1, ROWS, panel, words, 4, m->start + row);
+}
+
+/* Store a row of values that, if INTEGER, lie between -127 and 127 and are rounded. */
+static void set_row(Matrix *m, long row, const float *values) {
+    long words = m->width / BYTES;
+    int32_t *target = m->words + (row - row % ROWS) * words + row % ROWS;
+#if INTEGER
+    ints sum = {0};
+    for (long d = 0; d < m->width; d += LANES) {
+        ints whole = nearest(*(const floats *)(values + d));
+        __v4si bytes = (__v4si)_mm512_cvtepi32_epi8((__m512i)whole);
+        UNROLL FOR(k, 4) target[(d / 4 + k) * ROWS] = bytes[k];
+        sum += whole;
+    }
+    m->start[row] = -128 * _mm512_reduce_add_epi32((__m512i)sum);
+#else
+    FOR(k, words)((float *)target)[k * ROWS] = values[k];
+#endif
+}
+
+/* The words of a panel of values times `factor`, which must bring them between -127 and 127. */
+INLINE void to_bytes(ints *words, const floats *x, long width, const floats factor[2]) {
+    FOR(k, width / BYTES) UNROLL FOR(h, 2) {
+#if INTEGER
+        ints word = {0};
+        UNROLL FOR(b, 4) word |= nearest(x[2 * (4 * k + b) + h] * factor[h] + 128) << 8 * b;
+        words[2 * k + h] = word;
+#else
+        words[2 * k + h] = (ints)(x[2 * k + h] * factor[h]);
+#endif
+    }
+}
+
+/* A few features of ESM are far larger than the rest, which would leave those no bits. Rotating weights and
+ * activations by the same Hadamard matrix spreads them, and multiplies the product by MIXED. */
+#define HADAMARD(x)                                                                                                  \
+    UNROLL FOR(stage, 5) UNROLL FOR(a, MIXED) if (!(a >> stage & 1)) {                                               \
+        __typeof__(x[0]) first = x[a], second = x[a + (1 << stage)];                                                 \
+        x[a] = first + second, x[a + (1 << stage)] = first - second;                                                 \
+    }
+
+/* Rotate a panel in place; `peak` is each residue's largest size afterwards. */
+static void spread(floats *x, long width, floats peak[2]) {
+    FOR(h, 2) {
+        peak[h] = splat(1e-20f);
+        for (long d = 0; d < width; d += MIXED) {
+            floats block[MIXED];
+            UNROLL FOR(a, MIXED) block[a] = x[2 * (d + a) + h];
+            HADAMARD(block)
+            UNROLL FOR(a, MIXED) peak[h] = larger(peak[h], absolute(x[2 * (d + a) + h] = block[a]));
+        }
+    }
+}
+
+/* Fill a matrix from float32 weights [rows][width]. `work` holds a panel of that width. */
+void pack_matrix(Matrix *m, const float *weights, floats *work) {
+    float row[m->width];
+    for (long first = 0; first < m->rows; first += PANEL) {
+        floats peak[2] = {splat(127), splat(127)};
+        to_panel(work, weights + first * m->width, m->rows - first, m->width);
+        if (INTEGER) spread(work, m->width, peak);
+        FOR(i, MIN(PANEL, m->rows - first)) {
+            float unit = ((float *)peak)[i] / 127, factor = 1 / unit;
+            FOR(d, m->width) row[d] = ((float *)work)[d * PANEL + i] * factor;
+            set_row(m, first + i, row);
+            m->scale[first + i] = INTEGER ? unit / MIXED : 1;
+        }
+    }
+}
+
+/* x times the normal distribution function, to 3e-5. */
+INLINE floats gelu(floats x) {
+    floats held = -larger(-larger(x, splat(-7)), splat(-7)), square = held * held;
+    return x / (1 + power_of_two(held * (-2.3011213f + square * (-0.10677572f + square * 0.0010142630f))));
+}
+
+enum { STORE, ADD, GELU };
+
+/* One panel through a linear layer. The input is overwritten. */
+INLINE void linear(floats *out, const Matrix *m, floats *x, int then) {
+    floats unit[2] = {splat(1), splat(1)};
+    if (INTEGER) {
+        spread(x, m->width, unit);
+        FOR(h, 2) unit[h] /= 127;
+        to_bytes((ints *)x, x, m->width, (floats[2]){1 / unit[0], 1 / unit[1]});
+    }
+    for (long row = 0; row < m->rows; row += ROWS) {
+        floats sums[ROWS][2];
+        multiply_rows(sums, m, row, (ints *)x);
+        UNROLL FOR(r, ROWS) UNROLL FOR(h, 2) {
+            floats y = sums[r][h] * unit[h] * m->scale[row + r] + m->bias[row + r], *target = out + 2 * (row + r) + h;
+            *target = then == ADD ? *target + y : then == GELU ? gelu(y) : y;
+        }
+    }
+}
+
+/* out[count][rows] from x[count][width]. `work` holds a panel of rows + width features. */
+void apply_matrix(const Matrix *m, const float *x, long count, long activate, float *out, floats *work) {
+    floats *y = work + 2 * m->width;
+    for (long first = 0; first < count; first += PANEL) {
+        to_panel(work, x + first * m->width, count - first, m->width);
+        if (activate) linear(y, m, work, GELU);
+        else linear(y, m, work, STORE);
+        from_panel(out + first * m->rows, y, count - first, m->rows);
+    }
+}

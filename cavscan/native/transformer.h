@@ -1,0 +1,50 @@
+/* One block of ESM-2 on one sequence. A panel goes through several layers while it is in the cache. */
+typedef struct {
+    const Matrix *attention_in, *attention_out, *up, *down;
+    const float *attention_norm, *feed_norm; /* [2][width]: gains, then biases */
+} Block;
+
+static void layer_norm(floats *out, const floats *x, const float *norm, long width) {
+    FOR(h, 2) {
+        floats mean = {0}, variance = {0}, factor;
+        FOR(d, width) mean += x[2 * d + h];
+        mean /= (float)width;
+        FOR(d, width) variance += (x[2 * d + h] - mean) * (x[2 * d + h] - mean);
+        FOR(lane, LANES) factor[lane] = 1 / sqrtf(variance[lane] / width + 1e-5f);
+        FOR(d, width) out[2 * d + h] = (x[2 * d + h] - mean) * factor * norm[d] + norm[width + d];
+    }
+}
+
+/* The floats of work space that `run_block` needs. */
+long block_work(const Block *block, long heads, long tokens) {
+    long width = block->up->width;
+    return ROUND_UP(tokens, PANEL) * (4 * width + 2 * heads + PANEL) + PANEL * (4 * width + block->up->rows);
+}
+
+/* Update the hidden states x[panel][width][2]. rotary is [panel][width / heads][2]. */
+void run_block(const Block *block, long heads, long tokens, floats *x, const floats *rotary, floats *work) {
+    long width = block->up->width, size = width / heads, padded = ROUND_UP(tokens, PANEL), panels = padded / PANEL;
+    long states = 2 * panels * width;
+    floats *attended = work + 3 * states, *units = attended + states, *weights = units + 4 * panels * heads;
+    floats *normed = weights + 2 * padded, *wide = normed + 2 * width;
+    Attention a = {tokens, padded, heads, size, (ints *)work, (ints *)work + states,
+                   units, units + 2 * panels * heads, (float *)(work + 2 * states), weights};
+    FOR(panel, panels) {
+        layer_norm(normed, x + 2 * panel * width, block->attention_norm, width);
+        linear(wide, block->attention_in, normed, STORE);
+        remember(&a, panel, wide, rotary + 2 * panel * size);
+    }
+    FOR(head, heads) attend(&a, head, attended);
+    FOR(panel, panels) {
+        floats *state = x + 2 * panel * width;
+        linear(state, block->attention_out, attended + 2 * panel * width, ADD);
+        layer_norm(normed, state, block->feed_norm, width);
+        linear(wide, block->up, normed, GELU);
+        linear(state, block->down, wide, ADD);
+    }
+}
+
+/* The model's closing norm, in place. */
+void normalize(floats *x, long panels, long width, const float *norm) {
+    FOR(panel, panels) layer_norm(x + 2 * panel * width, x + 2 * panel * width, norm, width);
+}
