@@ -3,6 +3,7 @@
 import argparse
 import logging
 
+from cavscan.cli.reading import reading
 from cavscan.cli.report import add_scan_files
 
 log = logging.getLogger(__name__)
@@ -22,16 +23,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    # Without a home folder matplotlib keeps its cache in a temporary one, which is no cause for alarm.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+
     from cavscan.files import check_outputs
     from cavscan.formats.annotations import read_regions
     from cavscan.formats.fasta import read_proteins
     from cavscan.report.canvas import figure_format
     from cavscan.report.figure import plot_protein
-    from cavscan.report.inputs import assemble, check_regions, find_protein
+    from cavscan.report.inputs import assemble, check_regions, find_protein, track_paths
 
     figure_format(args.out)
-    check_outputs([args.out], [args.calls, args.proteins, args.known])
-    proteins = list(read_proteins(args.proteins, ungap=args.ungap, allow_dna=True, skip_invalid=args.skip_invalid))
+    check_outputs([args.out], [args.calls, args.proteins, args.known, *track_paths(args.tracks)])
+    proteins = list(read_proteins(args.proteins, **reading(args)))
     protein = find_protein(proteins, args.protein)
     calls = read_regions(args.calls)
     own = [call for call in calls if call.protein == protein.id]

@@ -4,16 +4,17 @@ import argparse
 import logging
 from pathlib import Path
 
+from cavscan.cli.reading import add_reading, reading
+
 log = logging.getLogger(__name__)
 
 
 def add_scan_files(parser: argparse.ArgumentParser) -> None:
     """The files of a finished scan, which `report` and `plot` both show."""
-    parser.add_argument("calls", metavar="CALLS", help="a scan's TSV; its GFF3 or BED will do, but BED says less")
+    parser.add_argument("calls", metavar="CALLS", help="a scan's TSV or GFF3; its BED will do, but says less")
     parser.add_argument("--proteins", required=True, metavar="FASTA", help="the proteins that were scanned")
     parser.add_argument("--tracks", metavar="DIR", help="the folder from `scan --tracks`")
-    parser.add_argument("--ungap", action="store_true", help="give this if the scan had it")
-    parser.add_argument("--skip-invalid", action="store_true", help="give this if the scan had it")
+    add_reading(parser)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,11 +29,11 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.formats.annotations import read_regions
     from cavscan.formats.comparison import read_comparison
     from cavscan.formats.fasta import read_proteins
-    from cavscan.report.inputs import assemble, check_pairs, check_regions
+    from cavscan.report.inputs import assemble, check_pairs, check_regions, track_paths
     from cavscan.report.page import write_report
 
-    check_outputs([args.out], [args.calls, args.proteins, args.comparison])
-    proteins = list(read_proteins(args.proteins, ungap=args.ungap, allow_dna=True, skip_invalid=args.skip_invalid))
+    check_outputs([args.out], [args.calls, args.proteins, args.comparison, *track_paths(args.tracks)])
+    proteins = list(read_proteins(args.proteins, **reading(args)))
     calls = read_regions(args.calls)
     check_regions(calls, proteins, args.calls)
     pairs = read_comparison(args.comparison) if args.comparison else []

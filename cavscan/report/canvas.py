@@ -53,7 +53,7 @@ def figure_of(protein: Protein, height: float, path: PathLike) -> Iterator[Figur
     kind = figure_format(path)
     with matplotlib.style.context(["default", _STYLE]):
         figure = Figure(figsize=(WIDTH, height), layout="constrained")
-        title = shorten(f"{protein.id}  {protein.description}".strip(), 90)
+        title = shorten(f"{protein.id}  {protein.description}".strip(), 80)
         figure.suptitle(title, x=0.008, ha="left", fontsize=8.5, fontweight="bold")
         yield figure
         with replacing(path) as temporary:

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 MAX_TRACKS = 16  # fills a page
 _LANE, _TRACK, _LEGEND_LINE = 0.24, 0.5, 0.16  # heights in inches
-_LEGEND_COLUMNS = 4
+_LEGEND_WIDTH = 115  # letters
 
 
 def plot_protein(result: Result, path: PathLike, known: Sequence[Region] = ()) -> None:
@@ -33,7 +33,8 @@ def plot_protein(result: Result, path: PathLike, known: Sequence[Region] = ()) -
     rows: dict[str, Sequence[Region]] = {"Known": known, "Calls": result.calls} if known else {"Calls": result.calls}
     heights = [_LANE * (max(layout.lanes(row), default=0) + 1) for row in rows.values()] + [_TRACK] * len(tracks)
     keys = _legend(regions, [motif for motif in motifs.values() if motif.id not in tracks], colours)
-    legend_height = _LEGEND_LINE * -(-len(keys) // _LEGEND_COLUMNS)
+    columns = _LEGEND_WIDTH // (8 + max((len(str(key.get_label())) for key in keys), default=0))
+    legend_height = _LEGEND_LINE * -(-len(keys) // columns)
 
     with figure_of(result.protein, sum(heights) + 0.09 * len(heights) + legend_height + 0.7, path) as figure:
         panels = list(figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)[:, 0])
@@ -57,7 +58,7 @@ def plot_protein(result: Result, path: PathLike, known: Sequence[Region] = ()) -
             axes.spines["bottom"].set_visible(False)
             axes.tick_params(bottom=False)
         if keys:
-            figure.legend(handles=keys, loc="outside lower center", ncols=_LEGEND_COLUMNS, frameon=False, fontsize=6.5)
+            figure.legend(handles=keys, loc="outside lower center", ncols=columns, frameon=False, fontsize=6.5)
         figure.align_ylabels()
         figure.draw_without_rendering()
         for text, shape in labels:

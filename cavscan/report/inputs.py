@@ -1,14 +1,16 @@
 """Putting a scan's files back together, and refusing those that do not belong together."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from cavscan.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Region, Result
 from cavscan.errors import InputError, UsageError
 from cavscan.files import PathLike
-from cavscan.formats.bedgraph import read_tracks
+from cavscan.formats.bedgraph import LENGTHS, Track, read_lengths, read_tracks, track_files
 from cavscan.report.layout import place
 
 
@@ -58,17 +60,29 @@ def motifs_of(regions: Iterable[Region]) -> dict[str, Motif]:
     return motifs
 
 
-def assemble(proteins: Sequence[Protein], regions: Iterable[Region], folder: PathLike | None = None) -> list[Result]:
+def track_paths(folder: PathLike | None) -> list[Path]:
+    return [*track_files(folder).values(), Path(folder, LENGTHS)] if folder else []
+
+
+def _tracks(folder: PathLike, proteins: Sequence[Protein], called: set[str]) -> dict[str, dict[str, Track]]:
+    if called and not track_files(folder):
+        raise InputError("holds no bedGraph; give the folder from `scan --tracks`", folder)
+    lengths = read_lengths(folder)
+    for protein in proteins:
+        length = lengths.get(protein.id, 0)
+        if length != len(protein.sequence) and (length or protein.id in called):
+            sizes = f"{length or 'no'} residues here and {len(protein.sequence)} in the FASTA file"
+            raise InputError(f"tracks of another scan: {protein.id} has {sizes}", folder)
+    return read_tracks(folder, proteins[0].id if len(proteins) == 1 else None)
+
+
+def assemble(proteins: Sequence[Protein], regions: Sequence[Region], folder: PathLike | None = None) -> list[Result]:
     """Each protein with its calls, and with its tracks from `folder`. A call from BED has an E-value of NaN."""
-    calls: Mapping[str, list[Call]] = defaultdict(list)
+    calls = defaultdict(list)
+    has_evalues = all(isinstance(region, Call) for region in regions)
     for region in sorted(regions, key=lambda region: region.start):
         if not isinstance(region, Call):
-            region = Call(region.protein, region.start, region.end, region.motif, region.score, evalue=float("nan"))
-        calls[region.protein].append(region)
-    tracks = read_tracks(folder, proteins[0].id if len(proteins) == 1 else None) if folder else {}
-    for protein in proteins:
-        for track in tracks.get(protein.id, {}).values():
-            if len(track) != len(protein.sequence):
-                sizes = f"{len(track)} residues here and {len(protein.sequence)} in the FASTA file"
-                raise InputError(f"tracks of another scan: {protein.id} has {sizes}", folder)
+            region = Call(region.protein, region.start, region.end, region.motif, region.score)
+        calls[region.protein].append(region if has_evalues else replace(region, evalue=math.nan))
+    tracks = _tracks(folder, proteins, set(calls)) if folder else {}
     return [Result(protein, tuple(calls[protein.id]), tracks.get(protein.id, {})) for protein in proteins]

@@ -44,11 +44,12 @@ def _section(title: str, total: int, columns: Sequence[str], rows: Iterable[Sequ
         )
         return f'<tr bgcolor="{colour}">{row}</tr>\n'
 
+    head = line("th", columns, "#e3e6ea")
     body = "".join(line("td", row, "#f4f6f8" if i % 2 else "#ffffff") for i, row in enumerate(islice(rows, limit)))
     note = f"<p>The first {limit} of {total:,}.</p>"
     return (
         f'<section class="scroll"><h2>{title}</h2>{note if total > limit else ""}\n'
-        f'<table class="rows" cellpadding="4" cellspacing="0">\n{line("th", columns, "#e3e6ea")}{body}</table></section>'
+        f'<table class="rows" cellpadding="4" cellspacing="0">\n{head}{body}</table></section>'
     )
 
 

@@ -54,7 +54,7 @@ function proteinsView(proteins, open) {
 function motifsView(motifs, open) {
   return {
     name: "Motifs",
-    rows: motifs.filter((motif) => motif.calls).sort((a, b) => b.calls - a.calls),
+    rows: motifs.filter((motif) => motif.calls).sort((a, b) => b.calls - a.calls || b.proteins.size - a.proteins.size),
     columns: [
       ...motifColumns((motif) => motif),
       number("Calls", (motif) => motif.calls),
