@@ -66,7 +66,8 @@ def numbered_pieces(path: PathLike, errors: str = "surrogateescape") -> Iterator
                 while piece := text.readline(MAX_LINE + 1):
                     if "\0" in piece or not piece.isascii():
                         if _NOT_TEXT.search(piece):
-                            raise InputError("not UTF-8 text; save the file as plain text in UTF-8", path, number)
+                            cause = "not UTF-8 text: it has a NUL or another encoding's bytes; save it as plain UTF-8"
+                            raise InputError(cause, path, number)
                         # Files joined with cat bring their byte-order marks along.
                         piece = piece.removeprefix("\ufeff")
                     yield number, piece.removesuffix("\n")

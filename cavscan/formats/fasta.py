@@ -63,7 +63,7 @@ def _start_record(header: str, path: PathLike, line: int) -> _Record:
         raise InputError(f"the id {words[0][:30]!r}... is over the limit of {MAX_ID:,} characters", path, line)
     if _CONTROL.search(words[0]):
         raise InputError(f"the id {words[0]!r} holds a control character", path, line)
-    return _Record(words[0], _CONTROL.sub(" ", "".join(words[1:])).strip(), line)
+    return _Record(words[0], " ".join(_CONTROL.sub(" ", "".join(words[1:])).split()), line)
 
 
 def _residues(text: str, record: _Record, ungap: bool, path: PathLike, line: int) -> str:

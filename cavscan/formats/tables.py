@@ -122,11 +122,13 @@ def _split(line: str, columns: int | None) -> list[str]:
     words = [
         word[1:-1] if word[0] == word[-1] == '"' else word for word in line.strip().split(None, (columns or 0) - 1)
     ]
-    # Ids and attributes hold commas and semicolons too, but only the true delimiter sets the positions free.
-    return max(
-        (words, _cut(line, ","), _cut(line, ";")),
-        key=lambda fields: (sum(bool(_INTEGER.fullmatch(field)) for field in fields), len(fields)),
-    )
+    return max((words, _cut(line, ","), _cut(line, ";")), key=_plausibility)
+
+
+def _plausibility(fields: list[str]) -> tuple[bool, int, int]:
+    """Ids and free text hold blanks, commas and semicolons too, but only the true delimiter sets positions free."""
+    clean = len(fields) >= 3 and not re.search(r"[\s,;]", "".join(fields[:3]))
+    return clean, sum(bool(_INTEGER.fullmatch(field)) for field in fields), len(fields)
 
 
 def rows(

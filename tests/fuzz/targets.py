@@ -1,0 +1,92 @@
+"""One target a parser: a function of a path, and good files to mutate."""
+
+import bz2
+import gzip
+import lzma
+from collections.abc import Callable
+from pathlib import Path
+
+from cavscan.comparison import Pair
+from cavscan.core import Call, Motif, Protein, Result
+from cavscan.formats import bed, bedgraph, gff3, tsv
+from cavscan.formats.annotations import read_regions
+from cavscan.formats.clans import read_clans
+from cavscan.formats.comparison import comparison_lines, read_comparison
+from cavscan.formats.examples import read_examples
+from cavscan.formats.fasta import read_proteins
+from cavscan.genome.genes import Genes
+from cavscan.interpro import parse_page
+
+DATA = Path(__file__).parents[2] / "test-data"
+SEEDS = Path(__file__).parent / "seeds"
+
+CALLS = (
+    Call("P01112", 4, 164, Motif("PF00071", "Ras", "Ras family", "CL0023"), 190.5, 1e-50, "N"),
+    Call("P01112", 9, 20, Motif("=x", "a;b"), 8.0, 0.5, level="clan", lost_to="PF00071", spans_stop=True),
+)
+RESULT = Result(Protein("P01112", "A" * 189), CALLS)
+CALLS_TSV = (tsv.HEADER + tsv.text(RESULT)).encode()
+TRACKS = {
+    "m.bedgraph": b"a\t0\t2\t0.5\na\t2\t5\t-1.25\nb\t0\t3\t2\n",
+    bedgraph.LENGTHS: b"a\t5\nb\t3\n",
+    bedgraph.MANIFEST: b'{"m.bedgraph": "m"}',
+}
+
+
+def files(*names: str) -> list[bytes]:
+    return [(SEEDS / name if (SEEDS / name).exists() else DATA / name).read_bytes() for name in names]
+
+
+def fasta(path: Path) -> None:
+    loose = path.stat().st_size % 2 == 1
+    for protein in read_proteins(path, ungap=loose, skip_invalid=loose):
+        assert protein.id.split() == [protein.id]
+        assert not protein.sequence.strip("ABCDEFGHIJKLMNOPQRSTUVWXYZ*")
+
+
+def examples(path: Path, annotations: Path | None = None) -> None:
+    for example in read_examples(path, annotations):
+        assert 0 <= example.start < example.end <= len(example.protein.sequence)
+        assert example.motif.id.split() == [example.motif.id] and "|" not in example.motif.id
+
+
+def annotations(path: Path) -> None:
+    for region in read_regions(path):
+        assert 0 <= region.start < region.end
+    examples(DATA / "proteins.faa", path)
+
+
+def genes(path: Path) -> None:
+    Genes(path).find("P01112")
+
+
+def tracks(name: str) -> Callable[[Path], object]:
+    """A folder of tracks in which the file `name` is the mutant."""
+
+    def read(path: Path) -> object:
+        for file, content in (TRACKS | {name: path.read_bytes()}).items():
+            path.with_name(file).write_bytes(content)
+        return bedgraph.read_tracks(path.parent)
+
+    return read
+
+
+PAIRS = [Pair("agreed", CALLS[0], CALLS[0]), Pair("ours_only", CALLS[1], None)]
+TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
+    "fasta": (fasta, [*files("proteins.faa", "sh3.faa"), b">a x\n 1 mkw.l ppq 10\n//\n>b\n>c\nMK*\n"]),
+    "compressed": (fasta, [module.compress(*files("sh3.faa")) for module in (gzip, bz2, lzma)]),
+    "bed": (annotations, [*files("proteins.bed", "blocks.bed"), bed.text(RESULT).encode()]),
+    "gff3": (annotations, [(gff3.HEADER + gff3.text(RESULT)).encode(), *files("uniprot.gff")]),
+    "domtblout": (annotations, files("proteins.domtblout")),
+    "interproscan": (annotations, files("interproscan.tsv", "pfam_scan.txt")),
+    "stockholm": (examples, files("sh3.sto")),
+    "uniprot": (examples, files("uniprot-new.txt", "uniprot-old.txt")),
+    "clans": (read_clans, files("clans.tsv")),
+    "interpro": (lambda path: parse_page(path.read_bytes(), "PF00017"), files("interpro.json")),
+    "calls": (tsv.read_calls, [CALLS_TSV]),
+    "comparison": (read_comparison, ["".join(comparison_lines(PAIRS)).encode()]),
+    "bedgraph": (tracks("m.bedgraph"), [TRACKS["m.bedgraph"]]),
+    "lengths": (tracks(bedgraph.LENGTHS), [TRACKS[bedgraph.LENGTHS]]),
+    "manifest": (tracks(bedgraph.MANIFEST), [TRACKS[bedgraph.MANIFEST]]),
+    "genes": (genes, files("genes.gff3", "genes.gtf")),
+}
