@@ -102,6 +102,8 @@ def read_features(path: PathLike) -> Features:
         if kind not in _WANTED:
             continue
         piece, values = Piece(unquote(row[0]), *row.span(3, 4, first=1), row[6]), attributes(row[8])
+        if not piece.contig or not piece.contig.isprintable():
+            raise row.error(f"the contig (column 1) is {row[0][:30]!r}, which BED cannot hold")
         if kind in _CDS:
             _add_cds(features, row, index, piece, values)
         elif kind == "stop_codon":
