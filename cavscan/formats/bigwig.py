@@ -29,8 +29,17 @@ def _is_whole(path: Path) -> bool:
         return first == handle.read(4) == MAGIC
 
 
+def _prove_room(path: Path, lengths: list[tuple[str, int]]) -> None:
+    """pyBigWig aborts the process on a full disk, so a plain write of more bytes than it needs goes first."""
+    widest = max(len(protein.encode()) for protein, _ in lengths)
+    with path.open("wb") as handle:
+        handle.write(bytes(4096))
+        handle.writelines(bytes(24 * length + widest + 512) for _, length in lengths)
+
+
 def write_bigwig(path: Path, lengths: list[tuple[str, int]], tracks: Iterable[tuple[str, Track]]) -> None:
     """Write the bedGraph's values. `lengths` lists the proteins of `tracks`, in the same order."""
+    _prove_room(path, lengths)
     try:
         with library().open(str(path), "w") as file:
             file.addHeader(lengths)

@@ -44,11 +44,15 @@ def column9(values: dict[str, str]) -> str:
     return ";".join(f"{key}={escape(value)}" for key, value in values.items() if value)
 
 
+def sequence_region(result: Result) -> str:
+    """These lines go before all features: gt warns without them, and tabix queries fail on one between features."""
+    protein = result.protein
+    return f"##sequence-region {escape_seqid(protein.id)} 1 {len(protein.sequence)}\n" if result.calls else ""
+
+
 def text(result: Result) -> str:
-    if not result.calls:
-        return ""
     seqid = escape_seqid(result.protein.id)
-    lines = [f"##sequence-region {seqid} 1 {len(result.protein.sequence)}\n"]
+    lines = []
     for number, call in enumerate(result.calls, 1):
         kind = "polypeptide_motif" if call.end - call.start <= LONGEST_MOTIF else "polypeptide_domain"
         # Numbering within the protein keeps IDs unique when the scans of parts are joined.

@@ -1,5 +1,6 @@
 """A scan that saves checkpoints, and goes on from the last one when it is run again."""
 
+import glob
 import hashlib
 import logging
 import os
@@ -16,7 +17,7 @@ from cavscan.errors import InputError, OutputError
 from cavscan.files import PathLike, is_stream, text_output
 from cavscan.formats.bedgraph import length_line
 from cavscan.output.folder import hidden_path
-from cavscan.output.kinds import FOLDERS, TEXTS
+from cavscan.output.kinds import FOLDERS, TEXTS, is_live
 from cavscan.output.publish import publish
 from cavscan.output.spool import DamagedSpoolError, Spool, open_spool, remove
 
@@ -136,6 +137,11 @@ class Job:
             skipped.read(protein)
         if skipped.digest != self._saved.digest:
             raise self._refusal("other input")
+        for path in self._outputs.values():
+            target = Path(os.path.realpath(path))
+            # A run that was killed while it published has left the temporary files of `replacing`.
+            for temporary in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.partial"):
+                temporary.unlink(missing_ok=True)
         log.info("resuming after protein %s", f"{skipped.proteins:,}")
 
     def _save(self, spool: Spool, tally: Tally) -> None:
@@ -146,18 +152,22 @@ class Job:
         tally = replace(self._saved)
         started = time.monotonic() - tally.seconds
         texts = {kind: path for kind, path in self._outputs.items() if kind in TEXTS}
-        spooled = {kind for kind, path in texts.items() if self._checkpoint or not is_stream(path)}
+        spooled = {kind for kind, path in texts.items() if self._checkpoint or not is_live(kind, path)}
         with ExitStack() as stack:
             if isinstance(results, Generator):
                 stack.callback(results.close)  # This stops the scanner's workers.
             # A scan that fails at once sends no header, which would pass for a result without calls.
             first = list(islice(results, 1))
-            streams = {kind: stack.enter_context(text_output(path)) for kind, path in texts.items() if is_stream(path)}
+            streams = {
+                kind: stack.enter_context(text_output(path)) for kind, path in texts.items() if is_live(kind, path)
+            }
             for kind, stream in streams.items():
                 stream.writelines(chain([TEXTS[kind].header], spool.texts(kind)))
             for result in chain(first, results):
                 for kind in texts:
                     text = TEXTS[kind].text(result)
+                    if preamble := TEXTS[kind].preamble:
+                        spool.add_text(f"{kind} preamble", preamble(result))
                     if kind in spooled:
                         spool.add_text(kind, text)
                     if kind in streams:

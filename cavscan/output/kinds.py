@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cavscan.core import Result
+from cavscan.files import PathLike, is_stream
 from cavscan.formats import bed, domains, gff3, interproscan, jalview, summary, tsv
 
 
@@ -14,12 +15,14 @@ class TextKind:
     tabs: tuple[int, ...]
     """The numbers of tabs that its lines can have."""
     header: str = ""
+    preamble: Callable[[Result], str] | None = None
+    """Lines, starting with ##, that go between the header and the first protein's text."""
 
 
 TEXTS = {
     "tsv": TextKind("calls as a table, with every field", tsv.text, (13,), tsv.HEADER),
     "bed": TextKind("calls as BED", bed.text, (8,)),
-    "gff3": TextKind("calls as GFF3", gff3.text, (0, 8), gff3.HEADER),
+    "gff3": TextKind("calls as GFF3", gff3.text, (8,), gff3.HEADER, gff3.sequence_region),
     "summary": TextKind("one row a protein, with its architecture", summary.text, (6,), summary.HEADER),
     "domains": TextKind("the called residues as FASTA", domains.text, (0,)),
     "interproscan": TextKind("calls in the columns of InterProScan's TSV", interproscan.text, (12,)),
@@ -31,3 +34,8 @@ FOLDERS = {
     "bigwig": "one bigWig a motif, and the proteins' lengths (needs pyBigWig)",
 }
 WITH_TRACKS = ("tracks", "bigwig", "jalview-annotations")
+
+
+def is_live(kind: str, path: PathLike) -> bool:
+    """Whether an output is written while the scan runs, and not at its end."""
+    return kind in TEXTS and not TEXTS[kind].preamble and is_stream(path)

@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
@@ -46,18 +46,31 @@ def split(proteins: Iterable[Protein], residues: int, paths: Sequence[Path]) -> 
                     waiting = next(groups, None)
 
 
+def _lines(kind: str, parts: Sequence[PathLike], *, preamble: bool) -> Iterator[str]:
+    """The parts' lines after their headers: those of the preambles, or the others."""
+    form = TEXTS[kind]
+    for part in parts:
+        lines = numbered_lines(part)
+        if form.header and next(lines, (1, ""))[1] + "\n" != form.header:
+            raise InputError(f"not the --{kind} output of a scan: it lacks the header", part, 1)
+        for number, line in lines:
+            if form.preamble and line.startswith("##"):
+                if preamble:
+                    yield line + "\n"
+            elif preamble:
+                break
+            elif line.count("\t") in form.tabs:
+                yield line + "\n"
+            else:
+                raise InputError(f"not a line of a scan's --{kind} output", part, number)
+
+
 def _gather_text(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
-    header, tabs = TEXTS[kind].header, TEXTS[kind].tabs
     with text_output(out) as handle:
-        handle.write(header)
-        for part in parts:
-            lines = numbered_lines(part)
-            if header and next(lines, (1, ""))[1] + "\n" != header:
-                raise InputError(f"not the --{kind} output of a scan: it lacks the header", part, 1)
-            for number, line in lines:
-                if line.count("\t") not in tabs:
-                    raise InputError(f"not a line of a scan's --{kind} output", part, number)
-                handle.write(line + "\n")
+        handle.write(TEXTS[kind].header)
+        if TEXTS[kind].preamble:
+            handle.writelines(_lines(kind, parts, preamble=True))
+        handle.writelines(_lines(kind, parts, preamble=False))
 
 
 def _concatenate(paths: Iterable[Path], out: Path) -> None:

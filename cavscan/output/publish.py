@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 from cavscan.errors import UsageError
 from cavscan.files import PathLike, check_outputs, is_stream, text_output
 from cavscan.formats import bedgraph, bigwig
 from cavscan.output.folder import replacing_tracks
-from cavscan.output.kinds import TEXTS
+from cavscan.output.kinds import TEXTS, is_live
 from cavscan.output.spool import Spool
 
 SUFFIXES = {"tracks": bedgraph.SUFFIX, "bigwig": bigwig.SUFFIX}
@@ -43,13 +44,13 @@ def _stage_folder(stack: ExitStack, spool: Spool, kind: str, folder: PathLike) -
 
 
 def publish(spool: Spool, outputs: Mapping[str, PathLike]) -> None:
-    """Write every output but the streams. None takes its place before all are written."""
+    """Write every output but the live ones. None takes its place before all are written."""
     with ExitStack() as stack:
         for kind, path in outputs.items():
             if kind in SUFFIXES:
                 _stage_folder(stack, spool, kind, path)
-            elif not is_stream(path):
-                # Closing the handle here meets a full disk before any earlier output is replaced.
-                with stack.enter_context(text_output(path)) as handle:
-                    handle.write(TEXTS[kind].header)
-                    handle.writelines(spool.texts(kind))
+            elif not is_live(kind, path):
+                handle = stack.enter_context(text_output(path))
+                handle.writelines(chain([TEXTS[kind].header], spool.texts(f"{kind} preamble"), spool.texts(kind)))
+                if not is_stream(path):
+                    handle.close()  # This meets a full disk before any earlier output is replaced.

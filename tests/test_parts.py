@@ -1,0 +1,88 @@
+"""Splitting, and gathering the parts' scans into what one scan gives."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from made_results import KINDS, contents, every_output, made_proteins, made_scan, write
+
+from cavscan.cli import main
+from cavscan.core import Protein
+from cavscan.formats.fasta import read_proteins, write_proteins
+from cavscan.output.parts import part_paths, split
+
+
+def cavscan(*words):
+    return main([str(word) for word in words])
+
+
+@pytest.fixture
+def fasta(tmp_path):
+    with (tmp_path / "proteins.faa").open("w") as handle:
+        write_proteins(made_proteins(30), handle)
+    return tmp_path / "proteins.faa"
+
+
+@settings(derandomize=True, max_examples=50, deadline=None, database=None)
+@given(st.lists(st.integers(0, 200), max_size=20), st.integers(1, 6))
+def test_split_keeps_the_order_and_evens_out_residues(tmp_path_factory, lengths, count):
+    proteins = [Protein(f"p{number}", "W" * length, "a b") for number, length in enumerate(lengths)]
+    paths = part_paths(tmp_path_factory.mktemp("parts"), count)
+    split(proteins, sum(lengths), paths)
+    parts = [list(read_proteins(path)) for path in sorted(paths)]
+    assert [protein for part in parts for protein in part] == proteins
+    for part in parts:
+        assert abs(sum(len(protein.sequence) for protein in part) - sum(lengths) / count) <= max(lengths, default=0)
+
+
+@pytest.mark.parametrize("size", [("--parts", 1), ("--residues", 800), ("--parts", 20)])
+def test_gathered_parts_equal_one_scan(tmp_path, fasta, size):
+    write(every_output(tmp_path / "whole"), made_scan(read_proteins(fasta)))
+    assert cavscan("split", fasta, "--out", tmp_path / "parts", *size) == 0
+    parts = sorted((tmp_path / "parts").iterdir())
+    assert len(parts) == (3 if size[0] == "--residues" else size[1])
+    for part in parts:
+        write(every_output(part.with_suffix("")), made_scan(read_proteins(part)))
+    for kind, out in every_output(tmp_path / "gathered").items():
+        assert cavscan("gather", kind, *(part.with_suffix("") / kind for part in parts), "--out", out) == 0
+    assert {name.split("/")[0] for name in contents(tmp_path / "whole")} == set(KINDS)
+    assert contents(tmp_path / "gathered") == contents(tmp_path / "whole")
+
+
+def test_parts_of_an_earlier_split_are_not_mixed_in(tmp_path, fasta, capsys):
+    assert cavscan("split", fasta, "--out", tmp_path / "parts", "--parts", 3) == 0
+    before = contents(tmp_path)
+    assert cavscan("split", fasta, "--out", tmp_path / "parts", "--parts", 2) == 1
+    assert "part-0003.faa is from a split into more parts" in capsys.readouterr().err
+    assert cavscan("split", tmp_path / "parts" / "part-0001.faa", "--out", tmp_path / "parts", "--parts", 3) == 1
+    assert contents(tmp_path) == before
+
+
+def test_split_refuses_an_id_that_two_parts_would_share(tmp_path, fasta, capsys):
+    fasta.write_text(fasta.read_text() + ">p10\nMKWLE\n")
+    assert cavscan("split", fasta, "--out", tmp_path / "parts", "--parts", 3) == 1
+    assert "duplicate id p10" in capsys.readouterr().err
+    assert not (tmp_path / "parts").exists()
+
+
+@pytest.mark.parametrize("size", [("--parts", 0), ("--parts", 10_000), ("--residues", -1)])
+def test_split_refuses_a_size_out_of_range(tmp_path, fasta, size):
+    assert cavscan("split", fasta, "--out", tmp_path / "parts", *size) == 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "parts", "message"),
+    [
+        ("tsv", ["tsv", "summary"], "summary, line 1: not the --tsv output"),
+        ("bed", ["bed", "tsv"], "tsv, line 1: not a line of a scan's --bed output"),
+        ("bed", ["bed", "missing"], "missing: cannot be read"),
+        ("bed", ["bed", "bed"], "given 2 times"),
+        ("tracks", ["tracks", "bigwig"], "not .bedgraph files"),
+        ("tracks", ["tracks", "."], "not a finished folder"),
+    ],
+)
+def test_gather_refuses_a_wrong_part(tmp_path, capsys, kind, parts, message):
+    write(every_output(tmp_path), made_scan(made_proteins(10)))
+    before = contents(tmp_path)
+    assert cavscan("gather", kind, *(tmp_path / part for part in parts), "--out", tmp_path / "out") != 0
+    assert message in capsys.readouterr().err
+    assert contents(tmp_path) == before
