@@ -139,6 +139,13 @@ def test_protein_of_the_wrong_length_is_not_placed(project, stop, fitting):
         assert (f"t: it has {length} residues, but the CDS of t has 10 codons" in out.err) != (length in fitting)
 
 
+def test_genes_with_ncbi_placeholder_transcript_do_not_share_stop_codons(project):
+    ids = 'gene_id "{0}"; transcript_id "unknown_transcript_1"; protein_id "{0}.1";'.format
+    stops = [line("c", "stop_codon", start, start + 3, "+", 0, ids(gene)) for gene, start in (("a", 30), ("b", 27))]
+    out = project([cds(0, 30, ids("a")), cds(12, 27, ids("b")), *stops], [("a.1", 9, 10)], {"a.1": "M" * 10})
+    assert out.blocks == [("c", "+", (27, 30))]
+
+
 def test_partial_last_codon_is_left_off(project):
     out = project([cds(0, 32, "ID=t")], [("t", 8, 11), ("t", 10, 11)], {"t": "M" * 11})
     assert (out.blocks, out.reasons) == ([("c", "+", (24, 30))], {"t": "the call covers no whole codon"})

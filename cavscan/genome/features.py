@@ -104,6 +104,8 @@ def read_features(path: PathLike) -> Features:
         piece, values = Piece(unquote(row[0]), *row.span(3, 4, first=1), row[6]), attributes(row[8])
         if not piece.contig or not piece.contig.isprintable():
             raise row.error(f"the contig (column 1) is {row[0][:30]!r}, which BED cannot hold")
+        if values.get("transcript_id") == ["unknown_transcript_1"]:  # in NCBI's older GTF, every gene without an mRNA
+            del values["transcript_id"]
         if kind in _CDS:
             _add_cds(features, row, index, piece, values)
         elif kind == "stop_codon":
