@@ -64,6 +64,8 @@ def _counted(number: int, noun: str) -> str:
 
 
 def run(args: argparse.Namespace) -> None:
+    from tqdm.contrib.logging import logging_redirect_tqdm
+
     from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary
     from cavscan.output.folder import check_folder
     from cavscan.output.job import Job
@@ -92,7 +94,10 @@ def run(args: argparse.Namespace) -> None:
     )
     proteins = read_proteins(args.proteins, **reading(args), checked=census is not None)
     job = Job(outputs, scanner.fingerprint, census.digest if census else "")
-    with options.progress(census.residues if census else None, "residue") as bar:
+    with (
+        options.progress(census.residues if census else None, "residue") as bar,
+        logging_redirect_tqdm([logging.getLogger("cavscan")]),
+    ):
 
         def resumed(residues: int) -> None:
             # Work done before does not count towards the rate, or the time left would be too short.
