@@ -5,10 +5,14 @@ import threading
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cavscan import native
+from cavscan.alignment import Columns, Features
 from cavscan.encoders.esm2 import MAX_TOKENS, Block, Checkpoint, tokenize
 from cavscan.native import Floats, Matrix
+from cavscan.prefilter import CpuPrefilter
+from cavscan.projection import Projection
 
 
 class _PackedBlock(ctypes.Structure):
@@ -39,7 +43,15 @@ class CpuEncoder:
     def embed(self, sequences: Sequence[str]) -> list[Floats]:
         return [self._embed(sequence) for sequence in sequences]
 
+    def features(self, sequences: Sequence[str], projections: Sequence[Projection]) -> list[Features]:
+        return [np.hstack([each.apply(hidden) for each in projections]) for hidden in self.embed(sequences)]
+
+    def prefilter(self, columns: Columns, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> CpuPrefilter:
+        return CpuPrefilter(columns, starts, ends)
+
     def _embed(self, sequence: str) -> Floats:
+        if not sequence:
+            return np.empty((0, self.width), np.float32)
         model, tokens = self._checkpoint, tokenize(sequence)
         if len(tokens) > MAX_TOKENS:
             raise ValueError(f"{len(sequence)} residues do not fit in one tile")

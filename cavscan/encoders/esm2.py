@@ -43,11 +43,11 @@ class Checkpoint:
 
     def __init__(self, weights: Weights) -> None:
         config = weights.config
-        if (config.get("model_type"), config.get("position_embedding_type")) != ("esm", "rotary"):
+        if config.get("position_embedding_type") != "rotary":
             raise ModelError(f"{weights.folder} holds neither ESM-2 nor ESM-C")
         self._path = weights.file
         self.heads: int = config["num_attention_heads"]
-        self.depth: int = config["num_hidden_layers"]
+        self.depth = weights.depth
         # ESM-2 scales embeddings as if 12% of tokens were masked, as they were in training.
         self.embeddings = self._read("embeddings.word_embeddings.weight") * np.float32(
             0.88 if config.get("token_dropout") else 1

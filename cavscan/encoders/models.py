@@ -63,6 +63,22 @@ class Weights:
     def file(self) -> Path:
         return self.folder / "model.safetensors"
 
+    @property
+    def is_esm2(self) -> bool:
+        return self.config.get("model_type") == "esm"
+
+    @property
+    def depth(self) -> int:
+        """The number of layers."""
+        if not isinstance(depth := self.config.get("num_hidden_layers", self.config.get("n_layers")), int):
+            raise ModelError(f"{self.folder} holds neither ESM-2 nor ESM-C")
+        return depth
+
+    @property
+    def default_layer(self) -> int:
+        """ESM-2's last; in ESM-C, as far down as the paper's 26 of 36."""
+        return self.depth if self.is_esm2 else max(1, round(self.depth * 26 / 36))
+
     @cached_property
     def config(self) -> dict[str, Any]:
         try:

@@ -1,17 +1,23 @@
 """Embedding sequences of any length in overlapping tiles."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cavscan.parallel import Workers, batched
+
 TILE = 638  # with its two end tokens, a whole number of panels; attention's cost a residue grows with it
 OVERLAP = 64
 
-Rows = TypeVar("Rows", bound=NDArray[Any])
+
+class _Piece(NamedTuple):
+    text: str
+    kept: slice
+    last: bool
 
 
 class Tile(NamedTuple):
@@ -34,8 +40,23 @@ def tiles(length: int) -> list[Tile]:
     return found
 
 
-def embed_tiled(embed: Callable[[Sequence[str]], Sequence[Rows]], sequences: Sequence[str]) -> list[NDArray[Any]]:
-    """One row for every residue of each sequence."""
-    plans = [tiles(len(sequence)) for sequence in sequences]
-    rows = iter(embed([s[tile.start : tile.end] for s, plan in zip(sequences, plans, strict=True) for tile in plan]))
-    return [np.concatenate([next(rows)[tile.kept] for tile in plan]) for plan in plans]
+def embed_stream(
+    embed: Callable[[Sequence[str]], Sequence[NDArray[Any]]], sequences: Iterable[str], workers: Workers, budget: int
+) -> Iterator[NDArray[Any]]:
+    """For each sequence, one row a residue. Tiles go to `embed` in batches of about `budget` residues."""
+
+    def pieces() -> Iterator[_Piece]:
+        for sequence in sequences:
+            for tile in tiles(len(sequence)):
+                yield _Piece(sequence[tile.start : tile.end], tile.kept, tile.end == len(sequence))
+
+    def run(batch: list[_Piece]) -> list[tuple[_Piece, NDArray[Any]]]:
+        return list(zip(batch, embed([piece.text for piece in batch]), strict=True))
+
+    parts = []
+    for batch in workers.map(run, batched(pieces(), lambda piece: len(piece.text), budget), 4 if budget == 1 else 1):
+        for piece, rows in batch:
+            parts.append(rows[piece.kept])
+            if piece.last:
+                yield np.concatenate(parts)
+                parts = []

@@ -1,0 +1,74 @@
+"""Streaming work through threads, in order and in bounded memory."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from types import TracebackType
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+
+def allowed_cores(root: Path = Path("/")) -> int:
+    """The cores that this process may keep busy, by its affinity and by the quotas of its control groups."""
+    limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if controllers and "cpu" not in controllers.split(","):
+                continue
+            files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
+            group = Path(path.lstrip("/"))
+            for folder in (root / "sys/fs/cgroup" / controllers / each for each in (group, *group.parents)):
+                with suppress(OSError, ValueError):  # no such file, or "max"
+                    quota, period = map(int, " ".join((folder / name).read_text() for name in files).split())
+                    if quota > 0:
+                        limits.append(math.ceil(quota / period))
+    return min(limits)
+
+
+def batched(items: Iterable[Item], size: Callable[[Item], int], budget: int) -> Iterator[list[Item]]:
+    """Runs of items, each closed once its sizes reach the budget. An item counts for at least one."""
+    batch: list[Item] = []
+    total = 0
+    for item in items:
+        batch.append(item)
+        total += max(1, size(item))
+        if total >= budget:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+class Workers:
+    """The one pool of a run. Inside it, the numerical libraries start no threads of their own."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.threads = threads or allowed_cores()
+
+    def __enter__(self) -> "Workers":
+        self._limits = threadpool_limits(1)
+        self._pool = ThreadPoolExecutor(self.threads, "cavscan")
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        self._limits.restore_original_limits()
+
+    def map(self, function: Callable[[Item], Done], items: Iterable[Item], ahead: int = 4) -> Iterator[Done]:
+        """Results in the order of the items, with at most `ahead` items a thread under way."""
+        waiting: deque[Future[Done]] = deque()
+        for item in items:
+            waiting.append(self._pool.submit(function, item))
+            while waiting and (len(waiting) >= ahead * self.threads or waiting[0].done()):
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

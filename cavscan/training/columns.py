@@ -1,0 +1,102 @@
+"""Lining up a motif's examples by their features, with no multiple alignment to start from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavscan.alignment import COLUMN, FEATURE_LENGTH, FEATURES, Columns, Features, Query, align, to_signs
+from cavscan.native import Floats
+
+ROUNDS = 3
+COSINE = 1 / (FEATURE_LENGTH * FEATURES**0.5)  # turns the product of signs and features into a cosine
+
+Path = NDArray[np.int32]  # for each residue of an example its column, or -1
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """Examples' features, and where each residue goes among `width` columns."""
+
+    examples: Sequence[Features]
+    paths: Sequence[Path]
+    width: int
+
+    def sums(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Each column's weighted sum of unit features, and the weight of the examples that have the column."""
+        sums, held = np.zeros((self.width, FEATURES), np.float32), np.zeros(self.width, np.float32)
+        for features, path, weight in zip(self.examples, self.paths, weights, strict=True):
+            if weight:
+                matched = path >= 0
+                sums[path[matched]] += features[matched] * np.float32(weight / FEATURE_LENGTH)
+                held[path[matched]] += weight
+        return sums, held
+
+
+def line_up(examples: Sequence[Features], weights: Floats) -> Lineup:
+    """Start from a typical example; then, in turns, align all to the columns' means and revise the columns."""
+    sums = examples[_typical(examples)].astype(np.float32)
+    if len(examples) == 1:
+        return Lineup(examples, [np.arange(len(sums), dtype=np.int32)], len(sums))
+    queries = [Query(features) for features in examples]
+    for turn in range(ROUNDS):
+        columns = _lenient(sums)
+        lineup = Lineup(examples, [_path(columns, query) for query in queries], len(columns))
+        if turn < ROUNDS - 1:
+            lineup = _widened(lineup)
+        lineup = _narrowed(lineup)
+        sums = lineup.sums(weights)[0]
+    return lineup
+
+
+def _typical(examples: Sequence[Features]) -> int:
+    """Of the examples near the median length, the one most like the others."""
+    means = np.array([features.sum(axis=0, dtype=np.int32) for features in examples], np.float32)
+    means /= np.linalg.norm(means, axis=1, keepdims=True) + 1e-6
+    lengths = np.log([len(features) for features in examples])
+    return int((means @ means.mean(axis=0) - np.abs(lengths - np.quantile(lengths, 0.6))).argmax())
+
+
+def _lenient(sums: Floats) -> Columns:
+    """Columns under which an example, known to belong, aligns from end to end."""
+    columns = np.empty(len(sums), COLUMN)
+    columns["signs"], columns["gain"], columns["bias"], columns["gap"] = to_signs(sums), 12 * COSINE, 0, 3
+    return columns
+
+
+def _path(columns: Columns, query: Query) -> Path:
+    path = np.full(query.length, -1, np.int32)
+    for found in align(columns, query, -100, most=1):
+        path[found.start : found.end] = found.path
+    return path
+
+
+def _widened(lineup: Lineup) -> Lineup:
+    """With new columns wherever most examples have residues between two columns or beyond an end."""
+    inserted = np.zeros((len(lineup.paths), lineup.width + 1), np.int32)  # residues before each column
+    for counts, path in zip(inserted, lineup.paths, strict=True):
+        matched = np.flatnonzero(path >= 0)
+        counts[path[matched]] = np.diff(matched, prepend=-1) - 1
+        counts[path[matched[-1]] + 1] = len(path) - 1 - matched[-1]
+    added = np.sort(inserted, axis=0)[(len(inserted) - 1) // 2]
+    place = np.arange(lineup.width + 1) + np.cumsum(added)  # each old column's new number
+    paths = []
+    for counts, path in zip(inserted, lineup.paths, strict=True):
+        new = np.where(path >= 0, place[path], -1).astype(np.int32)
+        for column in np.flatnonzero(np.minimum(counts, added)):
+            taken = min(counts[column], added[column])
+            after = np.flatnonzero(path == column)
+            residue = after[0] if len(after) else len(path) - counts[column] + taken
+            last = place[column] if len(after) else place[column] - added[column] + taken
+            new[residue - taken : residue] = np.arange(last - taken, last)
+        paths.append(new)
+    return Lineup(lineup.examples, paths, int(place[-1]))
+
+
+def _narrowed(lineup: Lineup) -> Lineup:
+    """Without the columns that most examples lack."""
+    held = np.bincount(np.concatenate(lineup.paths) + 1, minlength=lineup.width + 1)[1:]
+    kept = held >= min(0.4 * len(lineup.paths), np.median(held[held > 0]))
+    place = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
+    return Lineup(lineup.examples, [place[path] for path in lineup.paths], int(kept.sum()))
