@@ -75,12 +75,18 @@ def test_bed_as_people_save_it_reads_as_the_clean_file(read, text):
         ("protein\tstart\tend\tmotif\na\t1\t9\tx\n", "could be BED.*or part of cavscan's TSV"),
         (tsv.text(RESULT), "no header"),
         (">a\nMKW\n", "looks like FASTA"),
-        ("Dear reader,\nhere are the domains.\n", "no row has numbers in columns 2 and 3"),
+        ("Here are the domains.\n", "no numbers in columns 2 and 3"),
     ],
 )
 def test_doubtful_table_is_refused_and_not_misread(read, text, message):
     with pytest.raises(InputError, match=rf"known\.txt.*{message}"):
         read(text)
+
+
+def test_id_that_starts_with_a_hash_is_not_dropped_in_silence(read, caplog):
+    assert read(BED + "#3\t1\t9\tx\n") == CLEAN
+    (message,) = caplog.messages
+    assert "line 3: rows that start with #" in message
 
 
 def test_bed_without_names_is_named_after_the_file(read):

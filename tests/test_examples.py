@@ -76,6 +76,13 @@ def test_excluded_and_repeated_rows_are_not_examples(save):
     assert found(PROTEINS, save(rows), exclude_labels=["partial"]) == [("m", "MTE"), ("partial", "VVV")]
 
 
+def test_annotated_alignment_is_not_ungapped_unasked(save):
+    paths = save(">a\nM--KWL\n", "aligned"), save("a\t1\t3\tm\n")
+    with pytest.raises(InputError, match="alignment"):
+        found(*paths)
+    assert found(*paths, ungap=True) == [("m", "KW")]
+
+
 def test_insertion_is_no_part_of_a_discontinuous_domain():
     assert found(PROTEINS, SEEDS / "blocks.bed") == [("split", "KLVVVG" + "IQLIQNHFVD")]
 

@@ -28,9 +28,9 @@ def _whole(segments: Iterable[Protein], motif: Motif) -> Iterator[Example]:
             yield Example(segment, 0, len(segment.sequence), motif)
 
 
-def _stockholm(path: PathLike) -> Iterator[Example]:
+def _stockholm(path: PathLike, allow_dna: bool) -> Iterator[Example]:
     for motif, segments in read_families(path):
-        if looks_like_dna("".join(segment.sequence for segment in segments)):
+        if not allow_dna and looks_like_dna("".join(segment.sequence for segment in segments)):
             raise InputError(f"the alignment of {motif.id} looks like DNA or RNA, not protein", path)
         if any(len(segment.sequence) > MAX_RESIDUES for segment in segments):
             raise InputError(f"a row of {motif.id} is over the limit of {MAX_RESIDUES:,} residues", path)
@@ -124,21 +124,26 @@ def read_examples(
     feature_type: str | None = None,
     note: str | None = None,
     exclude_labels: Collection[str] = (),
+    ungap: bool = False,
+    allow_dna: bool = False,
+    skip_invalid: bool = False,
 ) -> list[Example]:
     """Examples from segments, an alignment, a UniProt flat file, or proteins with any table of annotations.
 
     name: picks the motif of that id or name. If there is none, it names the file's only motif, or all that
         `feature_type` and `note` chose.
     exclude_labels: BED rows with one of these words in a column past the sixth are dropped.
+    ungap, allow_dna, skip_invalid: as for `read_proteins`. Segments without annotations always lose their gaps.
     """
     faults = Faults()
     with rereadable(sequences) as source:
         found = sniff.format_of_file(source)
+        fasta = read_proteins(source, ungap=ungap or not annotations, allow_dna=allow_dna, skip_invalid=skip_invalid)
         if found == sniff.STOCKHOLM and annotations:
             raise UsageError(f"{source} is an alignment, whose rows are the examples; it takes no annotations")
         if annotations:
             features = select(read_features(annotations, faults), annotations, feature_type, note)
-            proteins = (entry[0] for entry in read_entries(source)) if found == sniff.UNIPROT else read_proteins(source)
+            proteins = (entry[0] for entry in read_entries(source)) if found == sniff.UNIPROT else fasta
             examples = _cut(_trusted(features, annotations, exclude_labels), proteins, faults, annotations, source)
         elif found == sniff.UNIPROT:
             entries = list(read_entries(source))
@@ -147,9 +152,9 @@ def read_examples(
         elif feature_type or note:
             raise UsageError(f"{source} has no features to choose by type or note; give annotations as well")
         elif found == sniff.STOCKHOLM:
-            examples = list(_stockholm(source))
+            examples = list(_stockholm(source, allow_dna))
         else:
-            examples = list(_whole(read_proteins(source, ungap=True), motif_of_file(source)))
+            examples = list(_whole(fasta, motif_of_file(source)))
     if not examples:
         raise InputError("holds no examples to train on", annotations or sequences)
     return _named(examples, name, bool(feature_type or note), annotations or sequences) if name else examples

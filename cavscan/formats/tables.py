@@ -1,6 +1,7 @@
 """Tables as people save them: the rows that every BED, GFF, GTF and TSV reader builds on."""
 
 import csv
+import logging
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,6 +13,8 @@ from urllib.parse import unquote
 from cavscan.errors import InputError
 from cavscan.files import PathLike, numbered_lines
 
+log = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
 MAX_HEADER_ROWS = 10
@@ -19,6 +22,8 @@ MAX_LISTED_FAULTS = 100
 
 _INTEGER = re.compile(r"([+-]?[0-9]{1,15})(?:\.0+)?")
 _NUMBER_LIKE = re.compile(r"[<>~+-]?\d[\d.,'\s]*+(-\d+)?\w{0,3}")  # also 1,234, <1, 10-50 and 12aa; no date
+_START = re.compile("start|from|begin", re.IGNORECASE)
+_HASHED_ROW = re.compile(r"#\S+\t\d+\t\d+\t")
 _BROWSER_LINE = re.compile(r'"?(track\s+\w+=|track\s*$|browser\s+[a-z])')
 _GTF_START = re.compile(r'[^\s=;"]+\s+[^\s=]')
 _GTF_PAIR = re.compile(r'([^\s;"]+)\s*(?:"([^"]*)"|([^;"]*))')
@@ -144,11 +149,14 @@ def rows(
     comments: whether `#` starts a comment.
     """
     headers: list[Row] = []
+    hashed: list[int] = []
     in_data = not numeric
     for number, line in numbered_lines(path):
         bare = line.strip()
         if bare.startswith("##FASTA"):
             break
+        if comments and numeric and _HASHED_ROW.match(bare):
+            hashed.append(number)
         if not bare.strip(',;" \t') or (comments and bare.lstrip('"').startswith("#")) or _BROWSER_LINE.match(bare):
             continue
         row = Row(_split(line, columns), path, number)
@@ -157,13 +165,19 @@ def rows(
         if not in_data and not any(_NUMBER_LIKE.fullmatch(row[column]) for column in numeric):
             headers.append(row)
             if len(headers) > MAX_HEADER_ROWS:
-                break
+                raise _no_numbers(headers[0], numeric)
         elif row.fields and not any(row.fields == header.fields for header in headers):
             in_data = True
             yield row
-    if not in_data and headers and (len(headers) > 1 or len(headers[0]) <= max(numeric)):
-        wanted = " and ".join(str(column + 1) for column in numeric)
-        raise headers[0].error(f"not the expected table: no row has numbers in columns {wanted}")
+    if hashed:
+        log.warning("%s, line %d: rows that start with # are comments; %d left out", path, hashed[0], len(hashed))
+    if not in_data and headers and not _START.search(headers[-1][numeric[0]]):
+        raise _no_numbers(headers[0], numeric)
+
+
+def _no_numbers(row: Row, numeric: Sequence[int]) -> InputError:
+    wanted = " and ".join(str(column + 1) for column in numeric)
+    return row.error(f"not the expected table: its first rows have no numbers in columns {wanted}")
 
 
 def attributes(text: str) -> dict[str, list[str]]:

@@ -2,17 +2,28 @@ from itertools import islice
 
 import pytest
 
+from cavscan.errors import InputError
+
 from .mutator import trials
 from .targets import TARGETS
 
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_damaged_file_gives_no_traceback(target, tmp_path):
-    parse, seeds = TARGETS[target]
-    for seed in seeds:
-        (tmp_path / "seed").write_bytes(seed)
-        try:
-            parse(tmp_path / "seed")
-        except Exception as error:
-            assert "matches no protein" in str(error)  # UniProt's GFF is about a protein of its own.
-    assert not all(list(islice(trials(target, 0, tmp_path), 100)))
+    """Some mutants must be refused and some accepted, or they do not reach far into the parser."""
+    assert set(islice(trials(target, 0, tmp_path), 100)) == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("target", "content", "message"),
+    [
+        ("lengths", "a\t" + "9" * 5000, "its length"),
+        ("bedgraph", "a\t0\t5\t1e99\n", "finite"),
+        ("bedgraph", "a\t0\t5\tnan\n", "finite"),
+    ],
+    ids=["endless length", "overflow", "nan"],
+)
+def test_fault_that_fuzzing_found_stays_fixed(target, content, message, tmp_path):
+    (tmp_path / "input").write_text(content)
+    with pytest.raises(InputError, match=message):
+        TARGETS[target][0](tmp_path / "input")
