@@ -100,7 +100,7 @@ def read_lengths(folder: PathLike) -> dict[str, int]:
     path, lengths = Path(folder) / LENGTHS, {}
     for number, line in numbered_lines(path):
         match line.split():
-            case [protein, length] if length.isdecimal():
+            case [protein, length] if length.isdecimal() and len(length) <= 7:  # A track of this length is allocated.
                 lengths[protein] = int(length)
             case [_, *_]:
                 raise InputError("expected a protein's id and its length", path, number)
@@ -117,6 +117,8 @@ def read_bedgraph(path: PathLike, lengths: dict[str, int], protein: str | None =
                 starts, ends, values = np.array([row[1:] for row in lines], np.float64).T
             except ValueError:
                 raise InputError(f"the lines of {name} are not: id, start, end, value", path, numbers[0]) from None
+            if not (np.abs(values) <= np.finfo(np.float32).max).all():
+                raise InputError(f"the track of {name} has a value that is not a finite number", path, numbers[0])
             if name not in lengths:
                 raise InputError(f"{name} is not in {LENGTHS}", path, numbers[0])
             if not np.array_equal(np.append(starts, lengths[name]), np.append(0, ends)) or (ends <= starts).any():
