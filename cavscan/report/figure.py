@@ -107,6 +107,8 @@ def _draw_architecture(
         corners = [(edge(region.start) + left * (i % 2), y) for i, y in enumerate(heights)]
         corners += [(edge(region.end) - right * (i % 2), y) for i, y in enumerate(reversed(heights))]
         shape = Polygon(corners, **_paint(colour, lost=lost, clan_level=clan_level))
+        if region.end - region.start < length / 300:  # a white outline would cover so thin a box
+            shape.set_edgecolor(colour)
         axes.add_patch(shape)
         middle, name = (edge(region.start) + edge(region.end)) / 2, _names(motifs[region.motif.id])[0]
         ink = "black" if lost or clan_level else "white"

@@ -8,7 +8,7 @@ function regionShape(region, left, right, top, height) {
   const side = (x, depth) => [0, 1, 2, 3, 4].map((i) => `${x + depth * (i % 2)},${top + (height * i) / 4}`);
   const points = [...side(left, tooth("N")), ...side(Math.max(right, left + 1), -tooth("C")).reverse()].join(" ");
   const paint = {
-    "": { fill: colour, stroke: "white", "stroke-width": 0.5 },
+    "": { fill: colour, stroke: "white", "stroke-width": right - left > 2 ? 0.5 : 0 },
     clan: { fill: `color-mix(in srgb, ${colour} 25%, white)`, stroke: colour },
     lost: { fill: "white", stroke: colour, "stroke-dasharray": "4 3" },
   };
