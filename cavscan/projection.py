@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -20,42 +20,36 @@ def layers_read(layer: int) -> tuple[int, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """features = direct x + down gelu(up x), where x is the standardised hidden states of `layers`, side by side.
+    """features = direction of (hidden - mean) / scale @ weights.T, with the hidden states of `layers` side by side.
 
-    `tensors` holds mean, scale, direct and direct_bias; a learned projection adds up, up_bias and down.
+    It is linear, so a direction among the features is still a direction in the model's embedding space.
     """
 
     layers: tuple[int, ...]
-    tensors: Mapping[str, NDArray[Any]]
+    mean: Floats
+    scale: Floats
+    weights: NDArray[np.float16]
 
     def __post_init__(self) -> None:
-        width, hidden = len(self.tensors["mean"]), len(self.tensors.get("up", ()))
-        shapes = {"mean": (width,), "scale": (width,), "direct": (FEATURES, width), "direct_bias": (FEATURES,)}
-        if hidden:
-            shapes |= {"up": (hidden, width), "up_bias": (hidden,), "down": (FEATURES, hidden)}
-        if shapes != {name: tensor.shape for name, tensor in self.tensors.items()} or width % 32 or hidden % 32:
+        width = len(self.mean)
+        if (self.mean.shape, self.scale.shape, self.weights.shape) != ((width,), (width,), (FEATURES, width)):
             raise ValueError("the projection's tensors do not fit together")
 
-    @property
-    def width(self) -> int:
-        return len(self.tensors["mean"])
+    @classmethod
+    def from_tensors(cls, tensors: Mapping[str, NDArray[Any]]) -> "Projection":
+        layers, mean, scale, weights = (tensors[f"projection.{field.name}"] for field in fields(cls))
+        return cls(tuple(map(int, layers)), mean.astype("f4"), scale.astype("f4"), weights.astype("f2"))
+
+    def tensors(self) -> dict[str, NDArray[Any]]:
+        return {f"projection.{field.name}": np.asarray(getattr(self, field.name)) for field in fields(self)}
 
     @cached_property
     def checksum(self) -> str:
-        digest = hashlib.sha256(repr(self.layers).encode())
-        for name in sorted(self.tensors):
-            digest.update(self.tensors[name].tobytes())
-        return digest.hexdigest()
+        return hashlib.sha256(b"".join(tensor.tobytes() for tensor in self.tensors().values())).hexdigest()
 
     @cached_property
-    def _matrices(self) -> list[Matrix]:
-        names = [name for name in ("direct", "up", "down") if name in self.tensors]
-        return [Matrix.of(self.tensors[name], self.tensors.get(f"{name}_bias", np.zeros(1))) for name in names]
+    def _matrix(self) -> Matrix:
+        return Matrix.of(self.weights, np.zeros(FEATURES))
 
     def apply(self, hidden: Floats) -> Features:
-        x = (hidden - self.tensors["mean"]) / self.tensors["scale"]
-        direct, *learned = self._matrices
-        vectors = direct.apply(x)
-        if learned:
-            vectors += learned[1].apply(learned[0].apply(x, gelu=True))
-        return to_features(vectors)
+        return to_features(self._matrix.apply((hidden - self.mean) / self.scale))

@@ -88,11 +88,11 @@ class Matrix(ctypes.Structure):
         call("pack_matrix", matrix, np.ascontiguousarray(weights, np.float32), aligned(matrix.width, PANEL))
         return matrix
 
-    def apply(self, x: Floats, *, gelu: bool = False) -> Floats:
+    def apply(self, x: Floats) -> Floats:
         """x @ weights.T + bias."""
         if x.shape[1] != self.width:
             raise ValueError(f"{x.shape[1]} features cannot meet weights for {self.width}")
         out = np.empty((len(x), self.rows), np.float32)
         work = aligned(self.rows + self.width, PANEL)
-        call("apply_matrix", self, np.ascontiguousarray(x, np.float32), len(x), gelu, out, work)
+        call("apply_matrix", self, np.ascontiguousarray(x, np.float32), len(x), out, work)
         return out

@@ -153,12 +153,11 @@ INLINE void linear(floats *out, const Matrix *m, floats *x, int then) {
 }
 
 /* out[count][rows] from x[count][width]. `work` holds a panel of rows + width features. */
-void apply_matrix(const Matrix *m, const float *x, long count, long activate, float *out, floats *work) {
+void apply_matrix(const Matrix *m, const float *x, long count, float *out, floats *work) {
     floats *y = work + 2 * m->width;
     for (long first = 0; first < count; first += PANEL) {
         to_panel(work, x + first * m->width, count - first, m->width);
-        if (activate) linear(y, m, work, GELU);
-        else linear(y, m, work, STORE);
+        linear(y, m, work, STORE);
         from_panel(out + first * m->rows, y, count - first, m->rows);
     }
 }
