@@ -1,0 +1,223 @@
+"""The GPU path, run on the processor with batches switched on."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+
+from cavscan.alignment import COLUMN, FEATURES, from_signs, to_features
+from cavscan.encoders import torch_prefilter
+from cavscan.encoders.cpu import CpuEncoder
+from cavscan.encoders.device import Device
+from cavscan.encoders.esm2 import Checkpoint
+from cavscan.encoders.gpu import TorchEncoder
+from cavscan.encoders.models import find_weights
+from cavscan.encoders.packing import Pack
+from cavscan.errors import CavscanError
+from cavscan.formats.fasta import read_proteins
+from cavscan.prefilter import CpuPrefilter
+from cavscan.projection import Projection
+
+LAYERS = (2, 4, 6)
+CUDA_FULL = torch.cuda.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
+
+
+@pytest.fixture(scope="module")
+def weights():
+    return find_weights("8M")
+
+
+@pytest.fixture(scope="module")
+def sequences(data):
+    """Out of order, with lengths that are equal, similar and far apart."""
+    protein = next(read_proteins(data / "vav.faa")).sequence
+    return [protein[:40], "", protein[100:190], "M", protein[200:237], protein[300:340], "AX" + protein[400:420]]
+
+
+def batching(weights, layers=LAYERS, dtype=torch.float32):
+    return TorchEncoder(weights, layers, "cpu", dtype=dtype, batch_residues=1000)
+
+
+@pytest.fixture(scope="module")
+def encoder(weights):
+    return batching(weights)
+
+
+@pytest.fixture(scope="module")
+def embeddings(encoder, sequences):
+    return encoder.embed(sequences)
+
+
+def cosines(first, second):
+    first, second = (np.concatenate(rows).astype(np.float64) for rows in (first, second))
+    return (first * second).sum(1) / np.linalg.norm(first, axis=1) / np.linalg.norm(second, axis=1)
+
+
+def assert_same(found, expected, tolerance=2e-4):
+    for rows, wanted in zip(found, expected, strict=True):
+        np.testing.assert_allclose(rows, wanted, atol=tolerance, rtol=1e-4, strict=True)
+
+
+def fail_above(monkeypatch, most_tokens, error):
+    """Raise from the middle of any larger batch. Returns the sizes of all batches met."""
+    sizes, attend = [], Pack.attend
+
+    def limited(pack, *inputs):
+        sizes.append(len(pack.tokens))
+        if sizes[-1] > most_tokens:
+            raise error
+        return attend(pack, *inputs)
+
+    monkeypatch.setattr(Pack, "attend", limited)
+    return sizes
+
+
+def test_packed_embeddings_are_those_of_transformers(weights, sequences, embeddings):
+    from transformers import AutoTokenizer, EsmModel
+
+    model = EsmModel.from_pretrained(weights.folder, add_pooling_layer=False)
+    tokenizer = AutoTokenizer.from_pretrained(weights.model.id)
+    expected = []
+    with torch.inference_mode():
+        for sequence in sequences:
+            output = model(**tokenizer(sequence, return_tensors="pt"), output_hidden_states=True)
+            states = [output.hidden_states[2], output.hidden_states[4], output.last_hidden_state]
+            expected.append(torch.cat(states, 2)[0, 1:-1].numpy())
+    assert_same(embeddings, expected)
+
+
+def test_neighbours_and_padding_do_not_leak_into_an_embedding(weights, sequences, embeddings):
+    alone = TorchEncoder(weights, LAYERS, "cpu", dtype=torch.float32)
+    assert alone.batch_residues == 1
+    assert_same(alone.embed(sequences), embeddings)
+
+
+def test_both_runtimes_agree(weights, sequences, embeddings):
+    assert cosines(CpuEncoder(Checkpoint(weights), LAYERS).embed(sequences), embeddings).min() > 0.995
+
+
+def test_bfloat16_keeps_the_residual_stream_in_float32(weights, sequences, embeddings):
+    found = batching(weights, dtype=torch.bfloat16).embed(sequences)
+    assert 0.999 < cosines(found, embeddings).min() < 1 - 1e-7
+    low_bits = np.concatenate(found).view(np.uint32) & 0xFFFF
+    assert np.count_nonzero(low_bits) > 0.9 * low_bits.size
+
+
+def test_no_block_runs_after_the_last_layer_needed(weights, sequences, embeddings, monkeypatch):
+    sizes = fail_above(monkeypatch, 1000, CUDA_FULL)
+    found = batching(weights, (4, 2)).embed(sequences)
+    assert_same(found, [np.hstack([rows[:, 320:640], rows[:, :320]]) for rows in embeddings])
+    assert sizes == [sum(len(sequence) + 2 for sequence in sequences)] * 4
+
+
+def test_nothing_to_embed_gives_no_rows(encoder):
+    assert encoder.embed([]) == []
+    assert [rows.shape for rows in encoder.embed(["", ""])] == [(0, 960)] * 2
+
+
+def test_a_sequence_longer_than_a_tile_is_refused(encoder):
+    with pytest.raises(ValueError, match="1023 residues do not fit"):
+        encoder.embed(["A" * 1023])
+
+
+@pytest.mark.parametrize(("dtype", "least"), [(torch.float32, 0.999), (torch.bfloat16, 0.995)])
+def test_features_are_those_of_the_compiled_projection(weights, sequences, embeddings, dtype, least):
+    random, hidden = np.random.default_rng(0), np.concatenate(embeddings)
+    projections = [
+        Projection(LAYERS, hidden.mean(0), hidden.std(0), random.normal(size=(FEATURES, 960)).astype(np.float16))
+        for _ in range(2)
+    ]
+    found = batching(weights, dtype=dtype).features(sequences, projections)
+    expected = [np.hstack([each.apply(rows) for each in projections]) for rows in embeddings]
+    assert [(rows.shape, rows.dtype) for rows in found] == [(rows.shape, rows.dtype) for rows in expected]
+    assert cosines(found, expected).min() > least
+    assert np.abs(np.concatenate(found).astype(int) - np.concatenate(expected)).mean() < 1
+
+
+@pytest.mark.parametrize("group", [3, 4096])
+def test_chains_are_those_of_the_compiled_prefilter(encoder, monkeypatch, group):
+    monkeypatch.setattr(torch_prefilter, "MOTIFS", group)
+    random = np.random.default_rng(0)
+    lengths = np.array([8, 61, 15, 200, 16, 33, 9, 120, 64, 8])
+    ends = np.cumsum(lengths + 5)
+    starts = ends - lengths
+    columns = np.zeros(ends[-1], COLUMN)
+    columns["signs"] = random.integers(256, size=columns["signs"].shape)
+    signs = from_signs(columns)
+    copy = to_features(signs + random.normal(size=signs.shape).astype(np.float32))
+    long = copy[starts[3] : ends[3]]
+    stretches = [
+        long[:96],  # a chain must not run on from this stretch into the next
+        long[96:],
+        copy[:0],
+        np.delete(long, np.s_[60:64], 0),
+        np.insert(long, 100, copy[:4], 0),
+        copy[5:6],
+        copy,
+        copy[::-1],
+    ]
+    expected = CpuPrefilter(columns, starts, ends).chains(stretches)
+    assert (expected[6] > 100).all()
+    prefilter = encoder.prefilter(columns, starts, ends)
+    assert isinstance(prefilter, torch_prefilter.TorchPrefilter)
+    assert_same([prefilter.chains(stretches)], [expected], 0.01)
+    assert prefilter.chains([]).shape == (0, 10)
+    assert prefilter.chains([copy[:0]]).tolist() == [[0] * 10]
+    assert encoder.prefilter(columns, starts[:0], ends[:0]).chains(stretches).shape == (8, 0)
+
+
+@pytest.mark.parametrize("error", [CUDA_FULL, RuntimeError("MPS backend out of memory (MPS allocated: 9.06 GB)")])
+def test_running_out_of_memory_shrinks_the_batch_for_good(weights, sequences, embeddings, monkeypatch, error):
+    encoder = batching(weights)
+    sizes = fail_above(monkeypatch, 100, error)
+    assert_same(encoder.embed(sequences), embeddings)
+    assert sizes[0] == 244
+    assert encoder.batch_residues == 230 // 8
+    sizes.clear()
+    encoder.embed(sequences)
+    assert max(sizes) <= 100
+
+
+def test_a_tile_that_never_fits_is_a_clear_error(weights, sequences, monkeypatch):
+    fail_above(monkeypatch, 50, CUDA_FULL)
+    with pytest.raises(CavscanError, match="too little free memory for a single stretch of 90 residues"):
+        batching(weights, (1,)).embed(sequences)
+
+
+def test_a_model_that_does_not_fit_is_a_clear_error(weights, monkeypatch):
+    monkeypatch.setattr(Device, "put", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    with pytest.raises(CavscanError, match="too little free memory for facebook/esm2_t6_8M_UR50D"):
+        batching(weights)
+
+
+def test_other_faults_are_not_taken_for_want_of_memory(encoder, sequences, monkeypatch):
+    fail_above(monkeypatch, 0, RuntimeError("CUDA error: device-side assert triggered"))
+    with pytest.raises(RuntimeError, match="device-side assert"):
+        encoder.embed(sequences)
+    assert encoder.batch_residues == 1000
+
+
+def test_threads_take_turns_with_batches():
+    device, second_began = Device("cpu", batch_residues=10), threading.Event()
+
+    def first(batch):
+        pool.submit(device.map, lambda batch: [second_began.set()], ["C"])
+        return [second_began.wait(0.2)]
+
+    with ThreadPoolExecutor(1) as pool:
+        assert device.map(first, ["A"]) == [False]
+    assert second_began.is_set()
+
+
+def test_threads_do_not_wait_for_each_other_on_the_processor():
+    torch.set_num_threads(2)
+    device, both = Device("cpu"), threading.Barrier(2, timeout=60)
+
+    def work(batch):
+        both.wait()
+        return [torch.get_num_threads()]
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(lambda tile: device.map(work, [tile]), "AC")) == [[1], [1]]
