@@ -15,12 +15,6 @@ from cavscan.output.kinds import FOLDERS, TEXTS, WITH_TRACKS
 log = logging.getLogger(__name__)
 
 
-def _names(text: str) -> list[str]:
-    if not (names := [name.strip() for name in text.split(",") if name.strip()]):
-        raise argparse.ArgumentTypeError("name at least one motif")
-    return names
-
-
 def _evalue(text: str) -> float:
     with suppress(ValueError):
         if 0 < float(text) < math.inf:
@@ -37,7 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="repeat it to use several; the word pfam names the shipped one, which is the default",
     )
-    search.add_argument("--motifs", type=_names, action="extend", metavar="A,B", help="only these accessions or names")
+    search.add_argument(
+        "--motifs", type=options.names, action="extend", metavar="A,B", help="only these accessions or names"
+    )
     search.add_argument(
         "--evalue", type=_evalue, metavar="X", help="the false calls to accept in 1,000 proteins of 400 residues"
     )
@@ -49,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         outputs.add_argument(f"--{kind}", metavar="DIR", help=description)
     outputs.add_argument(
         "--track-motifs",
-        type=_names,
+        type=options.names,
         action="extend",
         metavar="A,B",
         help="give every protein these motifs' tracks, besides those of its calls",
