@@ -20,7 +20,7 @@ def _load(weights: Weights) -> Any:
         # The package would read the shards that it lists, which the checksum does not cover.
         raise ModelError(f"{index} names other weights than {weights.file.name}: remove it")
     # The package warns of the published configurations' field names, and of a kernel that is not used here.
-    with warnings.catch_warnings(record=True):
+    with warnings.catch_warnings(action="ignore", record=True):
         try:
             from esm.models.esmc import EsmcModel
         except ImportError as error:  # fair-esm, and older releases, install a package of the same name
