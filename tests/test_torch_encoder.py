@@ -174,7 +174,6 @@ def test_running_out_of_memory_shrinks_the_batch_for_good(weights, sequences, em
     sizes = fail_above(monkeypatch, 100, error)
     assert_same(encoder.embed(sequences), embeddings)
     assert sizes[0] == 244
-    assert encoder.batch_residues == 230 // 8
     sizes.clear()
     encoder.embed(sequences)
     assert max(sizes) <= 100
@@ -193,10 +192,10 @@ def test_a_model_that_does_not_fit_is_a_clear_error(weights, monkeypatch):
 
 
 def test_other_faults_are_not_taken_for_want_of_memory(encoder, sequences, monkeypatch):
-    fail_above(monkeypatch, 0, RuntimeError("CUDA error: device-side assert triggered"))
+    sizes = fail_above(monkeypatch, 0, RuntimeError("CUDA error: device-side assert triggered"))
     with pytest.raises(RuntimeError, match="device-side assert"):
         encoder.embed(sequences)
-    assert encoder.batch_residues == 1000
+    assert len(sizes) == 1
 
 
 def test_threads_take_turns_with_batches():

@@ -53,10 +53,7 @@ class TorchEncoder:
                 else Esmc(weights, max(layers), self._device)
             )
         self.width = self._model.width * len(layers)
-
-    @property
-    def batch_residues(self) -> int:
-        return self._device.batch_residues
+        self.batch_residues = self._device.batch_residues
 
     def embed(self, sequences: Sequence[str]) -> list[Floats]:
         def work(batch: Sequence[str]) -> list[Floats]:
