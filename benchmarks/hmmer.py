@@ -22,7 +22,9 @@ def build_hmm(motif: str, segments: Sequence[str]) -> plan7.HMM:
     builder, background = plan7.Builder(AMINO), plan7.Background(AMINO)
     if len(segments) == 1:
         return builder.build(easel.TextSequence(name=motif, sequence=segments[0]).digitize(AMINO), background)[0]
-    unaligned = [pyfamsa.Sequence(str(n).encode(), segment.translate(RARE).encode()) for n, segment in enumerate(segments)]
+    unaligned = [
+        pyfamsa.Sequence(str(n).encode(), segment.translate(RARE).encode()) for n, segment in enumerate(segments)
+    ]
     rows = [
         easel.TextSequence(name=row.id.decode(), sequence=row.sequence.decode())
         for row in pyfamsa.Aligner(threads=1).align(unaligned)

@@ -1,3 +1,40 @@
 """Find motifs and domains in proteins with a language model and a dictionary of concept activation vectors."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from cavscan.core import Call as Call
+    from cavscan.core import Example as Example
+    from cavscan.core import Motif as Motif
+    from cavscan.core import Protein as Protein
+    from cavscan.core import Result as Result
+    from cavscan.dictionary import Dictionary as Dictionary
+    from cavscan.errors import CavscanError as CavscanError
+    from cavscan.evaluation import evaluate as evaluate
+    from cavscan.formats.annotations import read_regions as read_regions
+    from cavscan.formats.examples import read_examples as read_examples
+    from cavscan.formats.fasta import read_proteins as read_proteins
+    from cavscan.scan import Scanner as Scanner
+    from cavscan.training import Trainer as Trainer
+
+# Imported on first use, so that the command line starts quickly.
+_HOMES = {
+    **dict.fromkeys(("Call", "Example", "Motif", "Protein", "Result"), "core"),
+    "CavscanError": "errors",
+    "Dictionary": "dictionary",
+    "Scanner": "scan",
+    "Trainer": "training",
+    "evaluate": "evaluation",
+    "read_examples": "formats.examples",
+    "read_proteins": "formats.fasta",
+    "read_regions": "formats.annotations",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cavscan' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"cavscan.{_HOMES[name]}"), name)

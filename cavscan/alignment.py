@@ -1,87 +1,117 @@
-"""Aligning a row of CAVs to the features of a protein."""
+"""Aligning rows of CAVs to the features of a protein."""
 
 import threading
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cavscan import native
+from cavscan.core import AMINO_ACIDS
 from cavscan.native import Floats
 
 FEATURES = 256
 FEATURE_LENGTH = 512  # a residue's features have this Euclidean length, which fills 8 bits
+MAX_COLUMNS = 4000
+GRID = 32  # a task starts at a multiple of this, which every build's panel divides
 _UNIT = 256
 
 Features = NDArray[np.int8]  # [residue, FEATURES]
-Columns = NDArray[Any]  # [column] of COLUMN
-COLUMN = np.dtype([("signs", np.uint8, FEATURES // 8), ("gain", "f4"), ("bias", "f4"), ("gap", "f4")])
+Columns = NDArray[Any]  # of COLUMN
+Hits = NDArray[Any]  # of HIT
 
-# In bits: the lowest score of a matched residue; the costs of an inserted residue, of a deleted column and of a
-# column missing at an end; and the most that one end can cost.
-COSTS = np.array([-3.0, 0.5, 0.5, 0.5, 4.0], np.float32)
+COLUMN = np.dtype(
+    [
+        ("signs", np.uint8, FEATURES // 8),  # the CAV, one bit a feature, lowest bit first: 1 is +1 and 0 is -1
+        ("letters", np.uint64),  # three bits for each of AMINO_ACIDS, lowest first: its place in LETTER_BITS
+    ]
+)
+LETTER_BITS = np.array([-3.0, -1.9, -1.1, -0.4, 0.4, 1.3, 2.3, 3.6], np.float32)
 
+HIT = np.dtype(
+    [
+        *((name, "i4") for name in ("motif", "start", "end", "first_column", "end_column")),
+        ("matched", "i4"),  # residues that lie in a column
+        ("holes", "i4", (3, 2)),  # the starts and ends of long insertions, where another domain may nest
+        ("score", "f4"),  # from the CAVs
+        ("letter_score", "f4"),  # the amino acids' log-odds over the best part of the same alignment, in bits
+        ("bias", "f4"),  # the bits that the same letters would earn in any order
+    ]
+)
+TASK = np.dtype(
+    [
+        *((name, "i4") for name in ("motif", "first", "count")),  # the motif is `count` columns from `first`
+        *((name, "i4") for name in ("start", "end")),  # the residues to search
+        ("most", "i4"),  # hits to keep
+        ("least", "f4"),  # their lowest score
+    ]
+)
+
+GAIN, BIAS = 20.0, 4.0  # a residue in a column scores GAIN * cosine - BIAS
+
+
+def _costs(bias: float, gap: float, extend: float) -> Floats:
+    floor, end, end_limit = -3, 1, 8  # a residue's lowest score; the cost of a column missing at an end, and of all
+    letter_gap, letter_extend = 4, 0.5
+    return np.array([GAIN, bias, floor, gap, extend, end, end_limit, letter_gap, letter_extend, *LETTER_BITS], "f4")
+
+
+SEARCHING = _costs(BIAS, gap=7, extend=0.7)
+LINING_UP = _costs(0, gap=5, extend=0.8)  # an example, known to belong, aligns from end to end
+
+_PLACES = np.full(256, len(AMINO_ACIDS), np.uint8)
+_PLACES[list(AMINO_ACIDS.encode())] = range(len(AMINO_ACIDS))
 _thread = threading.local()
 
 
-@dataclass(frozen=True, slots=True)
-class Alignment:
-    """Residues `start` to `end` against columns `first_column` to `end_column`."""
-
-    score: float
-    start: int
-    end: int
-    first_column: int
-    end_column: int
-    path: NDArray[np.int32]
-    """For each of those residues its column, or -1 if it is inserted."""
+def to_letters(sequence: str) -> NDArray[np.uint8]:
+    """Each residue's place in AMINO_ACIDS, or 20."""
+    return _PLACES[np.frombuffer(sequence.encode("ascii", "replace"), np.uint8)]
 
 
 class Query:
-    """Features laid out for the kernels."""
+    """A protein's features, and its sequence if letters are to be scored, laid out for the kernels."""
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: Features, sequence: str = "") -> None:
         self.length = len(features)
+        self.letters = to_letters(sequence.ljust(self.length))
         self.padded = self.length + -self.length % native.PANEL
         self.words = native.aligned(self.padded, FEATURES, dtype=np.int8 if native.BUILD == "vnni" else np.float32)
         native.call("pack_features", np.ascontiguousarray(features, np.int8), self.length, self.words)
 
-    def work(self, rows: int) -> NDArray[np.int32]:
-        """This thread's work space, with room for so many rows."""
-        size = rows * (self.padded + native.PANEL)
-        if len(getattr(_thread, "work", ())) < size:
-            _thread.work = native.aligned(size, dtype=np.int32)
-        return np.asarray(_thread.work)
+
+def work_space(size: int) -> NDArray[np.int32]:
+    """This thread's scratch memory."""
+    if len(getattr(_thread, "work", ())) < size:
+        _thread.work = native.aligned(size, dtype=np.int32)
+    return np.asarray(_thread.work)
 
 
-def align(columns: Columns, query: Query, least: float, most: int | None = None) -> list[Alignment]:
-    """The best alignment, then the best on each side of it, and so on while they score `least` or more."""
-    hits = np.empty((most or query.length, 5), np.int32)
-    path = np.full(query.length, -1, np.int32)
-    work = query.work(2 * len(columns) + 4)
-    count = native.call(
-        "align", columns, len(columns), query.words, query.length, COSTS, work, float(least), hits, len(hits), path
-    )
-    return [
-        Alignment(score / _UNIT, start, end, first, last, path[start:end].copy())
-        for score, start, end, first, last in hits[:count].tolist()
-    ]
-
-
-def best_ends(columns: Columns, query: Query) -> Floats:
-    """For each residue, the best score of an alignment that ends there."""
-    ends = np.empty(query.length, np.int32)
-    work = query.work(2 * len(columns) + 4)
-    native.call("best_ends", columns, len(columns), query.words, query.length, COSTS, work, ends)
-    return ends.astype(np.float32) / _UNIT
+def align(
+    columns: Columns,
+    query: Query,
+    tasks: NDArray[Any],
+    costs: Floats = SEARCHING,
+    path: NDArray[np.int32] | None = None,
+) -> Hits:
+    """For each task the best alignment, then the best on each side of it, and so on. `path` gets residues' columns."""
+    if not len(tasks):
+        return np.empty(0, HIT)
+    count, start, end = tasks["count"].astype(np.int64), tasks["start"], tasks["end"]
+    inside = (start >= 0) & (start % GRID == 0) & (start <= end) & (end <= query.length)
+    if not (inside & (count > 0) & (tasks["first"] >= 0) & (tasks["first"] + count <= len(columns))).all():
+        raise ValueError("a task lies outside the protein or the columns")
+    work = work_space(int(((2 * count + 4) * (end - start + 2 * native.PANEL)).max()))
+    hits = np.empty(tasks["most"].sum(), HIT)
+    found = native.call("align", columns, tasks, len(tasks), query.words, query.letters, costs, work, hits, path)
+    return hits[:found].copy()
 
 
 def column_scores(columns: Columns, query: Query) -> Floats:
     """[column, residue]: the score of every residue in every column."""
     scores = np.empty((len(columns), query.padded), np.int32)
     panels = query.padded // native.PANEL
-    native.call("score_columns", columns, len(columns), query.words, panels, COSTS, scores, query.padded)
+    native.call("score_columns", columns, len(columns), query.words, panels, SEARCHING, scores, query.padded)
     return scores[:, : query.length].astype(np.float32) / _UNIT
 
 
@@ -91,8 +121,14 @@ def to_features(vectors: Floats) -> Features:
     return np.clip(np.rint(scaled), -127, 127).astype(np.int8)
 
 
-def to_signs(vectors: NDArray[Any]) -> NDArray[np.uint8]:
-    return np.packbits(vectors > 0, axis=1, bitorder="little")
+def to_columns(vectors: Floats, letter_bits: Floats | None = None) -> Columns:
+    """From [column, feature] and, if letters are to be scored, [column, amino acid]."""
+    columns = np.zeros(len(vectors), COLUMN)
+    columns["signs"] = np.packbits(vectors > 0, axis=1, bitorder="little")
+    if letter_bits is not None:
+        levels = np.digitize(letter_bits, (LETTER_BITS[1:] + LETTER_BITS[:-1]) / 2).astype(np.uint64)
+        columns["letters"] = (levels << np.arange(0, 60, 3, dtype=np.uint64)).sum(axis=1)
+    return columns
 
 
 def from_signs(columns: Columns) -> Floats:

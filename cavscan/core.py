@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+AMINO_ACIDS = "LAGVSERTIDPKQNFYMHWC"  # in the order of ESM's tokens
+
 
 @dataclass(frozen=True, slots=True)
 class Protein:
@@ -70,6 +72,8 @@ class Call(Region):
     lost_to: str = ""
     """The id of the motif that won the region. Losers are reported only on request."""
     spans_stop: bool = False
+    probability: float = 1.0
+    """The chance that this is the right motif in the right place, as a curated annotation would have it."""
 
 
 @dataclass(frozen=True, slots=True)

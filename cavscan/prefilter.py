@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan import native
-from cavscan.alignment import FEATURE_LENGTH, FEATURES, Columns, Features, Query, to_features
+from cavscan.alignment import FEATURE_LENGTH, FEATURES, Columns, Features, Query, to_features, work_space
 from cavscan.native import Floats
 
 BLOCK = 8
@@ -51,6 +51,6 @@ class CpuPrefilter:
         best = np.zeros((len(stretches), self._count + 1), np.float32)
         for row, features in zip(best, stretches, strict=True):
             query = Query(pool_residues(features))
-            arguments = query.words, query.length, TOLL, SLIP, query.work(10)
+            arguments = query.words, query.length, TOLL, SLIP, work_space(10 * (query.padded + native.PANEL))
             native.call("chain_blocks", self._matrix, self._owners, *arguments, row)
         return best[:, :-1]

@@ -12,10 +12,24 @@ from numpy.typing import NDArray
 from cavscan.alignment import FEATURES, Features, to_features
 from cavscan.native import Floats, Matrix
 
+NEIGHBOURS = 15  # on each side
+SHARED = 0.9
+
 
 def layers_read(layer: int) -> tuple[int, ...]:
     """The layers that features come from. The earlier two cost nothing more, and remember the sequence better."""
     return tuple(sorted({max(1, layer // 3), max(1, 3 * layer // 4), layer}))
+
+
+def sharpen(features: Features) -> Features:
+    """Take away most of what each residue shares with its neighbours.
+
+    That part tells the fold or the disorder of a whole region. Counted again at every residue, it would let a long,
+    vague match outscore a short, exact one.
+    """
+    sums = np.cumsum(np.pad(features, ((NEIGHBOURS + 1, NEIGHBOURS), (0, 0))), axis=0, dtype=np.int16)  # may wrap
+    window = 2 * NEIGHBOURS + 1
+    return to_features(features - (sums[window:] - sums[:-window]) * np.float32(SHARED / window))
 
 
 @dataclass(frozen=True, eq=False)

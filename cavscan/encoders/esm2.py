@@ -7,20 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
+from cavscan.alignment import to_letters
 from cavscan.encoders.models import Weights
 from cavscan.errors import ModelError
 from cavscan.native import Floats
 
 START, PADDING, END = 0, 1, 2
-_LETTERS = "LAGVSERTIDPKQNFYMHWCX"  # tokens 4 onwards, in ESM-C too
-_TOKENS = np.full(256, 4 + _LETTERS.index("X"), np.int64)
-_TOKENS[list(_LETTERS.encode())] = np.arange(4, 4 + len(_LETTERS))
+_FIRST_LETTER = 4  # the amino acids follow in order, and then X; in ESM-C too
 MAX_TOKENS = 1024
 
 
 def tokenize(sequence: str) -> NDArray[np.int64]:
     """One token a residue between START and END. Anything but the twenty amino acids is X."""
-    return np.concatenate([[START], _TOKENS[np.frombuffer(sequence.encode("ascii", "replace"), np.uint8)], [END]])
+    return np.concatenate([[START], to_letters(sequence) + _FIRST_LETTER, [END]], dtype=np.int64)
 
 
 Pair = tuple[Floats, Floats]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cavscan.errors import ModelError
+from cavscan.files import PathLike
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +88,7 @@ class Weights:
             raise ModelError(f"{self.folder / 'config.json'} is damaged: {error}") from None
 
 
-def find_weights(name: str | Path, expected: ModelId | None = None) -> Weights:
+def find_weights(name: PathLike, expected: ModelId | None = None) -> Weights:
     """The weights in a folder, or those of a size or hub id, downloaded if need be. They must be the expected ones."""
     if Path(name).is_dir():
         folder, asked = Path(name), ModelId(Path(name).resolve().name)

@@ -1,21 +1,33 @@
 /* Aligning a row of CAVs to a protein. Scores are integers here, so that the way back can be found by equality. */
 #define FEATURES 256
 #define FEATURE_WORDS (FEATURES / BYTES)
-#define UNIT 256 /* integer steps in one bit of score */
+#define COSINE (1.0f / (512 * 16)) /* features have length 512, and signs 16 */
+#define UNIT 256 /* integer steps in one point of score */
 #define NEVER (-(1 << 29))
 
+#define HOLES 3
+#define SHORTEST_HOLE 20
+
+/* alignment.py describes these fields. */
 typedef struct {
-    uint8_t signs[FEATURES / 8]; /* the CAV, least significant bit first: 1 is +1 and 0 is -1 */
-    float gain, bias, gap;       /* a residue scores gain * inner product - bias; opening a gap here costs `gap` */
+    uint8_t signs[FEATURES / 8];
+    uint64_t letters;
 } Column;
 
 typedef struct {
-    float floor, insert, delete, end, end_limit;
+    float gain, bias, floor, gap, extend, end, end_limit, letter_gap, letter_extend, letter_bits[8];
 } Costs;
 
 typedef struct {
-    int32_t score, start, end, first_column, end_column;
+    int32_t motif, start, end, first_column, end_column, matched, holes[HOLES][2];
+    float score, letter_score, bias;
 } Hit;
+
+/* Where to look for one motif, which is `count` columns from `first`. `start` is a multiple of PANEL. */
+typedef struct {
+    int32_t motif, first, count, start, end, most;
+    float least;
+} Task;
 
 /* Features [count][FEATURES] become words [panel][FEATURE_WORDS][2]. */
 void pack_features(const int8_t *features, long count, int32_t *words) {
@@ -49,14 +61,15 @@ INLINE int32_t expand(int32_t *words, const uint8_t *signs) {
 void score_columns(const Column *columns, long count, const ints *query, long panels, const Costs *costs,
                    int32_t *scores, long stride) {
     int32_t words[ROWS * FEATURE_WORDS] __attribute__((aligned(64))), start[ROWS];
+    float gain = costs->gain * COSINE * UNIT, bias = costs->bias * UNIT, floor = costs->floor * UNIT;
     for (long row = 0; row < count; row += ROWS) {
         FOR(r, ROWS) start[r] = expand(words + r * FEATURE_WORDS, columns[MIN(row + r, count - 1)].signs);
         FOR(panel, panels) {
             floats sums[ROWS][2];
             multiply(sums, words, FEATURE_WORDS, 1, query + 2 * panel * FEATURE_WORDS, FEATURE_WORDS, 4, start);
             UNROLL FOR(r, ROWS) if (row + r < count) UNROLL FOR(h, 2) {
-                floats bits = larger(sums[r][h] * columns[row + r].gain - columns[row + r].bias, splat(costs->floor));
-                *(ints *)(scores + (row + r) * stride + panel * PANEL + h * LANES) = nearest(bits * UNIT);
+                floats score = larger(sums[r][h] * gain - bias, splat(floor));
+                *(ints *)(scores + (row + r) * stride + panel * PANEL + h * LANES) = nearest(score);
             }
         }
     }
@@ -89,12 +102,15 @@ INLINE ints running_maximum(ints x) {
 typedef struct {
     const Column *columns;
     const Costs *costs;
-    long count, stride;
-    int32_t *scores, *best; /* [count][stride]; best has a row -1, and room before each row */
+    const Task *task;
+    const uint8_t *letters; /* from the task's start, as are the path and all rows */
+    int32_t *path;
+    long stride;
+    int32_t *scores, *best;   /* [count][stride]; best has a row -1, and room before each row */
     int32_t *deleting, *ends; /* [stride]; ends is the best alignment whose last residue is this one */
 } Table;
 
-INLINE int32_t steps(float bits) { return (int32_t)(bits * UNIT + 0.5f); }
+INLINE int32_t steps(float points) { return (int32_t)(points * UNIT + 0.5f); }
 
 /* What it costs to leave out this many columns at one end. */
 INLINE int32_t unfinished(const Table *t, long columns) {
@@ -107,19 +123,20 @@ INLINE int32_t matched(const Table *t, long j, long i) {
 }
 
 static void fill(const Table *t, long start, long end) {
-    int32_t insert = steps(t->costs->insert), delete = steps(t->costs->delete);
-    int32_t *deleting = t->deleting, *ends = t->ends;
+    int32_t gap = steps(t->costs->gap), extend = steps(t->costs->extend), *deleting = t->deleting, *ends = t->ends;
+    long count = t->task->count;
     ints lanes;
-    FOR(lane, LANES) lanes[lane] = lane * insert;
+    FOR(lane, LANES) lanes[lane] = lane * extend;
     for (long i = start - 1; i < end + LANES; i++) t->best[i - t->stride] = deleting[i] = ends[i] = NEVER;
-    FOR(j, t->count) {
+    FOR(j, count) {
         int32_t *row = t->best + j * t->stride, *above = row - t->stride, *scores = t->scores + j * t->stride;
-        int32_t gap = steps(t->columns[j].gap), closing = unfinished(t, t->count - 1 - j);
+        int32_t closing = unfinished(t, count - 1 - j);
         ints opening = splat_int(-unfinished(t, j)), carried = splat_int(NEVER), ramp = lanes;
         row[start - 1] = NEVER;
-        for (long i = start; i < end; i += LANES, ramp += LANES * insert) {
+        for (long i = start; i < end; i += LANES, ramp += LANES * extend) {
             ints match = *(ints *)(scores + i) + larger_int(*(ints *)(above + i - 1), opening);
-            ints deleted = larger_int(*(ints *)(above + i) - gap, *(ints *)(deleting + i)) - delete;
+            ints deleted = larger_int(*(ints *)(above + i) - gap, *(ints *)(deleting + i)) - extend;
+            /* With the ramp added, the best place to open an insertion is a running maximum. */
             ints here = larger_int(match, deleted), peak = running_maximum(here + ramp);
             *(ints *)(row + i) = larger_int(here, larger_int(peak, carried) - ramp - gap);
             carried = larger_int(carried, SHUFFLE(peak, LAST, 0));
@@ -129,65 +146,68 @@ static void fill(const Table *t, long start, long end) {
     }
 }
 
-/* Follow the alignment that ends at residue i back to its start, noting each matched residue's column in `path`. */
-static Hit trace(const Table *t, long start, long i, int32_t *path) {
-    int32_t insert = steps(t->costs->insert), delete = steps(t->costs->delete), *best = t->best;
-    long j = t->count - 1, stride = t->stride;
-    while (j > 0 && matched(t, j, i) - unfinished(t, t->count - 1 - j) != t->ends[i]) j--;
-    Hit hit = {t->ends[i], 0, i + 1, 0, j + 1};
+/* Follow the alignment that ends at residue i back to its start. On the way, score its letters. */
+static Hit trace(const Table *t, long start, long i) {
+    const Costs *costs = t->costs;
+    int32_t gap = steps(costs->gap), extend = steps(costs->extend), *best = t->best;
+    long count = t->task->count, offset = t->task->start, j = count - 1, stride = t->stride, holes = 0;
+    while (j > 0 && matched(t, j, i) - unfinished(t, count - 1 - j) != t->ends[i]) j--;
+    Hit hit = {t->task->motif, 0, offset + i + 1, 0, j + 1, .score = (float)t->ends[i] / UNIT};
+    float letters = 0, odds[8], mean_odds[20] = {0}, seen[21] = {0};
+    FOR(level, 8) odds[level] = exp2f(costs->letter_bits[level]);
     for (;;) {
-        path[i] = j;
+        hit.matched++;
+        if (t->path) t->path[i] = j;
+        if (t->letters[i] < 20) letters += costs->letter_bits[t->columns[j].letters >> 3 * t->letters[i] & 7];
+        seen[t->letters[i]]++;
+        FOR(a, 20) mean_odds[a] += odds[t->columns[j].letters >> 3 * a & 7];
+        hit.letter_score = MAX(hit.letter_score, letters);
         if (best[(j - 1) * stride + i - 1] <= -unfinished(t, j)) break;
-        i--, j--;
+        long residue = --i, column = --j;
         for (long k = 1; best[j * stride + i] != matched(t, j, i) && (k <= j || k <= i - start); k++) {
-            int32_t here = best[j * stride + i];
-            if (k <= i - start && here == best[j * stride + i - k] - steps(t->columns[j].gap) - k * insert)
-                i -= k, k = 0;
-            else if (k <= j && here == best[(j - k) * stride + i] - steps(t->columns[j - k + 1].gap) - k * delete)
-                j -= k, k = 0;
+            int32_t before = best[j * stride + i] + gap + k * extend;
+            if (k <= i - start && best[j * stride + i - k] == before) i -= k, k = 0;
+            else if (k <= j && best[(j - k) * stride + i] == before) j -= k, k = 0;
         }
+        if (residue - i >= SHORTEST_HOLE && holes < HOLES)
+            hit.holes[holes][0] = offset + i + 1, hit.holes[holes++][1] = offset + residue + 1;
+        if (i < residue || j < column) letters -= costs->letter_gap + (residue - i + column - j) * costs->letter_extend;
+        letters = MAX(letters, 0);
     }
-    hit.start = i, hit.first_column = j;
+    FOR(a, 20) hit.bias += seen[a] * log2f(MAX(mean_odds[a], 1e-3f) / hit.matched);
+    hit.bias = MAX(hit.bias, 0);
+    hit.start = offset + i, hit.first_column = j;
     return hit;
 }
 
-/* The best alignment between two residues, then those on either side of it. Returns the new number of hits. */
-static long collect(const Table *t, long start, long end, int32_t least, Hit *hits, long found, long room,
-                    int32_t *path) {
-    while (start < end && found < room) {
+/* The best alignment between two residues, then those on either side of it. Returns the end of the hits. */
+static Hit *collect(const Table *t, long start, long end, Hit *next, Hit *limit) {
+    while (start < end && next < limit) {
         fill(t, start, end);
         long last = start;
         for (long i = start; i < end; i++) if (t->ends[i] > t->ends[last]) last = i;
-        if (t->ends[last] < least) break;
-        Hit hit = hits[found++] = trace(t, start, last, path);
-        found = collect(t, start, hit.start, least, hits, found, room, path);
-        start = hit.end;
+        if (t->ends[last] < t->task->least * UNIT) break;
+        Hit hit = *next++ = trace(t, start, last);
+        next = collect(t, start, hit.start - t->task->start, next, limit);
+        start = hit.end - t->task->start;
     }
-    return found;
+    return next;
 }
 
-/* `work` holds 2 * count + 4 rows, each a panel longer than the query's panels. */
-static Table prepare(const Column *columns, long count, const ints *query, long length, const Costs *costs,
-                     int32_t *work) {
-    long panels = ROUND_UP(length, PANEL) / PANEL, stride = (panels + 1) * PANEL;
-    int32_t *first = work + LANES;
-    Table t = {columns, costs, count, stride, first + (count + 3) * stride, first + 3 * stride, first, first + stride};
-    score_columns(columns, count, query, panels, costs, t.scores, stride);
-    FOR(j, count) *(ints *)(t.scores + j * stride + panels * PANEL) = (ints){0};
-    return t;
-}
-
-/* Up to `room` alignments that do not overlap and score `least` or more. path[length] must come filled with -1. */
-long align(const Column *columns, long count, const ints *query, long length, const Costs *costs, int32_t *work,
-           float least, Hit *hits, long room, int32_t *path) {
-    Table t = prepare(columns, count, query, length, costs, work);
-    return collect(&t, 0, length, (int32_t)(least * UNIT), hits, 0, room, path);
-}
-
-/* For each residue, the best score of an alignment that ends there. */
-void best_ends(const Column *columns, long count, const ints *query, long length, const Costs *costs, int32_t *work,
-               int32_t *ends) {
-    Table t = prepare(columns, count, query, length, costs, work);
-    fill(&t, 0, length);
-    memcpy(ends, t.ends, sizeof(int32_t) * length);
+/* Run the tasks, and return the number of hits. `path`, if given, gets the column of each matched residue.
+ * `work` holds, for any task, 2 * count + 4 rows, each a panel longer than the task's panels. */
+long align(const Column *columns, const Task *tasks, long count, const ints *query, const uint8_t *letters,
+           const Costs *costs, int32_t *work, Hit *hits, int32_t *path) {
+    Hit *next = hits;
+    for (const Task *task = tasks; task < tasks + count; task++) {
+        long length = task->end - task->start, padded = ROUND_UP(length, PANEL), stride = padded + PANEL;
+        int32_t *first = work + LANES;
+        Table t = {columns + task->first, costs, task, letters + task->start, path ? path + task->start : 0, stride,
+                   first + (task->count + 3) * stride, first + 3 * stride, first, first + stride};
+        const ints *words = query + 2 * (task->start / PANEL) * FEATURE_WORDS;
+        score_columns(t.columns, task->count, words, padded / PANEL, costs, t.scores, stride);
+        FOR(j, task->count) *(ints *)(t.scores + j * stride + padded) = (ints){0};
+        next = collect(&t, 0, length, next, next + task->most);
+    }
+    return next - hits;
 }

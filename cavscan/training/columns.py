@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.alignment import COLUMN, FEATURE_LENGTH, FEATURES, Columns, Features, Query, align, to_signs
+from cavscan.alignment import FEATURE_LENGTH, FEATURES, LINING_UP, TASK, Columns, Features, Query, align, to_columns
 from cavscan.native import Floats
 
 ROUNDS = 3
-COSINE = 1 / (FEATURE_LENGTH * FEATURES**0.5)  # turns the product of signs and features into a cosine
 
 Path = NDArray[np.int32]  # for each residue of an example its column, or -1
 
@@ -23,15 +22,12 @@ class Lineup:
     paths: Sequence[Path]
     width: int
 
-    def sums(self, weights: Floats) -> tuple[Floats, Floats]:
-        """Each column's weighted sum of unit features, and the weight of the examples that have the column."""
-        sums, held = np.zeros((self.width, FEATURES), np.float32), np.zeros(self.width, np.float32)
+    def sums(self, weights: Floats) -> Floats:
+        """Each column's weighted sum of unit features."""
+        sums = np.zeros((self.width, FEATURES), np.float32)
         for features, path, weight in zip(self.examples, self.paths, weights, strict=True):
-            if weight:
-                matched = path >= 0
-                sums[path[matched]] += features[matched] * np.float32(weight / FEATURE_LENGTH)
-                held[path[matched]] += weight
-        return sums, held
+            sums[path[path >= 0]] += features[path >= 0] * np.float32(weight / FEATURE_LENGTH)
+        return sums
 
 
 def line_up(examples: Sequence[Features], weights: Floats) -> Lineup:
@@ -41,12 +37,12 @@ def line_up(examples: Sequence[Features], weights: Floats) -> Lineup:
         return Lineup(examples, [np.arange(len(sums), dtype=np.int32)], len(sums))
     queries = [Query(features) for features in examples]
     for turn in range(ROUNDS):
-        columns = _lenient(sums)
+        columns = to_columns(sums)
         lineup = Lineup(examples, [_path(columns, query) for query in queries], len(columns))
         if turn < ROUNDS - 1:
             lineup = _widened(lineup)
         lineup = _narrowed(lineup)
-        sums = lineup.sums(weights)[0]
+        sums = lineup.sums(weights)
     return lineup
 
 
@@ -58,17 +54,9 @@ def _typical(examples: Sequence[Features]) -> int:
     return int((means @ means.mean(axis=0) - np.abs(lengths - np.quantile(lengths, 0.6))).argmax())
 
 
-def _lenient(sums: Floats) -> Columns:
-    """Columns under which an example, known to belong, aligns from end to end."""
-    columns = np.empty(len(sums), COLUMN)
-    columns["signs"], columns["gain"], columns["bias"], columns["gap"] = to_signs(sums), 12 * COSINE, 0, 3
-    return columns
-
-
 def _path(columns: Columns, query: Query) -> Path:
     path = np.full(query.length, -1, np.int32)
-    for found in align(columns, query, -100, most=1):
-        path[found.start : found.end] = found.path
+    align(columns, query, np.array([(0, 0, len(columns), 0, query.length, 1, -np.inf)], TASK), LINING_UP, path)
     return path
 
 

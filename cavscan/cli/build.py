@@ -1,0 +1,54 @@
+"""cavscan build"""
+
+import argparse
+import logging
+
+from cavscan.cli import options, training
+
+log = logging.getLogger(__name__)
+
+
+def _variable(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (equals and name.isidentifier()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=PATH")
+    return name, value
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("recipe", metavar="RECIPE", help="a YAML file")
+    parser.add_argument(
+        "--set", type=_variable, action="append", default=[], metavar="NAME=PATH", help="what $NAME stands for in it"
+    )
+    training.add_output(parser)
+    options.add_runtime(parser, "in place of the recipe's model")
+
+
+def run(args: argparse.Namespace) -> None:
+    from os.path import abspath
+
+    from cavscan.dictionary import name_of_file
+    from cavscan.encoders.models import DEFAULT_MODEL
+    from cavscan.files import check_outputs
+    from cavscan.formats.recipe import read_recipe
+    from cavscan.training import Trainer
+
+    recipe = read_recipe(args.recipe, {name: abspath(path) for name, path in args.set})
+    check_outputs([args.out], [args.recipe, *recipe.files])
+    examples, negatives = recipe.examples(), training.negatives_of(recipe.negatives)
+    with training.cache_folder(args) as cache:
+        trainer = Trainer(
+            args.model or recipe.model or DEFAULT_MODEL,
+            recipe.layer,
+            recipe.method,
+            negatives,
+            recipe.max_examples,
+            recipe.residues_per_motif,
+            args.threads,
+            args.device,
+            cache,
+        )
+        dictionary = training.train_with_bar(trainer, examples, recipe.name or name_of_file(args.out), recipe.version)
+        dictionary.save(args.out)
+    count = dictionary.facts["examples"].sum()
+    log.info("wrote %s motifs, from %s examples, to %s", f"{len(dictionary.motifs):,}", f"{count:,}", args.out)

@@ -1,0 +1,49 @@
+"""cavscan info"""
+
+import argparse
+import json
+from dataclasses import asdict
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("dictionary", nargs="?", metavar="DICTIONARY", help="default: the shipped one")
+    parser.add_argument("--list", action="store_true", help="list the motifs")
+    parser.add_argument("--search", metavar="WORDS", help="list the motifs whose id, name, description or clan has all")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> None:
+    from cavscan.dictionary import Dictionary
+    from cavscan.dictionary.file import FORMAT
+    from cavscan.formats.tsv import cell
+
+    dictionary = Dictionary.load(args.dictionary)
+    if args.list or args.search is not None:
+        words = (args.search or "").casefold().split()
+        rows = [
+            asdict(motif) | {"length": int(facts["length"]), "examples": int(facts["examples"])}
+            for motif, facts in zip(dictionary.motifs, dictionary.facts, strict=True)
+            if all(word in f"{motif.id} {motif.name} {motif.description} {motif.clan}".casefold() for word in words)
+        ]
+        if args.json:
+            print(json.dumps(rows, indent=1))
+            return
+        print("id", "name", "description", "clan", "length", "examples", sep="\t")
+        for row in rows:
+            print(*(cell(str(value)) for value in row.values()), sep="\t")
+        return
+    summary = {
+        "name": dictionary.name,
+        "version": dictionary.version,
+        "format": FORMAT,
+        "method": dictionary.method,
+        "motifs": len(dictionary.motifs),
+        "clans": len({motif.clan for motif in dictionary.motifs} - {""}),
+        "examples": int(dictionary.facts["examples"].sum()),
+        "model": dictionary.model,
+        "layer": dictionary.layer,
+        "model_revision": dictionary.weights.revision,
+        "model_checksum": dictionary.weights.checksum,
+        "checksum": dictionary.checksum,
+    }
+    print(json.dumps(summary, indent=1) if args.json else "\n".join(f"{k:16}{v}" for k, v in summary.items()))

@@ -1,0 +1,94 @@
+"""What `train`, `build` and `layers` share."""
+
+import argparse
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from cavscan.cli import options
+from cavscan.cli.reading import add_reading, reading
+from cavscan.core import Example
+
+if TYPE_CHECKING:
+    from cavscan.dictionary import Dictionary
+    from cavscan.training import Trainer
+
+MODEL_HELP = "8M, 35M (the default), 150M, 650M, ESMC-300M, ESMC-600M, a hub id or a folder"
+
+
+def add_examples(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("examples")
+    group.add_argument(
+        "--fasta",
+        required=True,
+        metavar="FILE",
+        help="segments or whole proteins in FASTA, an alignment in FASTA or Stockholm, or a UniProt flat file",
+    )
+    group.add_argument(
+        "--annotations",
+        metavar="FILE",
+        help="where the motifs lie in whole proteins: BED, GFF3, HMMER's --domtblout or InterProScan's TSV",
+    )
+    group.add_argument("--name", metavar="MOTIF", help="names the only motif, or picks one of several")
+    group.add_argument("--feature-type", metavar="TYPE", help="only UniProt or GFF3 features of this type")
+    group.add_argument("--note", metavar="TEXT", help="only features with this note")
+    add_reading(parser)
+
+
+def examples_of(args: argparse.Namespace) -> list[Example]:
+    from cavscan.formats.examples import read_examples
+
+    chosen = {"name": args.name, "feature_type": args.feature_type, "note": args.note}
+    return read_examples(args.fasta, args.annotations, **chosen, **reading(args))  # type: ignore[arg-type]
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", required=True, metavar="FILE", help="the dictionary to write, by custom FILE.cavs")
+    parser.add_argument(
+        "--cache",
+        type=Path,
+        metavar="DIR",
+        help="keep embeddings here for later runs; by default they lie beside --out until training has finished",
+    )
+
+
+def negatives_of(path: str | None) -> list[str]:
+    from cavscan.errors import InputError
+    from cavscan.formats.fasta import read_proteins
+
+    found = [protein.sequence for protein in read_proteins(path) if protein.sequence] if path else []
+    if path and not found:
+        raise InputError("holds no proteins to use as negatives", path)
+    return found
+
+
+@contextmanager
+def cache_folder(args: argparse.Namespace) -> Iterator[Path]:
+    """The default folder outlives only a run that did not finish, for the next to resume from."""
+    from cavscan.files import is_stream
+
+    if args.cache:
+        yield args.cache
+        return
+    folder = Path(args.out).absolute().with_name(f".{Path(args.out).name[:100]}.embeddings")
+    if not is_stream(args.out):
+        with suppress(OSError):  # a job may be allowed to write its output and nothing beside it
+            folder.mkdir(exist_ok=True)
+    if not folder.is_dir():
+        with TemporaryDirectory(prefix="cavscan-") as temporary:
+            yield Path(temporary)
+        return
+    try:
+        yield folder
+        shutil.rmtree(folder, ignore_errors=True)
+    finally:
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def train_with_bar(trainer: "Trainer", examples: Sequence[Example], name: str, version: str = "1") -> "Dictionary":
+    with options.progress(len({example.motif.id for example in examples}), "motif") as bar:
+        return trainer.train(examples, name, version, bar.update)

@@ -1,0 +1,151 @@
+"""A dictionary: motifs, their CAVs and their calibration, for one model and layer."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavscan.core import Motif
+from cavscan.encoders.models import ModelId
+from cavscan.errors import DictionaryError, UsageError
+from cavscan.files import PathLike
+from cavscan.projection import Projection
+
+DEFAULT_DICTIONARY = Path(__file__).parent.parent / "data" / "pfam.cavs"
+DEFAULT_NAME = "pfam"
+
+Method = Literal["profile", "window"]
+
+FACTS = np.dtype(
+    [
+        ("length", "i4"),  # residues in a typical instance: the columns of a profile, or the length of a window
+        ("examples", "i4"),  # distinct examples trained on
+        ("diversity", "f4"),  # how many unlike examples those amount to
+        ("likeness", "f4"),  # the mean cosine of an example with the CAVs of the others
+        ("share", "f4"),  # its share of all examples given to the training, which tells how common it is
+        ("location", "f4"),  # of its scores on the background; see significance.py
+        ("spread", "f4"),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Dictionary:
+    """`vectors` holds each motif's rows in turn.
+
+    For the profile method a row is an alignment.COLUMN. For the window method a motif has one row: the CAV, divided
+    by the scale of each feature, and then the offset that centres the features.
+    """
+
+    name: str
+    version: str
+    weights: ModelId
+    layer: int
+    method: Method
+    motifs: Sequence[Motif] = field(repr=False)
+    facts: NDArray[Any] = field(repr=False)
+    vectors: NDArray[Any] = field(repr=False)
+    projection: Projection | None = field(default=None, repr=False)
+    checksum: str = ""
+    """The SHA-256 of the content, if it was read from a file."""
+
+    @property
+    def model(self) -> str:
+        return self.weights.id
+
+    @property
+    def bounds(self) -> NDArray[np.int64]:
+        """Motif m has rows bounds[m] to bounds[m + 1]."""
+        rows = self.facts["length"] if self.method == "profile" else np.ones(len(self.motifs), np.int64)
+        return np.concatenate([[0], np.cumsum(rows, dtype=np.int64)])
+
+    @staticmethod
+    def load(path: PathLike | None = None) -> "Dictionary":
+        """Read a dictionary. None, or the word `pfam`, stands for the shipped one."""
+        from cavscan.dictionary.file import read
+
+        return read(DEFAULT_DICTIONARY if path in (None, DEFAULT_NAME) else path or "")
+
+    def save(self, path: PathLike) -> None:
+        from cavscan.dictionary.file import write
+
+        write(self, path)
+
+    def subset(self, names: Iterable[str]) -> "Dictionary":
+        """The motifs with these accessions or names, or of these clans."""
+        wanted = find_motifs(self.motifs, names)
+        kept = [index for index, motif in enumerate(self.motifs) if motif.id in wanted]
+        bounds = self.bounds
+        return replace(
+            self,
+            motifs=[self.motifs[index] for index in kept],
+            facts=self.facts[kept],
+            vectors=np.concatenate([self.vectors[bounds[index] : bounds[index + 1]] for index in kept]),
+            checksum="",
+        )
+
+
+def name_of_file(path: PathLike) -> str:
+    """The name of a dictionary that nothing else names."""
+    return Path(path).stem
+
+
+def find_motifs(motifs: Sequence[Motif], names: Iterable[str]) -> set[str]:
+    """The ids of the motifs that have these accessions, names or clans. Case counts only where it must."""
+    ids, found = {motif.id for motif in motifs}, set()
+    for name in names:
+        plain = name.casefold().partition(".")[0] if name[:2].upper() == "PF" else name.casefold()
+        matches = (
+            ([name] if name in ids else [])
+            or [motif.id for motif in motifs if name in (motif.name, motif.clan)]
+            or [m.id for m in motifs if plain in (m.id.casefold(), m.name.casefold(), m.clan.casefold())]
+        )
+        if not (name and matches):
+            close = get_close_matches(name, [motif.name or motif.id for motif in motifs])
+            hint = f"did you mean {', '.join(close)}?" if close else "`cavscan info --search` looks for one"
+            raise UsageError(f"the dictionary has no motif {name!r}; {hint}")
+        found.update(matches)
+    return found
+
+
+def check_together(dictionaries: Sequence[Dictionary]) -> None:
+    """Refuse dictionaries that one pass of one model cannot serve, or that give one id to two motifs."""
+    first = dictionaries[0]
+    for other in dictionaries[1:]:
+        for what, ours, theirs in (
+            ("model", first.model, other.model if first.weights.checksum != other.weights.checksum else first.model),
+            ("weights", first.weights.checksum[:12], other.weights.checksum[:12]),
+            ("layer", first.layer, other.layer),
+            ("method", first.method, other.method),
+        ):
+            if ours != theirs:
+                raise DictionaryError(f"{first.name} has {what} {ours}, but {other.name} has {what} {theirs}")
+    counts = Counter(motif.id for dictionary in dictionaries for motif in dictionary.motifs)
+    if twice := [motif for motif, count in counts.items() if count > 1]:
+        holders = [each.name for each in dictionaries if any(motif.id == twice[0] for motif in each.motifs)]
+        raise DictionaryError(
+            f"{' and '.join(holders)} each hold a motif {twice[0]}: train yours with another --name, "
+            "or drop one with `cavscan subset --without`"
+        )
+
+
+def merge(dictionaries: Sequence[Dictionary], name: str, version: str = "1") -> Dictionary:
+    """One dictionary with the motifs of all."""
+    check_together(dictionaries)
+    if len({each.projection.checksum for each in dictionaries if each.projection}) > 1:
+        names = " and ".join(each.name for each in dictionaries)
+        raise DictionaryError(f"{names} have different projections: give each to one scan, or train them together")
+    return replace(
+        dictionaries[0],
+        name=name,
+        version=version,
+        motifs=[motif for each in dictionaries for motif in each.motifs],
+        facts=np.concatenate([each.facts for each in dictionaries]),
+        vectors=np.concatenate([each.vectors for each in dictionaries]),
+        checksum="",
+    )

@@ -1,0 +1,134 @@
+"""A dictionary's file: safetensors, as docs/dictionaries.md lays it out. Nothing in one is trusted."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, astuple
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from cavscan.alignment import COLUMN, MAX_COLUMNS
+from cavscan.core import Motif
+from cavscan.dictionary import FACTS, Dictionary
+from cavscan.encoders.models import ModelId
+from cavscan.errors import DictionaryError
+from cavscan.files import PathLike, replacing
+from cavscan.projection import Projection, layers_read
+
+FORMAT = 1
+MAX_BYTES = 1 << 30
+
+Tensors = Mapping[str, NDArray[Any]]
+_ID = re.compile(r"[^\s|\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def _checksum(header: Mapping[str, Any], tensors: Tensors) -> str:
+    digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
+    for name in sorted(tensors):
+        digest.update(f"{name} {tensors[name].dtype.str} {list(tensors[name].shape)}".encode())
+        digest.update(tensors[name].data)
+    return digest.hexdigest()
+
+
+def _text(value: str) -> str:
+    return _NOT_TEXT.sub(" ", value)
+
+
+def write(dictionary: Dictionary, path: PathLike) -> None:
+    header = {
+        "format": FORMAT,
+        "name": _text(dictionary.name),
+        "version": _text(dictionary.version),
+        "model": asdict(dictionary.weights),
+        "layer": dictionary.layer,
+        "method": dictionary.method,
+        "motifs": [list(map(_text, astuple(motif))) for motif in dictionary.motifs],
+    }
+    tensors = {f"motifs.{name}": dictionary.facts[name] for name in FACTS.names or ()}
+    if dictionary.projection:
+        tensors |= dictionary.projection.tensors()
+        tensors["columns"] = dictionary.vectors.view(np.uint8).reshape(-1, COLUMN.itemsize)
+    else:
+        tensors["windows"] = dictionary.vectors
+    tensors = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
+    # One entry, since safetensors writes several in no fixed order.
+    text = json.dumps(header | {"checksum": _checksum(header, tensors)}, separators=(",", ":"))
+    with replacing(path) as temporary:
+        temporary.write_bytes(save(tensors, {"cavscan": text}))
+
+
+def read(path: PathLike) -> Dictionary:
+    if not os.path.isfile(path):
+        raise DictionaryError(f"{path}: there is no such dictionary file")
+    if os.path.getsize(path) > MAX_BYTES:
+        raise DictionaryError(f"{path}: over the limit of {MAX_BYTES >> 30} GiB for a dictionary")
+    try:
+        with safe_open(os.fspath(path), "np") as file:
+            if "cavscan" not in (file.metadata() or ()):
+                raise DictionaryError(f"{path}: a safetensors file, but not a cavscan dictionary")
+            header = json.loads(file.metadata()["cavscan"])
+            if header["format"] > FORMAT:
+                raise DictionaryError(
+                    f"{path}: format {header['format']} is newer than this cavscan, which reads up to {FORMAT}; upgrade"
+                )
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        checksum = header.pop("checksum")
+        _require(checksum == _checksum(header, tensors), "its checksum does not match")
+        return _assemble(header, tensors, checksum)
+    except (SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        cause = _text(str(error))[:120]
+        raise DictionaryError(f"{path}: damaged, cut short or not a cavscan dictionary ({cause})") from None
+
+
+def _require(condition: object, cause: str) -> None:
+    if not condition:
+        raise ValueError(cause)
+
+
+def _assemble(header: Mapping[str, Any], tensors: Tensors, checksum: str) -> Dictionary:
+    """The kernels index by these numbers, so each is checked."""
+    motifs, model = [Motif(*fields) for fields in header["motifs"]], ModelId(**header["model"])
+    texts = [header["name"], header["version"], *astuple(model), *(text for row in header["motifs"] for text in row)]
+    _require(not _NOT_TEXT.search("".join(texts)), "a name holds a control character")
+    _require(all(_ID.fullmatch(motif.id) for motif in motifs), "a motif's id holds a blank or a pipe")
+    _require(0 < len(motifs) == len({motif.id for motif in motifs}), "its motifs are missing or repeated")
+    _require(type(header["layer"]) is int and model.checksum, "its model is not stated")
+    _require(all(t.dtype.kind in "iu" or np.isfinite(t).all() for t in tensors.values()), "a number is not finite")
+
+    facts = np.empty(len(motifs), FACTS)
+    for name in FACTS.names or ():
+        facts[name] = tensors[f"motifs.{name}"].reshape(len(motifs))
+    _require(
+        all((facts[name] > 0).all() for name in FACTS.names or () if name not in ("location", "likeness")),
+        "a count is 0",
+    )
+    _require(facts["length"].max() <= MAX_COLUMNS, f"a motif is over the limit of {MAX_COLUMNS:,} columns")
+
+    projection = None
+    if header["method"] == "profile":
+        projection = Projection.from_tensors(tensors)
+        _require(projection.layers == layers_read(header["layer"]), "its projection is for other layers")
+        vectors = tensors["columns"].view(COLUMN).reshape(facts["length"].sum())
+    else:
+        _require(header["method"] == "window", "its method is unknown")
+        vectors = tensors["windows"].astype(np.float32)
+        _require(vectors.ndim == 2 and len(vectors) == len(motifs), "its windows do not add up")
+    return Dictionary(
+        header["name"],
+        header["version"],
+        model,
+        header["layer"],
+        header["method"],
+        motifs,
+        facts,
+        vectors,
+        projection,
+        checksum,
+    )

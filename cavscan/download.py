@@ -1,0 +1,68 @@
+"""Putting weights and dictionaries where machines with no network can read them."""
+
+import hashlib
+import re
+import shutil
+import urllib.request
+from http.client import HTTPException
+from pathlib import Path
+from typing import BinaryIO
+
+from cavscan.dictionary import DEFAULT_DICTIONARY, DEFAULT_NAME, Dictionary
+from cavscan.dictionary.file import MAX_BYTES
+from cavscan.encoders.models import FILES, Weights, find_weights
+from cavscan.errors import DictionaryError, InputError, UsageError
+from cavscan.files import replacing
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _safe(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_.-]", "_", name).lstrip(".-")[:80] or "_"
+
+
+def install_weights(weights: Weights, folder: Path) -> Weights:
+    """Copy a model's files into a folder of their own under `folder`, and check the copy."""
+    target = folder / _safe(weights.model.id.rpartition("/")[2])
+    target.mkdir(exist_ok=True)
+    for name in FILES:
+        with replacing(target / name) as temporary:
+            shutil.copyfile(weights.folder / name, temporary)
+    return find_weights(target, weights.model)
+
+
+def install_dictionary(source: str, folder: Path, checksum: str | None = None) -> tuple[Path, Dictionary]:
+    """Copy a dictionary from a file, a web address or, for the word `pfam`, the package. It is named by its content."""
+    remote = source.startswith(("http://", "https://"))
+    if remote and not checksum:
+        raise UsageError("a dictionary from a web address needs its SHA-256: give --sha256")
+    arriving = folder / f".{hashlib.sha256(source.encode()).hexdigest()[:16]}.arriving"
+    try:
+        with arriving.open("wb") as file:
+            if remote:
+                _receive(source, file)
+            else:
+                with open(DEFAULT_DICTIONARY if source == DEFAULT_NAME else source, "rb") as original:
+                    shutil.copyfileobj(original, file)
+        if checksum and (found := file_checksum(arriving)) != checksum.strip().lower():
+            raise DictionaryError(f"{source} has SHA-256 {found}, not {checksum}")
+        try:
+            dictionary = Dictionary.load(arriving)
+        except DictionaryError as error:
+            raise DictionaryError(str(error).replace(str(arriving), source)) from None
+        name = f"{_safe(dictionary.name)}-{_safe(dictionary.version)}-{dictionary.checksum[:8]}.cavs"
+        return arriving.replace(folder / name), dictionary
+    finally:
+        arriving.unlink(missing_ok=True)
+
+
+def _receive(address: str, file: BinaryIO) -> None:
+    try:
+        with urllib.request.urlopen(address, timeout=60) as reply:
+            while file.tell() <= MAX_BYTES and (chunk := reply.read(1 << 20)):
+                file.write(chunk)
+    except (urllib.error.URLError, HTTPException, ValueError, TimeoutError) as error:
+        raise InputError(f"cannot be downloaded: {error}", address) from None

@@ -1,0 +1,128 @@
+"""A YAML recipe for a dictionary."""
+
+import string
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+from cavscan.core import Example, Motif
+from cavscan.errors import InputError
+from cavscan.files import PathLike, numbered_lines
+from cavscan.formats.clans import read_clans
+from cavscan.formats.examples import read_examples
+from cavscan.formats.names import aliases
+
+_TEXTS = ("name", "version", "model", "method", "clans", "negatives")
+_NUMBERS = ("layer", "max_examples", "residues_per_motif")
+_SOURCE_TEXTS = ("fasta", "annotations", "name", "feature_type", "note")
+_FILES = ("fasta", "annotations", "clans", "negatives", "exclude")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    sources: list[dict[str, Any]]
+    """Keyword arguments for `read_examples`."""
+    name: str = ""
+    version: str = "1"
+    model: str | None = None
+    layer: int | None = None
+    method: Literal["profile", "window"] = "profile"
+    max_examples: int | None = None
+    residues_per_motif: int = 0
+    clans: str | None = None
+    negatives: str | None = None
+    exclude: list[str] = field(default_factory=list)
+    """Files that list the ids of proteins not to train on."""
+
+    @property
+    def files(self) -> list[str | None]:
+        named = (source.get(key) for source in self.sources for key in ("sequences", "annotations"))
+        return [self.clans, self.negatives, *self.exclude, *named]
+
+    def examples(self) -> list[Example]:
+        """The examples of every source. A motif is named as the clans file names it, or else as its first source does."""
+        excluded = {word for path in self.exclude for _, line in numbered_lines(path) for word in line.split()[:1]}
+        motifs: dict[str, Motif] = read_clans(self.clans) if self.clans else {}
+        return [
+            replace(example, motif=motifs.setdefault(example.motif.id, example.motif))
+            for source in self.sources
+            for example in read_examples(**source)
+            if excluded.isdisjoint(aliases(example.protein.id))
+        ]
+
+
+class _Reader:
+    def __init__(self, path: PathLike, variables: Mapping[str, str]) -> None:
+        self.path, self.variables = path, variables
+
+    def error(self, node: yaml.Node, cause: str) -> InputError:
+        return InputError(cause, self.path, node.start_mark.line + 1)
+
+    def text(self, key: str, node: yaml.Node) -> str:
+        if not isinstance(node, yaml.ScalarNode) or not node.value.strip() or not node.value.isprintable():
+            raise self.error(node, f"{key} takes one line of text")
+        if key not in _FILES:
+            return str(node.value)
+        try:
+            file = Path(string.Template(node.value).substitute(self.variables))
+        except KeyError as error:
+            raise self.error(node, f"${error.args[0]} is not set: give --set {error.args[0]}=FOLDER") from None
+        except ValueError:
+            raise self.error(node, "a $ in a path is written $$") from None
+        return str(Path(self.path).parent / file)
+
+    def items(self, node: yaml.Node) -> list[yaml.Node]:
+        return node.value if isinstance(node, yaml.SequenceNode) else [node]
+
+    def mapping(self, node: yaml.Node, known: tuple[str, ...], needed: str) -> dict[str, yaml.Node]:
+        if not isinstance(node, yaml.MappingNode):
+            raise self.error(node, f"expected `key: value` lines, {needed} among them")
+        found = {}
+        for name, value in node.value:
+            if (key := self.text("a key", name)) not in known or key in found:
+                cause = "is given twice" if key in found else f"is not one of {', '.join(known)}"
+                raise self.error(name, f"{key[:40]!r} {cause}")
+            found[key] = value
+        if needed not in found:
+            raise self.error(node, f"{needed} is missing")
+        return found
+
+    def source(self, node: yaml.Node) -> dict[str, Any]:
+        keys = self.mapping(node, (*_SOURCE_TEXTS, "exclude_labels"), "fasta")
+        source: dict[str, Any] = {key: self.text(key, keys[key]) for key in _SOURCE_TEXTS if key in keys}
+        if "exclude_labels" in keys:
+            source["exclude_labels"] = [self.text("a label", item) for item in self.items(keys["exclude_labels"])]
+        source["sequences"] = source.pop("fasta")
+        return source
+
+    def recipe(self, node: yaml.Node) -> Recipe:
+        keys = self.mapping(node, ("sources", *_TEXTS, *_NUMBERS, "exclude"), "sources")
+        values: dict[str, Any] = {key: self.text(key, keys[key]) for key in (*_TEXTS, *_NUMBERS) if key in keys}
+        for key in values.keys() & _NUMBERS:
+            if not (values[key].isdecimal() and len(values[key]) < 10 and int(values[key])):
+                raise self.error(keys[key], f"{key} takes a whole number above 0")
+            values[key] = int(values[key])
+        if values.get("method", "profile") not in ("profile", "window"):
+            raise self.error(keys["method"], "method is profile or window")
+        if "exclude" in keys:
+            values["exclude"] = [self.text("exclude", item) for item in self.items(keys["exclude"])]
+        return Recipe([self.source(item) for item in self.items(keys["sources"])], **values)
+
+
+def read_recipe(path: PathLike, variables: Mapping[str, str]) -> Recipe:
+    """Paths count from the recipe's folder, and `$NAME` in one stands for `variables[NAME]`."""
+    # Nodes keep each value as it was typed, so that version 1.10 does not become the number 1.1.
+    try:
+        node = yaml.compose("\n".join(line for _, line in numbered_lines(path)), yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        raise InputError(
+            f"not YAML: {error.problem}", path, error.problem_mark and error.problem_mark.line + 1
+        ) from None
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
+        raise InputError(f"not YAML: {str(error).splitlines()[0]}", path) from None
+    if node is None:
+        raise InputError("the recipe is empty", path)
+    return _Reader(path, variables).recipe(node)

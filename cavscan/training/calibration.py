@@ -1,0 +1,25 @@
+"""Measuring a profile against the background."""
+
+import numpy as np
+
+from cavscan.alignment import TASK, Columns, Features, Query, align
+from cavscan.significance import PIECE, QUANTILES, total_scores
+
+LEAST_SPREAD = 2.0
+
+
+class Calibrator:
+    """`features` are those of `sequence`, which is pieces of background end to end."""
+
+    def __init__(self, features: Features, sequence: str) -> None:
+        self._query = Query(features, sequence)
+
+    def __call__(self, columns: Columns) -> tuple[float, float]:
+        """The motif's location and spread, from its best hit in each piece."""
+        starts = range(0, self._query.length, PIECE)
+        tasks = np.array([(0, 0, len(columns), start, start + PIECE, 1, -np.inf) for start in starts], TASK)
+        hits = align(columns, self._query, tasks)
+        # Real background holds true copies of common motifs. By chance, letters hardly ever agree this well.
+        chance = hits["letter_score"] - hits["bias"] < 22
+        low, high = np.quantile(total_scores(hits[chance] if chance.mean() > 0.5 else hits), QUANTILES).tolist()
+        return high, max(high - low, LEAST_SPREAD)

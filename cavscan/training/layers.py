@@ -1,0 +1,102 @@
+"""Sweeping a model's layers: how well one CAV a motif tells its residues from background, on unseen examples."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavscan.core import Example, Protein
+from cavscan.encoders import Encoder
+from cavscan.encoders.tiles import embed_stream
+from cavscan.errors import InputError
+from cavscan.native import Floats
+from cavscan.parallel import Workers
+from cavscan.training.assessment import FEWEST_GROUPS, near_duplicate_groups
+from cavscan.training.background import background_pieces
+from cavscan.training.profile import crop
+
+FOLDS = 5
+NEGATIVES = 50  # pieces of background
+_SAMPLE = 24  # residues taken from an example or a piece
+_SMOOTHING = 11  # residues that a track is averaged over
+
+
+@dataclass(frozen=True)
+class Sweep:
+    accuracy: Mapping[int, float]
+    """By layer, the balanced accuracy on held-out residues: the mean over motifs, where 0.5 is chance."""
+    tracks: Mapping[int, Floats]
+
+
+def _sample(rows: Floats, depth: int) -> Floats:
+    """[residue, layer, feature] of evenly spaced residues."""
+    picked = np.unique(np.linspace(0, len(rows) - 1, _SAMPLE).round().astype(int))
+    return rows[picked].reshape(len(picked), depth, -1)
+
+
+def _classifier() -> Any:
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    return make_pipeline(StandardScaler(), LogisticRegression(C=0.01, class_weight="balanced", max_iter=300))
+
+
+def _table(
+    positives: Sequence[Floats], negatives: Sequence[Floats], groups: Sequence[Sequence[int]]
+) -> tuple[Floats, NDArray[np.bool_], NDArray[np.int64]]:
+    """Residues, whether each is the motif's, and their folds. Near duplicates share a fold."""
+    count = min(FOLDS, len(groups))
+    fold_of = {index: number % count for number, group in enumerate(groups) for index in group}
+    folds = [fold_of[index] for index in range(len(positives))] + [n % count for n in range(len(negatives))]
+    sizes = [len(rows) for rows in (*positives, *negatives)]
+    labels = np.arange(len(sizes)) < len(positives)
+    return np.concatenate([*positives, *negatives]), np.repeat(labels, sizes), np.repeat(folds, sizes)
+
+
+def sweep(
+    encoder: Encoder,
+    depth: int,
+    chosen: Mapping[str, Sequence[Example]],
+    shown: tuple[str, Protein],
+    threads: int | None,
+) -> Sweep:
+    """`encoder` reads all `depth` layers. `shown` is the motif and the protein to make tracks of."""
+    from sklearn.model_selection import PredefinedSplit, cross_val_score
+
+    groups = {motif: near_duplicate_groups([e.segment for e in examples]) for motif, examples in chosen.items()}
+    if len(groups[shown[0]]) < FEWEST_GROUPS:
+        raise InputError(f"held-out accuracy needs {FEWEST_GROUPS} examples of {shown[0]} that are not near duplicates")
+    accuracies, tracks = [], {}
+    with Workers(threads) as workers:
+
+        def embed(sequences: Sequence[str]) -> Any:
+            return embed_stream(encoder.embed, sequences, workers, encoder.batch_residues)
+
+        negatives = [_sample(rows, depth) for rows in embed(background_pieces()[:NEGATIVES])]
+        for motif, examples in chosen.items():
+            if len(groups[motif]) < FEWEST_GROUPS:
+                continue
+            crops = [crop(example) for example in examples]
+            embedded = zip(crops, embed([each.sequence for each in crops]), strict=True)
+            positives = [_sample(rows[each.start : each.end], depth) for each, rows in embedded]
+            x, labels, folds = _table(positives, negatives, groups[motif])
+
+            def accuracy(layer: Floats, labels: Any = labels, folds: Any = folds) -> float:
+                split = PredefinedSplit(folds)
+                return float(
+                    cross_val_score(_classifier(), layer, labels, cv=split, scoring="balanced_accuracy").mean()
+                )
+
+            accuracies.append(list(workers.map(accuracy, x.swapaxes(0, 1))))
+            if motif == shown[0]:
+                states = next(embed([shown[1].sequence])).reshape(len(shown[1].sequence), depth, -1)
+                for layer in range(depth):
+                    scores = _classifier().fit(x[:, layer], labels).decision_function(states[:, layer])
+                    padded = np.pad(scores, _SMOOTHING // 2, mode="edge")
+                    tracks[layer + 1] = np.convolve(padded, np.ones(_SMOOTHING) / _SMOOTHING, "valid").astype(
+                        np.float32
+                    )
+    return Sweep(dict(enumerate(np.mean(accuracies, axis=0).tolist(), 1)), tracks)

@@ -1,0 +1,54 @@
+"""Fitting the paper's CAV: the normal of a logistic regression between pooled windows."""
+
+import random
+from collections.abc import Sequence
+from statistics import NormalDist, median
+
+import numpy as np
+
+from cavscan.core import Example
+from cavscan.native import Floats
+from cavscan.significance import STANDARD_LENGTH, calibration
+
+PAPER_EXAMPLES = 100
+BUFFER = 10
+LONGEST = 300
+CALIBRATION = 100  # background windows, besides the negatives, that show how the score is spread
+
+
+def window_length(examples: Sequence[Example]) -> int:
+    return min(LONGEST, int(median(example.end - example.start for example in examples)) + BUFFER)
+
+
+def training_windows(examples: Sequence[Example], negatives: Sequence[str], background: Sequence[str]) -> list[str]:
+    """A window centred on each example, as many from the negatives, and then those for calibration."""
+    size, generator = window_length(examples), random.Random(0)
+    windows = []
+    for example in examples:
+        sequence = example.protein.sequence
+        start = max(0, min((example.start + example.end - size) // 2, len(sequence) - size))
+        windows.append(sequence[start : start + size])
+    for source, count in ((negatives, len(examples)), (background, CALIBRATION)):
+        for sequence in generator.choices([s for s in source if len(s) >= size] or source, k=count):
+            start = generator.randint(0, max(0, len(sequence) - size))
+            windows.append(sequence[start : start + size])
+    return windows
+
+
+def fit_window(examples: Sequence[Example], means: Floats) -> tuple[Floats, tuple[float, float]]:
+    """The motif's row, and its location and spread, from the mean embeddings of its `training_windows`."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.preprocessing import StandardScaler
+
+    count, size = len(examples), window_length(examples)
+    scaler = StandardScaler().fit(means[: 2 * count])
+    fitted = LogisticRegression(max_iter=1000).fit(scaler.transform(means[: 2 * count]), [1] * count + [0] * count)
+    cav = fitted.coef_[0] / (np.linalg.norm(fitted.coef_[0]) + 1e-12) / scaler.scale_
+    row = np.append(cav, -cav @ scaler.mean_).astype(np.float32)
+    scores = means[2 * count :] @ row[:-1] + row[-1]
+
+    # The median and the 84th percentile give a normal curve that a few true copies do not move.
+    middle, upper = np.quantile(scores, [0.5, NormalDist().cdf(1)])
+    deviation, windows = max(upper - middle, 1e-3), 2 * STANDARD_LENGTH / size
+    low, high = ((middle + n * deviation, NormalDist().cdf(-n) * windows) for n in (2.5, 4))
+    return row[None], calibration(low, high)
