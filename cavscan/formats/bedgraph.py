@@ -1,10 +1,11 @@
 """Tracks as a folder: one bedGraph a motif, and the lengths of the proteins."""
 
+import codecs
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -19,6 +20,7 @@ SUFFIX = ".bedgraph"
 LENGTHS = "lengths.tsv"
 MANIFEST = ".cavscan-tracks.json"  # by file name, the motif id of each track that cavscan put in the folder
 LONGEST_STEM = 200  # bytes; file systems allow 255
+_BLOCK = re.compile(rb"(\S+).*(?:\s+\1[ \t].*)*+")  # the lines of one protein
 
 Track = NDArray[np.float32]
 
@@ -109,20 +111,27 @@ def read_lengths(folder: PathLike) -> dict[str, int]:
 
 def read_bedgraph(path: PathLike, lengths: dict[str, int], protein: str | None = None) -> Iterator[tuple[str, Track]]:
     """Each protein's id and track, in the file's order. A track has to cover its protein, as a scan's does."""
-    rows = ((number, fields) for number, line in numbered_lines(path) if len(fields := line.split()))
-    for name, block in groupby(rows, lambda row: row[1][0]):
+    content = Path(path).read_bytes().removeprefix(codecs.BOM_UTF8)
+    if protein and protein.encode() not in content:
+        return
+
+    def fault(cause: str, block: re.Match[bytes]) -> InputError:
+        return InputError(cause, path, content.count(b"\n", 0, block.start()) + 1)
+
+    for block in _BLOCK.finditer(content):
+        name = block[1].decode(errors="replace")
         if protein in (None, name):
-            numbers, lines = zip(*block, strict=True)
             try:
-                starts, ends, values = np.array([row[1:] for row in lines], np.float64).T
+                table = np.loadtxt(block[0].decode().splitlines(), "U1,f8,f8,f8", comments=None, ndmin=1)
             except ValueError:
-                raise InputError(f"the lines of {name} are not: id, start, end, value", path, numbers[0]) from None
+                raise fault(f"the lines of {name} are not: id, start, end, value", block) from None
+            starts, ends, values = table["f1"], table["f2"], table["f3"]
             if not (np.abs(values) <= np.finfo(np.float32).max).all():
-                raise InputError(f"the track of {name} has a value that is not a finite number", path, numbers[0])
+                raise fault(f"the track of {name} has a value that is not a finite number", block)
             if name not in lengths:
-                raise InputError(f"{name} is not in {LENGTHS}", path, numbers[0])
+                raise fault(f"{name} is not in {LENGTHS}", block)
             if not np.array_equal(np.append(starts, lengths[name]), np.append(0, ends)) or (ends <= starts).any():
-                raise InputError(f"the track of {name} does not cover its {lengths[name]} residues", path, numbers[0])
+                raise fault(f"the track of {name} does not cover its {lengths[name]} residues", block)
             yield name, np.repeat(values.astype(np.float32), (ends - starts).astype(np.int64))
 
 
