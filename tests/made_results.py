@@ -48,6 +48,7 @@ def made_scan(proteins: Iterable[Protein]) -> Iterator[Result]:
                 nested_in=rng.choice(["", "", "PF00018"]),
                 lost_to=rng.choice(["", "", "", "PF00018"]),
                 spans_stop=rng.random() < 0.2,
+                probability=start % 8 / 8,
             )
             for start in sorted(rng.sample(range(length), min(length, rng.randint(0, 4))))
         )

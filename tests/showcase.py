@@ -34,7 +34,7 @@ def result(protein: Protein, *calls: Call) -> Result:
 RESULTS = [
     result(
         protein(ADAPTOR, 240, "Growth factor adaptor"),
-        Call(ADAPTOR, 10, 60, SH3, 95.5, 2e-20),
+        Call(ADAPTOR, 10, 60, SH3, 95.5, 2e-20, probability=0.985),
         Call(ADAPTOR, 12, 62, SISTER, 41.0, 3e-6, lost_to=SH3.id),
         Call(ADAPTOR, 70, 150, SH2, 120.25, 1e-31),
         Call(ADAPTOR, 200, 240, SH3, 9.5, 0.4, partial="C"),

@@ -112,9 +112,10 @@ def test_losers_are_not_counted_as_calls(page):
 
 
 def test_the_table_is_one_based_and_marks_doubtful_calls(page):
-    assert cells(page)[0] == [ADAPTOR, "11", "60", "SH3_1", "PF00018", "CL0010", "95.5", "2.0e-20", "", "SH3 domain"]
+    place = [ADAPTOR, "11", "60", "SH3_1", "PF00018", "CL0010"]
+    assert cells(page)[0] == [*place, "95.5", "2.0e-20", "0.985", "", "SH3 domain"]
     notes = ["", "lost to PF00018", "", "partial: lacks C end", "clan level", "", "nested in PF00069"]
-    assert column(page, 8) == notes
+    assert column(page, 9) == notes
 
 
 def test_numbers_do_not_sort_as_text(page):
@@ -199,7 +200,7 @@ def test_only_accessions_link_to_interpro(page):
 
 def test_calls_from_bed_get_no_made_up_evalue(visit, scan):
     page = ready(visit(report(scan, calls="calls.bed").as_uri()))
-    assert column(page, 7) == [""] * 7
+    assert column(page, 7) == column(page, 8) == [""] * 7
     assert figures(page)["losers"] == "1"
 
 

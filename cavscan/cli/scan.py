@@ -22,6 +22,13 @@ def _evalue(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
 
 
+def _probability(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("proteins", metavar="PROTEINS", help="FASTA, plain or compressed; - is standard input")
     search = parser.add_argument_group("what to find")
@@ -32,10 +39,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="repeat it to use several; the word pfam names the shipped one, which is the default",
     )
     search.add_argument(
-        "--motifs", type=options.names, action="extend", metavar="A,B", help="only these accessions or names"
+        "--motifs",
+        type=options.names,
+        action="extend",
+        metavar="A,B",
+        help="report only these accessions, names or clans; the other motifs still compete with them",
     )
     search.add_argument(
-        "--evalue", type=_evalue, metavar="X", help="the false calls to accept in 1,000 proteins of 400 residues"
+        "--probability",
+        type=_probability,
+        metavar="P",
+        help="the least chance that a curated annotation would put this family here; "
+        "0 reports remote relatives too (default: 0.3)",
+    )
+    search.add_argument(
+        "--evalue",
+        type=_evalue,
+        metavar="X",
+        help="a further limit: the chance hits this good to expect in 1,000 proteins of 400 residues",
     )
     search.add_argument("--keep-losers", action="store_true", help="also report, marked, calls that lost their region")
     outputs = parser.add_argument_group("outputs", "With none named, the TSV goes to standard output.")
@@ -66,6 +87,7 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.output.folder import check_folder
     from cavscan.output.job import Job
     from cavscan.output.publish import SUFFIXES, check_publishable
+    from cavscan.probability import DEFAULT_PROBABILITY
     from cavscan.scan import Scanner
 
     outputs = {kind: path for kind in (*TEXTS, *FOLDERS) if (path := getattr(args, kind)) is not None} or {"tsv": "-"}
@@ -83,6 +105,7 @@ def run(args: argparse.Namespace) -> None:
         threads=args.threads,
         device=args.device,
         evalue=args.evalue,
+        probability=DEFAULT_PROBABILITY if args.probability is None else args.probability,
         motifs=args.motifs,
         keep_losers=args.keep_losers,
         tracks=tracks,

@@ -60,9 +60,11 @@ def _gff(row: Row) -> Feature | None:
         motif = motif_named(name or note or row[2], "", values.get("signature_desc", note if name else ""))
         return Feature(Region(protein, start, end, motif, score), row.line, row[2], note)
     motif = motif_named(values["motif"], "" if name == values["motif"] else name, note, values.get("clan", ""))
+    numbers = Row([*row.fields[:8], values.get("evalue", ""), values.get("probability", "")], row.path, row.line)
     call = Call(
         *(protein, start, end, motif, score),
-        evalue=Row([*row.fields[:8], values.get("evalue", "")], row.path, row.line).number(8, "evalue", 0.0),
+        evalue=numbers.number(8, "evalue", 0.0),
+        probability=numbers.number(9, "probability", 1.0),
         partial=_PARTIAL.get(values.get("partial", ""), ""),
         level="clan" if values.get("level") == "clan" else "family",
         nested_in=values.get("nested_in", ""),

@@ -32,6 +32,7 @@ def attributes(call: Call) -> dict[str, str]:
         "Dbxref": f"Pfam:{motif.id}" if _PFAM.fullmatch(motif.id) else "",
         "clan": motif.clan,
         "evalue": f"{call.evalue:.2g}",
+        "probability": f"{call.probability:.3f}",
         "level": call.level,
         "partial": call.partial,
         "nested_in": call.nested_in,

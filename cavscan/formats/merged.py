@@ -10,7 +10,7 @@ THEIR_COLOUR, OUR_COLOUR = "0,0,0", "0,114,178"
 
 
 def column5(region: Region, bits: bool = False) -> int:
-    """BED's score. One in bits, as a Call's is, goes on a scan's scale. One read from a BED is on it already."""
+    """BED's score. A Call's score, or one in bits, goes on a scan's scale. One read from a BED is on it already."""
     return bed_score(region.score) if bits or isinstance(region, Call) else min(max(round(region.score), 0), 1000)
 
 

@@ -11,7 +11,7 @@ from cavscan.formats.tables import MAX_HEADER_ROWS, Faults, Row, rows
 
 COLUMNS = (
     *("protein", "start", "end", "motif", "name", "score", "evalue", "clan"),
-    *("level", "partial", "nested_in", "lost_to", "spans_stop", "description"),
+    *("level", "partial", "nested_in", "lost_to", "spans_stop", "probability", "description"),
 )
 HEADER = "\t".join(COLUMNS) + "\n"
 
@@ -38,7 +38,7 @@ def text(result: Result) -> str:
         f"{cell(call.protein)}\t{call.start + 1}\t{call.end}\t{cell(call.motif.id)}\t{cell(call.motif.name)}\t"
         f"{call.score:.2f}\t{call.evalue:.2g}\t{cell(call.motif.clan)}\t{call.level}\t{call.partial}\t"
         f"{cell(call.nested_in)}\t{cell(call.lost_to)}\t{'yes' if call.spans_stop else 'no'}\t"
-        f"{cell(call.motif.description)}\n"
+        f"{call.probability:.3f}\t{cell(call.motif.description)}\n"
         for call in result.calls
     )
 
@@ -67,6 +67,7 @@ def _call(row: Row, at: Mapping[str, int]) -> Call:
         nested_in=value("nested_in"),
         lost_to=value("lost_to"),
         spans_stop=choice("spans_stop", _SPANS_STOP),
+        probability=row.number(at["probability"], "probability"),
     )
 
 

@@ -77,12 +77,12 @@ def _tracks(folder: PathLike, proteins: Sequence[Protein], called: set[str]) -> 
 
 
 def assemble(proteins: Sequence[Protein], regions: Sequence[Region], folder: PathLike | None = None) -> list[Result]:
-    """Each protein with its calls, and with its tracks from `folder`. A call from BED has an E-value of NaN."""
+    """Each protein with its calls and its tracks from `folder`. From BED, E-value and probability are NaN."""
     calls = defaultdict(list)
     has_evalues = all(isinstance(region, Call) for region in regions)
     for region in sorted(regions, key=lambda region: region.start):
         if not isinstance(region, Call):
             region = Call(region.protein, region.start, region.end, region.motif, region.score)
-        calls[region.protein].append(region if has_evalues else replace(region, evalue=math.nan))
+        calls[region.protein].append(region if has_evalues else replace(region, evalue=math.nan, probability=math.nan))
     tracks = _tracks(folder, proteins, set(calls)) if folder else {}
     return [Result(protein, tuple(calls[protein.id]), tracks.get(protein.id, {})) for protein in proteins]

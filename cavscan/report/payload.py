@@ -38,6 +38,10 @@ def _element(name: str, content: bytes | bytearray, strategy: int = zlib.Z_RLE) 
     return f'<data id="{name}" value="{packed}"></data>'
 
 
+def _known(number: float) -> float | None:
+    return number if math.isfinite(number) else None
+
+
 def _regions(
     regions: Sequence[Region], numbers: Mapping[str, int], verdicts: Mapping[layout.Place, str]
 ) -> list[object]:
@@ -47,7 +51,8 @@ def _regions(
             "end": region.end,
             "motif": numbers[region.motif.id],
             "score": round(region.score, 2),
-            "evalue": region.evalue if isinstance(region, Call) and math.isfinite(region.evalue) else None,
+            "evalue": _known(region.evalue) if isinstance(region, Call) else None,
+            "probability": _known(region.probability) if isinstance(region, Call) else None,
             "lane": lane,
             "lacks": layout.missing_ends(region),
             "look": "lost" if layout.lost(region) else "clan" if layout.clan_level(region) else "",

@@ -17,7 +17,7 @@ from cavscan.report.links import entry_url, protein_url
 MAX_ROWS = 500
 MAX_MOTIFS = 15
 _BAR = 160  # pixels
-_NUMBERS = {"Start", "End", "Score", "E-value", "Calls", "Proteins"}
+_NUMBERS = {"Start", "End", "Score", "E-value", "Probability", "Calls", "Proteins"}
 
 
 def _text(text: str, url: str = "") -> str:
@@ -107,6 +107,7 @@ def tables(
             *names(call.motif),
             f"{call.score:.1f}",
             "" if isnan(call.evalue) else f"{call.evalue:.2g}",
+            "" if isnan(call.probability) else f"{call.probability:.3f}",
             _text(notes),
             _text(call.motif.description),
         ]
@@ -119,7 +120,7 @@ def tables(
 
     where = ("Start", "End", "Position")
     motif_columns = ("Motif", "Id", "Proteins", "Calls", "", "Description")
-    call_columns = ("Protein", *where, "Motif", "Id", "Score", "E-value", "Notes", "Description")
+    call_columns = ("Protein", *where, "Motif", "Id", "Score", "E-value", "Probability", "Notes", "Description")
     pair_columns = ("Protein", "Verdict", "Ours", *where, "Theirs", *where)
     motif_rows = (motif_row(motifs[motif], number) for motif, number in counts)
     return (

@@ -26,6 +26,7 @@ function callsView(proteins, open) {
       ...motifColumns((call) => call.motif),
       number("Score", (call) => call.score, (call) => call.score.toFixed(1)),
       number("E-value", (call) => call.evalue, evalue),
+      number("Probability", (call) => call.probability, (call) => call.probability?.toFixed(3)),
       text("Notes", (call) => call.marks.join(", ") || null, (call) => badges(call.marks)),
       wide("Description", (call) => call.motif.description),
     ],
