@@ -25,6 +25,7 @@ FORMAT = 1
 MAX_BYTES = 1 << 30
 
 Tensors = Mapping[str, NDArray[Any]]
+_MALFORMED = SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError, FloatingPointError
 _ID = re.compile(r"[^\s|\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -81,8 +82,9 @@ def read(path: PathLike) -> Dictionary:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         checksum = header.pop("checksum")
         _require(checksum == _checksum(header, tensors), "its checksum does not match")
-        return _assemble(header, tensors, checksum)
-    except (SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        with np.errstate(over="raise"):  # a finite number can be too large for the type that it is used in
+            return _assemble(header, tensors, checksum)
+    except _MALFORMED as error:
         cause = _text(str(error))[:120]
         raise DictionaryError(f"{path}: damaged, cut short or not a cavscan dictionary ({cause})") from None
 
@@ -99,12 +101,12 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors, checksum: str) -> Dic
     _require(not _NOT_TEXT.search("".join(texts)), "a name holds a control character")
     _require(all(_ID.fullmatch(motif.id) for motif in motifs), "a motif's id holds a blank or a pipe")
     _require(0 < len(motifs) == len({motif.id for motif in motifs}), "its motifs are missing or repeated")
-    _require(type(header["layer"]) is int and model.checksum, "its model is not stated")
+    _require(type(header["layer"]) is int and header["layer"] > 0 and model.checksum, "its model is not stated")
     _require(all(t.dtype.kind in "iu" or np.isfinite(t).all() for t in tensors.values()), "a number is not finite")
 
     facts = np.empty(len(motifs), FACTS)
     for name in FACTS.names or ():
-        facts[name] = tensors[f"motifs.{name}"].reshape(len(motifs))
+        np.copyto(facts[name], tensors[f"motifs.{name}"].reshape(len(motifs)), casting="safe")
     _require(
         all((facts[name] > 0).all() for name in FACTS.names or () if name not in ("location", "likeness")),
         "a count is 0",
@@ -115,10 +117,11 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors, checksum: str) -> Dic
     if header["method"] == "profile":
         projection = Projection.from_tensors(tensors)
         _require(projection.layers == layers_read(header["layer"]), "its projection is for other layers")
+        _require((projection.scale > 0).all(), "a scale is 0")
         vectors = tensors["columns"].view(COLUMN).reshape(facts["length"].sum())
     else:
         _require(header["method"] == "window", "its method is unknown")
-        vectors = tensors["windows"].astype(np.float32)
+        vectors = tensors["windows"].astype(np.float32, casting="same_kind")
         _require(vectors.ndim == 2 and len(vectors) == len(motifs), "its windows do not add up")
     return Dictionary(
         header["name"],

@@ -43,7 +43,7 @@ class Recipe:
         return [self.clans, self.negatives, *self.exclude, *named]
 
     def examples(self) -> list[Example]:
-        """The examples of every source. A motif is named as the clans file names it, or else as its first source does."""
+        """The examples of every source. A motif takes its name from the clans file, or else from its first source."""
         excluded = {word for path in self.exclude for _, line in numbered_lines(path) for word in line.split()[:1]}
         motifs: dict[str, Motif] = read_clans(self.clans) if self.clans else {}
         return [

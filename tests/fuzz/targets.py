@@ -14,8 +14,11 @@ from cavscan.formats.clans import read_clans
 from cavscan.formats.comparison import comparison_lines, read_comparison
 from cavscan.formats.examples import read_examples
 from cavscan.formats.fasta import read_proteins
+from cavscan.formats.recipe import read_recipe
 from cavscan.genome.genes import Genes
 from cavscan.interpro import parse_page
+
+from . import dictionaries
 
 DATA = Path(__file__).parents[2] / "test-data"
 SEEDS = Path(__file__).parent / "seeds"
@@ -60,6 +63,13 @@ def genes(path: Path) -> None:
     Genes(path).find("P01112")
 
 
+def recipe(path: Path) -> None:
+    """The files that a mutant names are not opened, since they can lie anywhere."""
+    read = read_recipe(path, {"DATA": "data"})
+    assert read.sources and read.method in ("profile", "window")
+    assert all(file.isprintable() for file in read.files if file)
+
+
 def tracks(name: str) -> Callable[[Path], object]:
     """A folder of tracks in which the file `name` is the mutant."""
 
@@ -71,6 +81,7 @@ def tracks(name: str) -> Callable[[Path], object]:
     return read
 
 
+PLANS = (dictionaries.PROFILE, dictionaries.WINDOW)
 PAIRS = [Pair("agreed", CALLS[0], CALLS[0]), Pair("ours_only", CALLS[1], None)]
 TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "fasta": (fasta, [*files("proteins.faa", "sh3.faa"), b">a x\n 1 mkw.l ppq 10\n//\n>b\n>c\nMK*\n"]),
@@ -89,4 +100,7 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "lengths": (tracks(bedgraph.LENGTHS), [TRACKS[bedgraph.LENGTHS]]),
     "manifest": (tracks(bedgraph.MANIFEST), [TRACKS[bedgraph.MANIFEST]]),
     "genes": (genes, files("genes.gff3", "genes.gtf")),
+    "recipe": (recipe, files("recipe.yaml")),
+    "dictionary": (dictionaries.use, [dictionaries.build(plan) for plan in PLANS]),
+    "dictionary-content": (dictionaries.use_plan, [plan.encode() for plan in PLANS]),
 }

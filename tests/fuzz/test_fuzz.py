@@ -2,8 +2,9 @@ from itertools import islice
 
 import pytest
 
-from cavscan.errors import InputError
+from cavscan.errors import DictionaryError, InputError
 
+from .dictionaries import PROFILE, WINDOW, use_plan
 from .mutator import trials
 from .targets import TARGETS
 
@@ -27,3 +28,23 @@ def test_fault_that_fuzzing_found_stays_fixed(target, content, message, tmp_path
     (tmp_path / "input").write_text(content)
     with pytest.raises(InputError, match=message):
         TARGETS[target][0](tmp_path / "input")
+
+
+@pytest.mark.parametrize(
+    ("method", "line"),
+    [
+        ("window", "layer 0"),
+        ("window", "windows f8 [2,3] 1e300"),
+        ("window", "motifs.location f8 [2] 1e300"),
+        ("window", f"motifs.length i8 [2] {2**32 + 3}"),
+        ("profile", "projection.scale f4 [2] 0"),
+        ("profile", "projection.weights f4 [256,2] 1e9"),
+    ],
+)
+def test_unusable_number_under_a_right_checksum_is_refused(method, line, tmp_path):
+    plan, path = PROFILE if method == "profile" else WINDOW, tmp_path / "plan"
+    path.write_text(plan)
+    use_plan(path)
+    path.write_text(plan + line)
+    with pytest.raises(DictionaryError, match="damaged"):
+        use_plan(path)

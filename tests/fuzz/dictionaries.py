@@ -1,0 +1,87 @@
+"""Dictionaries made from a text plan. Damage to the plan gets a right checksum, and so reaches the checks behind it."""
+
+import json
+import math
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import save
+
+from cavscan.alignment import COLUMN, FEATURES
+from cavscan.dictionary import Dictionary
+from cavscan.dictionary.file import _checksum
+from cavscan.errors import DictionaryError
+
+# A line is a key of the header and its JSON, or a tensor's name, type, shape and values, which repeat to fill it.
+_BOTH = """format 1
+name "mine"
+version "1.0"
+model {"id": "a/b", "revision": "", "checksum": "0f"}
+layer 12
+motifs [["PF00018", "SH3_1", "SH3 domain", "CL0010"], ["loop", "", "", ""]]
+motifs.length i4 [2] 3 2
+motifs.examples i4 [2] 8 1
+motifs.diversity f4 [2] 4 1
+motifs.likeness f4 [2] 0.5 0
+motifs.share f4 [2] 0.9 0.1
+motifs.location f4 [2] 8 9
+motifs.spread f4 [2] 2 3
+"""
+PROFILE = f"""{_BOTH}method "profile"
+columns u1 [5,{COLUMN.itemsize}] 7 200 31
+projection.layers i8 [3] 4 9 12
+projection.mean f4 [2] 0 1
+projection.scale f4 [2] 1 2
+projection.weights f2 [{FEATURES},2] 0.5 -1 2
+"""
+WINDOW = f"""{_BOTH}method "window"
+windows f4 [2,3] 0.5 -1 2
+"""
+
+
+def _tensor(kind: str, shape: str, *values: str) -> np.ndarray:
+    sizes = json.loads(shape)
+    if not 0 <= math.prod(map(int, sizes)) < 100_000 or np.dtype(kind).kind not in "biuf":
+        raise ValueError
+    with np.errstate(all="ignore"):
+        return np.resize(np.array(values, float), sizes).astype(kind)
+
+
+def build(plan: str) -> bytes:
+    """A line that makes no sense is left out."""
+    header, tensors = {}, {}
+    for line in plan.splitlines():
+        key, _, rest = line.partition(" ")
+        with suppress(ValueError, TypeError, OverflowError, SyntaxError, RecursionError, SafetensorError):
+            try:
+                header[key] = json.loads(rest)
+            except ValueError:
+                tensor = _tensor(*rest.split())
+                save({key: tensor})
+                tensors[key] = tensor
+    return save(tensors, {"cavscan": json.dumps(header | {"checksum": _checksum(header, tensors)})})
+
+
+def use(path: Path) -> None:
+    with warnings.catch_warnings(action="error"):
+        whole = Dictionary.load(path)
+    assert whole.layer > 0 and whole.bounds[-1] == len(whole.vectors)
+    assert all(np.isfinite(whole.facts[name]).all() for name in whole.facts.dtype.names)
+    if whole.projection:
+        assert all(np.isfinite(tensor).all() for tensor in whole.projection.tensors().values())
+        assert whole.projection.scale.all()
+    else:
+        assert np.isfinite(whole.vectors).all()
+    whole.subset([whole.motifs[-1].id]).save(path.with_name("subset"))
+    try:
+        assert Dictionary.load(path.with_name("subset")).motifs == whole.motifs[-1:]
+    except DictionaryError as error:
+        raise AssertionError("the subset of a good dictionary is refused") from error
+
+
+def use_plan(path: Path) -> None:
+    path.with_name("built").write_bytes(build(path.read_text(errors="replace")))
+    use(path.with_name("built"))
