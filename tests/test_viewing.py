@@ -48,8 +48,9 @@ def shapes(path, style):
     return found
 
 
-def test_calls_and_known_regions_lie_on_their_residues():
-    Path("known.bed").write_text(f"{ADAPTOR}\t72\t148\tPF00017\nenzyme\t0\t300\tother\n")
+@pytest.mark.parametrize("known_as", [ADAPTOR, "P62993"])
+def test_calls_and_known_regions_lie_on_their_residues(known_as):
+    Path("known.bed").write_text(f"{known_as}\t72\t148\tPF00017\nenzyme\t0\t300\tother\n")
     assert main(["plot", *SCAN, "--protein", "P62993", "--known", "known.bed", "--out", "f.svg"]) == 0
     assert shapes("f.svg", "stroke: #ffffff") == [(73, 148), (11, 60), (71, 150), (201, 240)]
     assert shapes("f.svg", "dasharray") == [(13, 62)]

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from dataclasses import replace
 
 from cavscan.cli.reading import reading
 from cavscan.cli.report import add_scan_files
@@ -29,6 +30,7 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.files import check_outputs
     from cavscan.formats.annotations import read_regions
     from cavscan.formats.fasta import read_proteins
+    from cavscan.formats.names import match_ids
     from cavscan.report.canvas import figure_format
     from cavscan.report.figure import plot_protein
     from cavscan.report.inputs import assemble, check_regions, find_protein, track_paths
@@ -44,7 +46,9 @@ def run(args: argparse.Namespace) -> None:
         log.warning("%s has no call on %s", args.calls, protein.id)
     known = []
     if args.known:
-        known = [region for region in read_regions(args.known) if region.protein == protein.id]
+        regions = read_regions(args.known)
+        ids = match_ids({region.protein for region in regions}, (each.id for each in proteins))
+        known = [replace(region, protein=protein.id) for region in regions if ids.get(region.protein) == protein.id]
         check_regions(known, [protein], args.known)
         if not known:
             log.warning("%s has no annotation of %s", args.known, protein.id)
