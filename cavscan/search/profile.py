@@ -99,7 +99,7 @@ def profile_track(columns: Columns, features: Features) -> Floats:
 class ProfileSearch:
     def __init__(self, dictionaries: Sequence[Dictionary], encoder: Encoder) -> None:
         projections = [each.projection for each in dictionaries if each.projection]
-        if any(projection.width != encoder.width for projection in projections):
+        if any(len(projection.mean) != encoder.width for projection in projections):
             raise DictionaryError("the dictionary's projection does not have the model's width")
         distinct = {projection.checksum: projection for projection in projections}
         self._encoder, self._projections = encoder, list(distinct.values())
