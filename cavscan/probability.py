@@ -12,7 +12,7 @@ from cavscan.alignment import BIAS, GAIN, Hits
 from cavscan.significance import Numbers
 
 WEIGHTS = Path(__file__).parent / "data" / "probability.json"
-DEFAULT_PROBABILITY = 0.3
+DEFAULT_PROBABILITY = 0.25
 SHORTEST = 15  # columns; the regressions saw no shorter motif
 COMMONEST = 1 / 60  # nor one with a larger share of its dictionary
 # Among this many motifs, a hit's relatives are mostly there to outscore it. Among fewer, it must stand on its own.

@@ -16,9 +16,9 @@ STANDARD_LENGTH = 400
 STANDARD_PROTEINS = 1000
 PIECE = 192  # residues in one piece of background; a multiple of alignment.GRID
 QUANTILES = 0.5, 0.95
-DEFAULT_RATE = 1 / 2000  # chance hits of one motif in a protein
+DEFAULT_RATE = 1 / 1000  # chance hits of one motif in a protein
 # Far out, the rate falls as this power of the score. Fitted on reversed proteins, whose tail is not exponential.
-POWER = 4.0
+POWER = 3.5
 
 _MEDIAN_RATE, _RATE = (-math.log(quantile) * STANDARD_LENGTH / PIECE for quantile in QUANTILES)
 _SLOPE = math.log(_MEDIAN_RATE / _RATE)

@@ -19,11 +19,13 @@ from cavscan.probability import COMMONEST, SHORTEST, Terms, log_odds, own_terms,
 
 
 def small_dictionaries(tuning: Tuning) -> Iterator[Dictionary]:
-    """As users make them: common families, few examples, and hardly a sister to explain a relative away."""
-    size = round(1 / COMMONEST)
-    common = sorted(set(tuning.groups) - tuning.paper_families, key=lambda motif: (-len(tuning.groups[motif]), motif))
-    for number, examples in enumerate((5, 40, 2, 20, 3, 5)):
-        yield tuning.dictionary(common[number % 3 : 3 * size : 3], examples)
+    """As users make them: the main family of each clan, few examples, and no sister to explain a relative away."""
+    leaders: dict[str, str] = {}
+    for motif in sorted(tuning.groups, key=lambda motif: (-len(tuning.groups[motif]), motif)):
+        leaders.setdefault(tuning.groups[motif][0].motif.clan or motif, motif)
+    common = [motif for motif in leaders.values() if motif not in tuning.paper_families][: 4 * round(1 / COMMONEST)]
+    for number, examples in enumerate((5, 40, 2, 8, 20, 5, 5, 1, 3, 2, 40, 5)):
+        yield tuning.dictionary(common[number % 4 :: 4], examples)
 
 
 def labelled(tuning: Tuning, dictionary: Dictionary, found: Sequence[Hits]) -> Iterator[tuple[Hits, Terms, np.ndarray]]:
