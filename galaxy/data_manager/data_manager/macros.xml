@@ -1,0 +1,1 @@
+../../tools/macros.xml

@@ -1,0 +1,33 @@
+"""Turn the output of `cavscan download --json` into rows of Galaxy's data tables."""
+
+import json
+import sys
+from pathlib import Path
+
+installed = json.load(sys.stdin)
+tables = {}
+if model := installed.get("model"):
+    folder = Path(model["path"]).name
+    tables["huggingface"] = [
+        {
+            "value": model["id"],
+            "name": folder,
+            "pipeline_tag": "fill-mask",
+            "domain": "sequence",
+            "free_tag": "esm2",
+            "version": model["revision"],
+            "path": folder,
+        }
+    ]
+if dictionary := installed.get("dictionary"):
+    file = Path(dictionary["path"])
+    tables["cavscan_dictionaries"] = [
+        {
+            "value": file.stem,
+            "name": f"{dictionary['name']} {dictionary['version']} (motifs: {dictionary['motifs']:,})",
+            "model": dictionary["model"],
+            "sha256": dictionary["sha256"],
+            "path": file.name,
+        }
+    ]
+json.dump({"data_tables": tables}, sys.stdout)

@@ -1,0 +1,58 @@
+<tool id="cavscan_gather" name="cavscan gather" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>join the scans of parts</description>
+    <macros>
+        <import>macros.xml</import>
+    </macros>
+    <expand macro="edam" operation="operation_3436"/>
+    <expand macro="requirements"/>
+    <command detect_errors="exit_code"><![CDATA[
+        cavscan gather $kind
+        #for $part in $parts
+            '$part'
+        #end for
+        --out gathered
+    ]]></command>
+    <inputs>
+        <param name="parts" type="data_collection" collection_type="list" format="tabular,bed,gff3,fasta" label="One output of the parts' scans"/>
+        <param name="kind" type="select" label="Which output it is">
+            <option value="tsv" selected="true">Table of calls</option>
+            <option value="bed">BED</option>
+            <option value="gff3">GFF3</option>
+            <option value="summary">Summary</option>
+            <option value="domains">FASTA of the called residues</option>
+            <option value="interproscan">Table in InterProScan's columns</option>
+        </param>
+    </inputs>
+    <outputs>
+        <data name="gathered" format="tabular" from_work_dir="gathered" label="${tool.name} on ${on_string}: ${kind}">
+            <change_format>
+                <when input="kind" value="bed" format="bed"/>
+                <when input="kind" value="gff3" format="gff3"/>
+                <when input="kind" value="domains" format="fasta"/>
+            </change_format>
+        </data>
+    </outputs>
+    <tests>
+        <test expect_num_outputs="1">
+            <param name="parts">
+                <collection type="list">
+                    <element name="part-0001" value="vav.bed" ftype="bed"/>
+                    <element name="part-0002" value="hxb5.bed" ftype="bed"/>
+                </collection>
+            </param>
+            <param name="kind" value="bed"/>
+            <output name="gathered" ftype="bed">
+                <assert_contents>
+                    <has_text_matching expression="\A(Q9NHV9\t.*\n){5}P09067\t194\t251\t.*\n\Z"/>
+                </assert_contents>
+            </output>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+Joins one output of the scans of the parts from **cavscan split** into the file that a single scan would have given: with one
+header, and the proteins in their first order. Run it once for each output that you want. It does not join tracks.
+    ]]></help>
+    <expand macro="citations"/>
+</tool>

@@ -1,0 +1,95 @@
+<macros>
+    <token name="@TOOL_VERSION@">0.1.0</token>
+    <token name="@VERSION_SUFFIX@">0</token>
+    <token name="@PROFILE@">25.1</token>
+    <token name="@DEFAULT_MODEL@">facebook/esm2_t12_35M_UR50D</token>
+
+    <xml name="edam" tokens="operation">
+        <edam_topics>
+            <edam_topic>topic_0160</edam_topic>
+            <edam_topic>topic_0736</edam_topic>
+        </edam_topics>
+        <edam_operations>
+            <edam_operation>@OPERATION@</edam_operation>
+        </edam_operations>
+    </xml>
+    <xml name="requirements">
+        <requirements>
+            <requirement type="package" version="@TOOL_VERSION@">cavscan</requirement>
+            <yield/>
+        </requirements>
+        <version_command>cavscan --version</version_command>
+    </xml>
+    <xml name="citations">
+        <citations>
+            <citation type="doi">10.48550/arXiv.2511.21614</citation>
+            <citation type="doi">10.1126/science.ade2574</citation>
+        </citations>
+    </xml>
+
+    <!-- Free text keeps its quotes and dollars, so a command must pass it through shlex.quote. -->
+    <xml name="text" tokens="argument,label,help">
+        <param argument="@ARGUMENT@" type="text" optional="true" label="@LABEL@" help="@HELP@">
+            <sanitizer sanitize="false"/>
+        </param>
+    </xml>
+
+    <!-- The weights are a folder, so a job never turns to the hub. By id, the default model sorts first. -->
+    <xml name="model" tokens="help">
+        <param argument="--model" type="select" label="Protein language model" help="@HELP@">
+            <options from_data_table="huggingface">
+                <filter type="static_value" column="4" value="esm2"/>
+                <filter type="sort_by" column="0"/>
+            </options>
+            <validator type="no_options" message="No ESM-2 weights are installed. Ask your Galaxy's administrator to run the cavscan data manager."/>
+        </param>
+    </xml>
+    <token name="@MODEL@">--model '$model.fields.path' --threads "\${GALAXY_SLOTS:-1}"</token>
+
+    <xml name="reading">
+        <section name="reading" title="Reading proteins">
+            <param argument="--ungap" type="boolean" truevalue="--ungap" falsevalue="" label="Remove an alignment's gaps" help="Positions then count residues, not columns."/>
+            <param argument="--allow-dna" type="boolean" truevalue="--allow-dna" falsevalue="" label="Read sequences that look like DNA as proteins" help="They are not translated."/>
+            <param argument="--skip-invalid" type="boolean" truevalue="--skip-invalid" falsevalue="" label="Skip records that are not protein sequences" help="The job's messages name them."/>
+        </section>
+    </xml>
+    <token name="@READING@">$reading.ungap $reading.allow_dna $reading.skip_invalid</token>
+
+    <xml name="calls" tokens="name">
+        <param name="@NAME@" type="data" format="tabular,gff3,bed" label="Calls" help="The table, GFF3 or BED from cavscan scan. BED holds the least."/>
+    </xml>
+
+    <!-- A collection becomes a folder of tracks again. A track covers its protein, so its last end is the length. -->
+    <xml name="tracks" tokens="help">
+        <param argument="--tracks" type="data_collection" collection_type="list" format="bedgraph" optional="true" label="Tracks" help="@HELP@"/>
+    </xml>
+    <xml name="link_tracks">
+        <configfiles>
+            <configfile name="link_tracks"><![CDATA[#slurp
+#import re
+set -e
+mkdir tracks
+#if $tracks
+    #for $motif in $tracks.keys()
+        #set $stem = re.sub(r'[^\w%.+~-]', '_', str($motif))
+        ln -s '$tracks[$motif]' 'tracks/${stem}.bedgraph'
+    #end for
+#end if
+find tracks -name '*.bedgraph' -exec cat {} + |
+    awk '{ end[\$1] = \$3 } END { for (id in end) print id "\t" end[id] }' > tracks/lengths.tsv
+            ]]></configfile>
+        </configfiles>
+    </xml>
+
+    <!-- Lines of BED for test-data/proteins.faa. Ends may move by a few residues with the processor. -->
+    <xml name="expect_calls">
+        <assert_contents>
+            <has_line_matching expression="P09067\t19[1-7]\t(24[89]|25[0-4])\tPF00046\|Homeodomain\t.*"/>
+            <has_line_matching expression="P06239\t12[3-9]\t2(0[6-9]|1[0-2])\tPF00017\|SH2\t.*"/>
+            <has_line_matching expression="P01112\t[1-7]\t16[1-7]\tPF00071\|Ras\t.*"/>
+            <has_text text="PF00096|zf-C2H2" n="5"/>
+            <not_has_text text="O96001"/>
+            <has_n_columns n="9"/>
+        </assert_contents>
+    </xml>
+</macros>

@@ -1,0 +1,66 @@
+<tool id="cavscan_report" name="cavscan report" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>view domains in a web page</description>
+    <macros>
+        <import>macros.xml</import>
+    </macros>
+    <expand macro="edam" operation="operation_0564"/>
+    <expand macro="requirements"/>
+    <command detect_errors="exit_code"><![CDATA[
+        #from shlex import quote
+        ln -s '$calls' calls &&
+        ln -s '$proteins' proteins &&
+        #if $tracks
+            sh '$link_tracks' &&
+        #end if
+        cavscan report calls --proteins proteins --out report.html
+        --title=$quote(str($title or $proteins.element_identifier))
+        #if $tracks
+            --tracks tracks
+        #end if
+        #if $comparison
+            --comparison '$comparison'
+        #end if
+        @READING@
+    ]]></command>
+    <expand macro="link_tracks"/>
+    <inputs>
+        <expand macro="calls" name="calls"/>
+        <param argument="--proteins" type="data" format="fasta,fasta.gz" label="The proteins that were scanned"/>
+        <expand macro="tracks" help="The bedGraph collection from the same scan, to draw under each protein."/>
+        <param argument="--comparison" type="data" format="tabular" optional="true" label="Verdicts from cavscan compare" help="To show the other tool's regions as well."/>
+        <expand macro="text" argument="--title" label="Title" help="Leave it empty for the name of the proteins' dataset."/>
+        <expand macro="reading"/>
+    </inputs>
+    <outputs>
+        <data name="report" format="html" from_work_dir="report.html"/>
+    </outputs>
+    <tests>
+        <test expect_num_outputs="1">
+            <param name="calls" value="hxb5.bed" ftype="bed"/>
+            <param name="proteins" value="proteins.faa.gz" ftype="fasta.gz"/>
+            <param name="tracks">
+                <collection type="list">
+                    <element name="PF00046" value="hxb5.bedgraph" ftype="bedgraph"/>
+                </collection>
+            </param>
+            <param name="comparison" value="hxb5-comparison.tsv" ftype="tabular"/>
+            <param name="title" value="&lt;b&gt; $(echo x)"/>
+            <output name="report" ftype="html">
+                <assert_contents>
+                    <has_text text="&amp;lt;b&amp;gt; $(echo x)"/>
+                    <has_text_matching expression="P09067.*195.*251.*Homeodomain"/>
+                </assert_contents>
+            </output>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+Makes one web page from the results of **cavscan scan**. If the scan had any option under *Reading proteins*, repeat it.
+
+Most Galaxy servers remove scripts from the pages that they show. You then see the summary, the commonest motifs and the
+first 500 calls with their positions. **Download the report and open it** to search and sort all calls and to zoom into each
+protein's domains and tracks. The file needs no network.
+    ]]></help>
+    <expand macro="citations"/>
+</tool>

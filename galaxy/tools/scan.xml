@@ -1,0 +1,274 @@
+<tool id="cavscan_scan" name="cavscan scan" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>find domains and motifs in proteins</description>
+    <macros>
+        <import>macros.xml</import>
+    </macros>
+    <expand macro="edam" operation="operation_0239"/>
+    <expand macro="requirements">
+        <requirement type="package" version="0.3.24">pybigwig</requirement>
+    </expand>
+    <command detect_errors="exit_code"><![CDATA[
+        #from shlex import quote
+        ln -s '$proteins' proteins &&
+        cavscan scan proteins
+        #if $dictionary.source == 'table'
+            --dictionary '$dictionary.installed.fields.path' $dictionary.with_builtin
+        #elif $dictionary.source == 'history'
+            #for $file in $dictionary.files
+                --dictionary '$file'
+            #end for
+            $dictionary.with_builtin
+        #end if
+        #if $motifs
+            --motifs=$quote(str($motifs))
+        #end if
+        #if str($thresholds.probability)
+            --probability $thresholds.probability
+        #end if
+        #if str($thresholds.evalue)
+            --evalue $thresholds.evalue
+        #end if
+        $thresholds.keep_losers
+        #for $kind in $formats
+            --$kind 'calls.$kind'
+        #end for
+        #if $tracks.kind != 'none'
+            --$tracks.kind tracks
+            #if $tracks.track_motifs
+                --track-motifs=$quote(str($tracks.track_motifs))
+            #end if
+        #end if
+        @READING@
+        @MODEL@
+    ]]></command>
+    <inputs>
+        <param name="proteins" type="data" format="fasta,fasta.gz" label="Proteins"/>
+        <expand macro="model" help="The model that the dictionary was trained with. For the built-in dictionary that is esm2_t12_35M."/>
+        <conditional name="dictionary">
+            <param name="source" type="select" label="Dictionary of motifs to look for">
+                <option value="builtin" selected="true">Built in: Pfam families</option>
+                <option value="table">Installed on this server</option>
+                <option value="history">From the history, made by cavscan train</option>
+            </param>
+            <when value="builtin"/>
+            <when value="table">
+                <param name="installed" type="select" label="Dictionary">
+                    <options from_data_table="cavscan_dictionaries">
+                        <filter type="param_value" ref="model" column="2"/>
+                    </options>
+                    <validator type="no_options" message="No dictionary is installed for this model."/>
+                </param>
+                <param name="with_builtin" type="boolean" truevalue="--dictionary pfam" falsevalue="" label="Also look for the built-in Pfam families"/>
+            </when>
+            <when value="history">
+                <param name="files" type="data" format="safetensors" multiple="true" label="Dictionaries"/>
+                <param name="with_builtin" type="boolean" truevalue="--dictionary pfam" falsevalue="" label="Also look for the built-in Pfam families" help="Where one of them and your motif claim the same residues, only the better is called."/>
+            </when>
+        </conditional>
+        <expand macro="text" argument="--motifs" label="Report only these motifs" help="Accessions, names or clans, with commas between them: PF00017,SH3_1. Leave it empty for all."/>
+        <param name="formats" type="select" multiple="true" optional="false" label="Outputs">
+            <option value="tsv" selected="true">Table of calls</option>
+            <option value="bed" selected="true">BED</option>
+            <option value="gff3">GFF3</option>
+            <option value="summary">Summary: one row a protein, with its architecture</option>
+            <option value="domains">FASTA of the called residues</option>
+            <option value="interproscan">Table in InterProScan's columns</option>
+        </param>
+        <conditional name="tracks">
+            <param name="kind" type="select" label="Tracks of the evidence at each residue" help="One dataset for each motif that is called. A whole proteome gives thousands.">
+                <option value="none" selected="true">None</option>
+                <option value="tracks">bedGraph, which cavscan report and project read</option>
+                <option value="bigwig">bigWig</option>
+            </param>
+            <when value="none"/>
+            <when value="tracks">
+                <expand macro="text" argument="--track-motifs" label="Give every protein these motifs' tracks, called or not" help="Accessions or names, with commas between them."/>
+            </when>
+            <when value="bigwig">
+                <expand macro="text" argument="--track-motifs" label="Give every protein these motifs' tracks, called or not" help="Accessions or names, with commas between them."/>
+            </when>
+        </conditional>
+        <section name="thresholds" title="Thresholds">
+            <param argument="--probability" type="float" optional="true" min="0" max="1" label="Least probability of a call" help="The chance that a curated annotation would put this family here. 0 reports remote relatives too. Leave it empty for the default."/>
+            <param argument="--evalue" type="float" optional="true" min="0" label="Highest E-value" help="The false calls to accept in 1,000 proteins of 400 residues. Leave it empty for the dictionary's default."/>
+            <param argument="--keep-losers" type="boolean" truevalue="--keep-losers" falsevalue="" label="Also report calls that lost their residues to a better one" help="They are marked."/>
+        </section>
+        <expand macro="reading"/>
+    </inputs>
+    <outputs>
+        <data name="tsv" format="tabular" from_work_dir="calls.tsv" label="${tool.name} on ${on_string}: calls">
+            <filter>'tsv' in formats</filter>
+        </data>
+        <data name="bed" format="bed" from_work_dir="calls.bed" label="${tool.name} on ${on_string}: BED">
+            <filter>'bed' in formats</filter>
+        </data>
+        <data name="gff3" format="gff3" from_work_dir="calls.gff3" label="${tool.name} on ${on_string}: GFF3">
+            <filter>'gff3' in formats</filter>
+        </data>
+        <data name="summary" format="tabular" from_work_dir="calls.summary" label="${tool.name} on ${on_string}: summary">
+            <filter>'summary' in formats</filter>
+        </data>
+        <data name="domains" format="fasta" from_work_dir="calls.domains" label="${tool.name} on ${on_string}: domains">
+            <filter>'domains' in formats</filter>
+        </data>
+        <data name="interproscan" format="tabular" from_work_dir="calls.interproscan" label="${tool.name} on ${on_string}: InterProScan table">
+            <filter>'interproscan' in formats</filter>
+        </data>
+        <collection name="bedgraphs" type="list" label="${tool.name} on ${on_string}: bedGraph tracks">
+            <filter>tracks['kind'] == 'tracks'</filter>
+            <discover_datasets pattern="(?P&lt;designation&gt;.+)\.bedgraph$" directory="tracks" format="bedgraph"/>
+        </collection>
+        <collection name="bigwigs" type="list" label="${tool.name} on ${on_string}: bigWig tracks">
+            <filter>tracks['kind'] == 'bigwig'</filter>
+            <discover_datasets pattern="(?P&lt;designation&gt;.+)\.bw$" directory="tracks" format="bigwig"/>
+        </collection>
+    </outputs>
+    <tests>
+        <!-- Gzip input, the built-in dictionary and every text output -->
+        <test expect_num_outputs="7">
+            <param name="proteins" value="proteins.faa.gz" ftype="fasta.gz"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <param name="formats" value="tsv,bed,gff3,summary,domains,interproscan"/>
+            <conditional name="tracks">
+                <param name="kind" value="tracks"/>
+            </conditional>
+            <output name="tsv" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="P09067\t19[2-8]\t(24[89]|25[0-4])\tPF00046\tHomeodomain\t.*"/>
+                </assert_contents>
+            </output>
+            <output name="bed" ftype="bed">
+                <expand macro="expect_calls"/>
+            </output>
+            <output name="gff3" ftype="gff3">
+                <assert_contents>
+                    <has_line_matching expression="P01112\tcavscan\tpolypeptide_domain\t[2-8]\t16[1-7]\t.*motif=PF00071.*"/>
+                </assert_contents>
+            </output>
+            <output name="summary" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="O96001\t155\t0\t0\t.*"/>
+                    <has_n_lines n="7"/>
+                </assert_contents>
+            </output>
+            <output name="domains" ftype="fasta">
+                <assert_contents>
+                    <has_line_matching expression=">P01112/[2-8]-16[1-7] PF00071\|Ras .*"/>
+                </assert_contents>
+            </output>
+            <output name="interproscan" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="P01112\t\w{32}\t189\tcavscan\tPF00071\t[^\t]*\t[2-8]\t16[1-7]\t.*"/>
+                </assert_contents>
+            </output>
+            <output_collection name="bedgraphs" type="list">
+                <element name="PF00046" ftype="bedgraph">
+                    <assert_contents>
+                        <has_line_matching expression="P09067\t\d+\t269\t-?\d+\.\d+"/>
+                    </assert_contents>
+                </element>
+            </output_collection>
+            <assert_command>
+                <has_text text="--threads &quot;${GALAXY_SLOTS:-1}&quot;"/>
+            </assert_command>
+        </test>
+        <!-- No calls -->
+        <test expect_num_outputs="3">
+            <param name="proteins" value="no-domains.faa" ftype="fasta"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <conditional name="tracks">
+                <param name="kind" value="tracks"/>
+            </conditional>
+            <output name="tsv" ftype="tabular">
+                <assert_contents>
+                    <has_n_lines n="1"/>
+                </assert_contents>
+            </output>
+            <output name="bed" ftype="bed">
+                <assert_contents>
+                    <has_size size="0"/>
+                </assert_contents>
+            </output>
+            <output_collection name="bedgraphs" type="list" count="0"/>
+        </test>
+        <!-- A refused input -->
+        <test expect_failure="true" expect_exit_code="1">
+            <param name="proteins" value="dna.fna" ftype="fasta"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <assert_stderr>
+                <has_text text="proteins, line 1: this looks like DNA"/>
+            </assert_stderr>
+        </test>
+        <!-- A dictionary that the data manager's test installed; bigWig -->
+        <test expect_num_outputs="2">
+            <param name="proteins" value="proteins.faa" ftype="fasta"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <conditional name="dictionary">
+                <param name="source" value="table"/>
+                <param name="installed" value="sh3-1-1d05937f"/>
+            </conditional>
+            <param name="motifs" value="sh3"/>
+            <param name="formats" value="bed"/>
+            <conditional name="tracks">
+                <param name="kind" value="bigwig"/>
+                <param name="track_motifs" value="sh3"/>
+            </conditional>
+            <section name="thresholds">
+                <param name="probability" value="0"/>
+                <param name="evalue" value="0.03"/>
+            </section>
+            <output name="bed" ftype="bed">
+                <assert_contents>
+                    <has_line_matching expression="P06239\t(5[2-9]|60)\t1(0[89]|1[0-6])\tsh3\t.*"/>
+                    <has_n_lines n="3"/>
+                </assert_contents>
+            </output>
+            <output_collection name="bigwigs" type="list" count="1">
+                <element name="sh3" ftype="bigwig">
+                    <assert_contents>
+                        <has_size min="1000"/>
+                    </assert_contents>
+                </element>
+            </output_collection>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+Finds domains and motifs in protein sequences and tells where each starts and ends. A protein language model (ESM-2)
+describes every residue, and the description is matched against a *dictionary* of motifs. No alignment is needed.
+
+Give it proteins in FASTA and keep the defaults to look for the built-in Pfam families. To look for a motif of your own,
+make a dictionary with **cavscan train** and choose *From the history*. DNA is refused: translate it first.
+
+**Outputs**
+
+Each place where a motif is found is a *call*. The table has one row for each:
+
+===================== ==============================================================================
+Column                Meaning
+===================== ==============================================================================
+protein, start, end   The place. The first residue is 1, and the end is included. BED starts at 0
+motif, name, clan     The family's accession and name, and its group of related families
+score                 Higher is better
+probability           The chance that a curated annotation would put this family here
+evalue                The false calls this good to expect in 1,000 proteins of 400 residues
+level                 *clan* if the evidence supports the clan, but not this one family
+partial               N or C if that end of the motif is missing
+nested_in             The motif that this call interrupts
+===================== ==============================================================================
+
+A protein without a call has no row, but it is in the summary. A *track* is one motif's evidence at each residue.
+
+**What next**
+
+**cavscan report** draws the calls, **cavscan project** puts them on the genome, and **cavscan compare** sets them against
+HMMER's or InterProScan's. For a very large file, run this tool on the parts from **cavscan split**.
+
+**Limits**
+
+The built-in dictionary holds a part of Pfam, so a protein without a call may still have a known domain. Calls are
+predictions, and can differ from HMMER's.
+    ]]></help>
+    <expand macro="citations"/>
+</tool>

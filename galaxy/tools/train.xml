@@ -1,0 +1,128 @@
+<tool id="cavscan_train" name="cavscan train" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>learn a motif from examples</description>
+    <macros>
+        <import>macros.xml</import>
+    </macros>
+    <expand macro="edam" operation="operation_0238"/>
+    <expand macro="requirements"/>
+    <command detect_errors="exit_code"><![CDATA[
+        #import re
+        #from shlex import quote
+        ## A motif that nothing else names is named after its file.
+        #set $examples = 'examples/' + re.sub(r'[^\w.-]', '_', str($fasta.element_identifier))[:60]
+        mkdir examples &&
+        ln -s '$fasta' '$examples' &&
+        #if $annotations
+            ln -s '$annotations' annotations &&
+        #end if
+        cavscan train --fasta '$examples' --out trained.cavs
+        #if $annotations
+            --annotations annotations
+        #end if
+        #if $name
+            --name=$quote(str($name))
+        #end if
+        #if $features.feature_type
+            --feature-type=$quote(str($features.feature_type))
+        #end if
+        #if $features.note
+            --note=$quote(str($features.note))
+        #end if
+        --method $advanced.method
+        #if str($advanced.layer)
+            --layer $advanced.layer
+        #end if
+        #if str($advanced.max_examples)
+            --max-examples $advanced.max_examples
+        #end if
+        #if $advanced.negatives
+            --negatives '$advanced.negatives'
+        #end if
+        @READING@
+        @MODEL@
+        > '$assessment'
+    ]]></command>
+    <inputs>
+        <param argument="--fasta" type="data" format="fasta,fasta.gz,stockholm,txt" label="Examples" help="The motif's sequences in FASTA, an alignment, whole proteins, or a UniProt flat file."/>
+        <param argument="--annotations" type="data" format="bed,gff3,tabular,txt" optional="true" label="Where the motifs lie" help="Only for whole proteins in FASTA: BED, GFF3, HMMER's domain table or InterProScan's table."/>
+        <expand macro="text" argument="--name" label="Name of the motif" help="If the examples are of several motifs, this picks one; leave it empty to learn them all."/>
+        <expand macro="model" help="With esm2_t12_35M, your motif can be scanned together with the built-in families."/>
+        <section name="features" title="Choosing UniProt or GFF3 features">
+            <expand macro="text" argument="--feature-type" label="Only features of this type" help="Such as DOMAIN or ZN_FING."/>
+            <expand macro="text" argument="--note" label="Only features with this note" help="Such as SH3."/>
+        </section>
+        <section name="advanced" title="Method">
+            <param argument="--method" type="select" label="Method">
+                <option value="profile" selected="true">Profile: one vector for each position of the motif</option>
+                <option value="window">Window: one vector for the whole motif, as in the cited paper</option>
+            </param>
+            <param argument="--layer" type="integer" optional="true" min="1" label="Layer of the model" help="Leave it empty for the last."/>
+            <param argument="--max-examples" type="integer" optional="true" min="1" label="Most examples of one motif" help="Leave it empty for 40, or 100 for windows."/>
+            <param argument="--negatives" type="data" format="fasta,fasta.gz" optional="true" label="Proteins without the motifs" help="None are needed."/>
+        </section>
+        <expand macro="reading"/>
+    </inputs>
+    <outputs>
+        <data name="dictionary" format="safetensors" from_work_dir="trained.cavs" label="${tool.name} on ${on_string}: dictionary"/>
+        <data name="assessment" format="txt" label="${tool.name} on ${on_string}: assessment"/>
+    </outputs>
+    <tests>
+        <!-- A name that a shell would expand -->
+        <test expect_num_outputs="2">
+            <param name="fasta" value="sh3.sto" ftype="stockholm"/>
+            <param name="name" value="-Ann's &quot;SH3&quot; $(echo x) `echo y` α"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <output name="dictionary" ftype="safetensors">
+                <assert_contents>
+                    <has_size min="10000"/>
+                </assert_contents>
+            </output>
+            <output name="assessment" ftype="txt">
+                <assert_contents>
+                    <has_line_matching expression="-Ann's_SH3_\$\(echo_x\)_`echo_y`_α: a motif of 4\d residues"/>
+                    <has_text text="8 given"/>
+                </assert_contents>
+            </output>
+        </test>
+        <!-- Whole proteins with annotations, by the window method -->
+        <test expect_num_outputs="2">
+            <param name="fasta" value="sh3-proteins.faa" ftype="fasta"/>
+            <param name="annotations" value="sh3.bed" ftype="bed"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <section name="advanced">
+                <param name="method" value="window"/>
+                <param name="layer" value="6"/>
+                <param name="max_examples" value="6"/>
+            </section>
+            <output name="assessment" ftype="txt">
+                <assert_contents>
+                    <has_line_matching expression="sh3: a motif of 4\d residues"/>
+                    <has_text text="8 given, 8 distinct, 6 trained on"/>
+                </assert_contents>
+            </output>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+Learns a motif or domain from your examples and saves it as a *dictionary*. To search with it, run **cavscan scan**, choose
+*From the history* as the dictionary, and keep the model that you trained with.
+
+**Examples**
+
+Any one of these will do. A few examples are enough, and diverse ones teach more than near copies.
+
+- A FASTA file in which each sequence is one instance of the motif, aligned or not.
+- A Stockholm alignment, such as a Pfam seed.
+- Whole proteins in FASTA, with a second file that tells where the motifs lie. In BED, that is the protein's id, the start
+  (the first residue is 0), the end and the motif's name.
+- A UniProt flat file, with the type or the note of the features that you want.
+
+**Outputs**
+
+The dictionary is a binary file of type safetensors. Read the *assessment* before you trust it: it tells how many examples
+were found when they were left out of the training, which ones look unlike the rest, and which built-in families are
+nearest to your motif.
+    ]]></help>
+    <expand macro="citations"/>
+</tool>

@@ -1,0 +1,43 @@
+"""What the package, the Galaxy wrappers and the conda recipe each state must agree."""
+
+import re
+from configparser import ConfigParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+import yaml
+
+from cavscan import __version__
+from cavscan.dictionary import Dictionary
+
+ROOT = Path(__file__).parent.parent
+RECIPE = (ROOT / "conda-recipe/meta.yaml").read_text()
+TOKENS = {token.get("name"): token.text for token in ElementTree.parse(ROOT / "galaxy/tools/macros.xml").iter("token")}
+
+
+def test_one_version_serves_the_package_the_wrappers_the_workflows_and_the_recipe():
+    assert TOKENS["@TOOL_VERSION@"] == __version__
+    assert re.findall(r'set version = "(.*)"', RECIPE) == [__version__]
+    roots = [ElementTree.parse(path).getroot() for path in ROOT.glob("galaxy/**/*.xml")]
+    assert {root.get("version") for root in roots if root.tag == "tool"} == {"@TOOL_VERSION@+galaxy@VERSION_SUFFIX@"}
+    workflows = [yaml.safe_load(path.read_text()) for path in ROOT.glob("galaxy/workflows/*.gxwf.yml")]
+    versions = {step["tool_version"] for workflow in workflows for step in workflow["steps"].values()}
+    assert versions == {f"{__version__}+galaxy{TOKENS['@VERSION_SUFFIX@']}"}
+
+
+def test_the_recipe_requires_what_the_package_does():
+    setup = ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    run = yaml.safe_load(RECIPE.partition("  run:\n")[2].partition("\n\n")[0])
+    conda = {line.replace(" ", "").replace("matplotlib-base", "matplotlib") for line in run}
+    assert conda == {"python", *setup["options"]["install_requires"].split()}
+
+
+def test_the_wrappers_default_model_is_that_of_the_shipped_dictionary():
+    assert TOKENS["@DEFAULT_MODEL@"] == Dictionary.load().model
+
+
+@pytest.mark.parametrize(("file", "motif"), [("sh3.cavs", "sh3")])
+def test_a_dictionary_of_a_released_format_still_opens(data, file, motif):
+    assert [each.id for each in Dictionary.load(data / file).motifs] == [motif]
