@@ -13,6 +13,8 @@ from cavscan.encoders import open_encoder
 from cavscan.encoders.gpu import TorchEncoder
 from cavscan.encoders.models import find_weights
 from cavscan.errors import ModelError
+from cavscan.evaluation import iou
+from cavscan.formats.annotations import read_regions
 
 SEQUENCES = ["ACDEFGHIKLMNPQRSTVWYX", "", "MKTAYIAKQRQISFVKSHFSRQ" * 29, "W", "MKTAYIAKQRQISFVKSHF"]
 
@@ -94,3 +96,14 @@ def test_weights_outside_the_checksum_are_not_read(folder):
     (folder / "model.safetensors.index.json").write_text('{"weight_map": {"all": "shard.safetensors"}}')
     with pytest.raises(ModelError, match="names other weights"):
         open_encoder(find_weights(folder), (4,), "cpu")
+
+
+def test_a_trained_motif_is_found_again(run, data, folder, tmp_path):
+    proteins, marked, mine, calls = data / "sh3-proteins.faa", data / "sh3.bed", tmp_path / "a.cavs", tmp_path / "a.tsv"
+    done = run("train", "--fasta", proteins, "--annotations", marked, "--model", folder, "--out", mine)
+    assert done.code == 0 and "Held-out recall" in done.out, done.err
+    done = run("scan", proteins, "--dictionary", mine, "--model", folder, "--tsv", calls)
+    assert done.code == 0, done.err
+    # Random weights know nothing of homology, so not every example is found.
+    best = max(read_regions(calls), key=lambda call: call.score)
+    assert any(best.protein == example.protein and iou(best, example) > 0.9 for example in read_regions(marked))
