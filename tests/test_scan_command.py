@@ -19,6 +19,7 @@ from made_results import KINDS, contents, every_output
 from cavscan.formats.bedgraph import read_tracks
 from cavscan.formats.fasta import read_proteins
 from cavscan.formats.tsv import HEADER, read_calls
+from cavscan.probability import DEFAULT_PROBABILITY
 
 ROOT = Path(__file__).parents[1]
 PROTEINS = ROOT / "test-data" / "proteins.faa"
@@ -88,6 +89,15 @@ def test_motifs_and_track_motifs_reach_the_scanner(run, tmp_path):
     assert sum("PF00017" in tracks for tracks in read_tracks(tmp_path / "tracks").values()) == 6
 
 
+def test_probability_is_a_limit_and_zero_is_not_the_default(run, data, tmp_path):
+    assert run("scan", data / "sh3-proteins.faa", "--tsv", tmp_path / "usual").code == 0
+    assert run("scan", data / "sh3-proteins.faa", "--probability", "0", "--tsv", tmp_path / "all").code == 0
+    usual = read_calls(tmp_path / "usual")
+    remote = set(read_calls(tmp_path / "all")) - set(usual)
+    assert max(call.probability for call in remote) <= DEFAULT_PROBABILITY <= min(call.probability for call in usual)
+    assert f"(default: {DEFAULT_PROBABILITY})" in " ".join(run("scan", "--help").out.split())
+
+
 @pytest.mark.parametrize(
     ("number", "code"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 143), (signal.SIGINT, 130)]
 )
@@ -99,6 +109,7 @@ def test_signalled_scan_resumes_to_the_same_bytes(run, tmp_path, whole, number, 
     assert contents(tmp_path, hidden=False) == {"bed": b"earlier\n"}
     for other in (
         [*command, "--evalue", "1e-9"],
+        [*command, "--probability", "0"],
         [*command, "--keep-losers"],
         ["scan", PROTEINS.with_name("vav.faa"), *command[2:]],
     ):
@@ -148,6 +159,8 @@ def test_empty_input_gives_every_output_and_a_warning(run, tmp_path):
         (["--tracks", "-"], 2, "needs the name of a folder"),
         (["--bed", ""], 2, "needs the name of a file"),
         (["--track-motifs", "SH2"], 2, "--track-motifs needs --tracks"),
+        (["--probability", "30"], 2, "not a number from 0 to 1"),
+        (["--probability", "nan"], 2, "not a number from 0 to 1"),
     ],
 )
 def test_bad_output_is_refused_before_the_model_loads(run, tmp_path, monkeypatch, arguments, code, message):

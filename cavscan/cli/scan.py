@@ -50,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=_probability,
         metavar="P",
         help="the least chance that a curated annotation would put this family here; "
-        "0 reports remote relatives too (default: 0.3)",
+        "0 reports remote relatives too (default: 0.25)",
     )
     search.add_argument(
         "--evalue",
