@@ -106,7 +106,7 @@ def sanitised(path):
 
 def test_losers_are_not_counted_as_calls(page):
     counts = {"proteins": "3", "with a call": "2", "calls": "6", "motifs": "4"}
-    assert figures(page) == counts | {"partial": "1", "at clan level": "1", "nested": "1", "losers": "1"}
+    assert figures(page) == counts | {"partial": "1", "at clan level": "1", "nested": "1", "loser": "1"}
     page.get_by_role("button", name="Motifs").click()
     assert [[row[0], *row[3:5]] for row in cells(page)][:2] == [["SH2", "2", "2"], ["SH3_1", "2", "1"]]
 
@@ -201,7 +201,7 @@ def test_only_accessions_link_to_interpro(page):
 def test_calls_from_bed_get_no_made_up_evalue(visit, scan):
     page = ready(visit(report(scan, calls="calls.bed").as_uri()))
     assert column(page, 7) == column(page, 8) == [""] * 7
-    assert figures(page)["losers"] == "1"
+    assert figures(page)["loser"] == "1"
 
 
 def test_a_comparison_shows_both_sides_with_and_without_scripts(visit, scan):
@@ -236,7 +236,7 @@ def test_galaxy_keeps_the_tables_and_shows_no_code(visit, scan):
     plain = sanitised(report(scan))
     page = visit(plain.as_uri())
     assert figures(page)["calls"] == "6"
-    row = [ADAPTOR, "201", "240", "", "SH3_1", "PF00018", "9.5", "0.4", "partial: lacks C end", "SH3 domain"]
+    row = [ADAPTOR, "201", "240", "", "SH3_1", "PF00018", "9.5", "0.4", "1.000", "partial: lacks C end", "SH3 domain"]
     assert row in cells(page, ".rows")
     before, call = (cell.bounding_box() for cell in page.locator("tr", has_text="lacks C").locator("td[bgcolor]").all())
     assert before["width"] / (before["width"] + call["width"]) == pytest.approx(200 / 240, abs=0.01)
@@ -252,7 +252,7 @@ def test_markup_in_names_stays_text(visit, tmp_path):
     page = ready(visit(path.as_uri()))
     page.locator("#rows tbody tr").click()
     ready(page.reload() and page).locator("#drawing .region").hover()
-    assert cells(page)[0][::3] == [name, motif.name, "20.0", words]
+    assert [cells(page)[0][n] for n in (0, 3, 6, 10)] == [name, motif.name, "20.0", words]
     assert page.locator("#protein").inner_text() == name
     assert "nested in <u>host</u>" in page.locator("#tip").inner_text()
     plain = visit(sanitised(path).as_uri())

@@ -53,6 +53,12 @@ def _section(title: str, total: int, columns: Sequence[str], rows: Iterable[Sequ
     )
 
 
+def _figure(name: str, number: int) -> str:
+    if number == 1 and name in ("proteins", "calls", "motifs", "losers"):
+        name = name.removesuffix("s")
+    return f"<td><big><b>{number:,}</b></big><br>{name}</td>"
+
+
 def summary(results: Sequence[Result], pairs: Sequence[Pair]) -> str:
     winners = [call for result in results for call in result.calls if not layout.lost(call)]
     losers = sum(len(result.calls) for result in results) - len(winners)
@@ -71,9 +77,7 @@ def summary(results: Sequence[Result], pairs: Sequence[Pair]) -> str:
     rows = [totals | {name: number for name, number in marked.items() if number}]
     if pairs:
         rows.append({layout.spoken(verdict): number for verdict, number in count(pairs).items()})
-    tables = (
-        "".join(f"<td><big><b>{number:,}</b></big><br>{name}</td>" for name, number in row.items()) for row in rows
-    )
+    tables = ("".join(_figure(*item) for item in row.items()) for row in rows)
     return "".join(f'<table cellpadding="8"><tr>{row}</tr></table>' for row in tables)
 
 
