@@ -48,6 +48,12 @@ def build_hmms(examples: Mapping[str, Sequence[Example]], cache: Path) -> list[p
     return hmms
 
 
+def save(hmms: Iterable[plan7.HMM], path: Path) -> None:
+    with path.open("wb") as file:
+        for hmm in hmms:
+            hmm.write(file, binary=True)
+
+
 def search(hmms: Iterable[plan7.HMM], proteins: Sequence[Protein], threads: int, **options: object) -> list[Call]:
     """Every domain that hmmsearch reports, in alignment coordinates. `evalue` is the domain's P-value."""
     block = easel.DigitalSequenceBlock(

@@ -11,7 +11,7 @@ from cavscan.alignment import Hits
 from cavscan.competition import WON, compete, host
 from cavscan.core import Call, Motif, Protein
 from cavscan.probability import DEFAULT_PROBABILITY, SHORTEST, hit_odds
-from cavscan.significance import STANDARD_PROTEINS, default_rate, false_rates, total_scores
+from cavscan.significance import STANDARD_PROTEINS, default_rate, false_rates, hit_rates, total_scores
 
 MISSING_END = 0.2  # a call is partial if it lacks more than this share of the motif's columns at one end
 
@@ -33,7 +33,7 @@ class Caller:
             return []
         facts = self.facts[hits["motif"]]
         scores = total_scores(hits) if self.profiles else hits["score"].astype(np.float64)
-        rates, count = false_rates(scores, facts), len(self.motifs)
+        rates, count = hit_rates(hits, facts) if self.profiles else false_rates(scores, facts), len(self.motifs)
         evalues = rates * STANDARD_PROTEINS * count
         # Where the regressions do not apply, significance decides alone, and the odds are even at its default.
         judged = self.profiles & (facts["length"] >= SHORTEST)

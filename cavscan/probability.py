@@ -49,17 +49,25 @@ def own_terms(hits: Hits, facts: NDArray[Any]) -> Terms:
     }
 
 
+def _shared(these: NDArray[np.int32], those: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The residues common to each of these spans and each of those."""
+    return np.asarray(np.minimum.outer(these[:, 1], those[:, 1]) - np.maximum.outer(these[:, 0], those[:, 0])).clip(0)
+
+
 def rival_terms(hits: Hits, terms: Terms) -> Terms:
     """By how much each hit leads the hits of other motifs that overlap it."""
     start, end, motif = hits["start"], hits["end"], hits["motif"]
     leads = {name: np.empty(len(hits)) for name in _NO_RIVAL}
-    order = np.argsort(start)
+    order, spans = np.argsort(start), np.column_stack([start, end])
     for first in range(0, len(hits), 128):  # titin has thousands of hits
         these = order[first : first + 128]
         near = np.flatnonzero((start < end[these].max()) & (end > start[these].min()))
-        shared = np.minimum.outer(end[these], end[near]) - np.maximum.outer(start[these], start[near])
+        shared, nested = _shared(spans[these], spans[near]), np.zeros((len(these), len(near)), np.int32)
+        for holes in hits["holes"].swapaxes(0, 1):  # a domain nested in another is not its rival
+            if holes.any():
+                nested += np.maximum(_shared(holes[these], spans[near]), _shared(spans[these], holes[near]))
         shorter = np.minimum.outer(end[these] - start[these], end[near] - start[near])
-        rivals = (shared > 0.4 * shorter) & (motif[these, None] != motif[near])
+        rivals = (shared - nested > 0.4 * shorter) & (motif[these, None] != motif[near])
         for name, floor in _NO_RIVAL.items():
             leads[name][these] = terms[name][these] - np.where(rivals, terms[name][near], floor).max(
                 axis=1, initial=floor

@@ -19,6 +19,7 @@ QUANTILES = 0.5, 0.95
 DEFAULT_RATE = 1 / 1000  # chance hits of one motif in a protein
 # Far out, the rate falls as this power of the score. Fitted on reversed proteins, whose tail is not exponential.
 POWER = 3.5
+CHANCE_LETTERS = 22  # bits; by chance, letters hardly ever agree better
 
 _MEDIAN_RATE, _RATE = (-math.log(quantile) * STANDARD_LENGTH / PIECE for quantile in QUANTILES)
 _SLOPE = math.log(_MEDIAN_RATE / _RATE)
@@ -35,6 +36,16 @@ def false_rates(scores: Numbers, facts: NDArray[Any]) -> Numbers:
     """For each score, the chance hits of its motif as good in one protein of STANDARD_LENGTH."""
     past = _SLOPE * (scores - facts["location"]) / facts["spread"]
     return np.asarray(_RATE * np.exp(-past.clip(-10, 0)) * (1 + past.clip(0) / POWER) ** -POWER)
+
+
+def surplus_letters(hits: Hits) -> Numbers:
+    """The bits past CHANCE_LETTERS. A hit that has any is taken for a true relative when a motif is calibrated."""
+    return np.asarray(np.maximum(hits["letter_score"] - hits["bias"] - CHANCE_LETTERS, 0), np.float64)
+
+
+def hit_rates(hits: Hits, facts: NDArray[Any]) -> Numbers:
+    """`false_rates`, halved for every two surplus bits: half as fast as theory has it for random letters."""
+    return np.asarray(false_rates(total_scores(hits), facts) * 2 ** -(surplus_letters(hits) / 2).clip(max=800))
 
 
 def _spreads(rate: float) -> float:

@@ -3,6 +3,7 @@ from typing import NamedTuple
 
 import pytest
 
+from cavscan import Scanner, Trainer, read_examples, read_proteins
 from cavscan.cli import main
 
 
@@ -30,3 +31,22 @@ def run(capsys):
         return Outcome(code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def proteins(data):
+    return {protein.id: protein for protein in read_proteins(data / "proteins.faa")}
+
+
+@pytest.fixture(scope="session")
+def scanner():
+    """With the shipped dictionary."""
+    return Scanner(tracks=True)
+
+
+@pytest.fixture(scope="session")
+def own(data, tmp_path_factory):
+    """The file of a dictionary of two motifs, sh3 and homeodomain."""
+    path = tmp_path_factory.mktemp("own") / "own.cavs"
+    Trainer().train([*read_examples(data / "sh3.faa"), *read_examples(data / "homeodomain.faa")], "own").save(path)
+    return path

@@ -91,7 +91,7 @@ def run(args: argparse.Namespace) -> None:
             alone = args.method == "window" or facts["length"] < SHORTEST
             rate, also = default_rate(len(groups), alone), "" if alone else f" and probability {DEFAULT_PROBABILITY}"
             print(
-                f"  Threshold: score {score_for(rate, facts):.1f}{also}; estimated false-call rate by chance "
+                f"  Threshold: score {max(0, score_for(rate, facts)):.1f}{also}; estimated false-call rate by chance "
                 f"at most 1 in {1 / rate:,.0f} proteins of {STANDARD_LENGTH} residues"
             )
         if assessments:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
+from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from cavscan.parallel import Workers, batched
 
 TILE = 638  # with its two end tokens, a whole number of panels; attention's cost a residue grows with it
 OVERLAP = 64
+_WORD = 24  # residues that, repeated exactly, mark a copy
 
 
 class _Piece(NamedTuple):
@@ -28,9 +30,9 @@ class Tile(NamedTuple):
     kept: slice
 
 
-def tiles(length: int) -> list[Tile]:
+def tiles(length: int, size: int = TILE) -> list[Tile]:
     """The fewest equal tiles. Neighbours hand over in the middle of their overlap."""
-    count = max(1, math.ceil((length - OVERLAP) / (TILE - OVERLAP)))
+    count = max(1, math.ceil((length - OVERLAP) / (size - OVERLAP)))
     margin = OVERLAP // 2
     joins = [0, *(margin + (length - OVERLAP) * n // count for n in range(1, count)), length]
     found = []
@@ -40,21 +42,44 @@ def tiles(length: int) -> list[Tile]:
     return found
 
 
+def _apart_from_copies(text: str) -> list[Tile]:
+    """Shorter tiles for one that is largely exact copies of itself.
+
+    A model that sees such a copy reads the answer off it, and its embedding says little of the fold.
+    """
+    last_seen: dict[str, int] = {}
+    distances = []
+    for start in range(len(text) - _WORD + 1):
+        if distance := start - last_seen.get(word := text[start : start + _WORD], start):
+            distances.append(distance)
+        last_seen[word] = start
+    if len(distances) < 0.25 * len(text) or not distances or median(distances) < 2 * _WORD:
+        return tiles(len(text))
+    return tiles(len(text), max(OVERLAP + 2 * _WORD, int(median(distances))))
+
+
+def _pieces(sequence: str) -> Iterator[_Piece]:
+    for tile in tiles(len(sequence)):
+        text = sequence[tile.start : tile.end]
+        for part in _apart_from_copies(text):
+            start = max(part.kept.start, tile.kept.start - part.start)
+            end = min(part.kept.stop, tile.kept.stop - part.start)
+            if start < end or not sequence:
+                yield _Piece(
+                    text[part.start : part.end], slice(start, end), tile.start + part.start + end == len(sequence)
+                )
+
+
 def embed_stream(
     embed: Callable[[Sequence[str]], Sequence[NDArray[Any]]], sequences: Iterable[str], workers: Workers, budget: int
 ) -> Iterator[NDArray[Any]]:
     """For each sequence, one row a residue. Tiles go to `embed` in batches of about `budget` residues."""
 
-    def pieces() -> Iterator[_Piece]:
-        for sequence in sequences:
-            for tile in tiles(len(sequence)):
-                yield _Piece(sequence[tile.start : tile.end], tile.kept, tile.end == len(sequence))
-
     def run(batch: list[_Piece]) -> list[tuple[_Piece, NDArray[Any]]]:
         return list(zip(batch, embed([piece.text for piece in batch]), strict=True))
 
-    parts = []
-    for batch in workers.map(run, batched(pieces(), lambda piece: len(piece.text), budget), 4 if budget == 1 else 1):
+    parts, pieces = [], chain.from_iterable(map(_pieces, sequences))
+    for batch in workers.map(run, batched(pieces, lambda piece: len(piece.text), budget), 4 if budget == 1 else 1):
         for piece, rows in batch:
             parts.append(rows[piece.kept])
             if piece.last:

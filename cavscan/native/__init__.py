@@ -22,10 +22,10 @@ def _open(build: str) -> ctypes.CDLL:
     return ctypes.CDLL(spec.origin)
 
 
-_usable = BUILDS[: _open("portable").processor_level() + 1]
-BUILD = os.environ.get("CAVSCAN_KERNELS") or _usable[-1]
-if BUILD not in _usable:
-    raise UsageError(f"CAVSCAN_KERNELS is {BUILD}, but this processor runs only: {', '.join(_usable)}")
+USABLE = BUILDS[: _open("portable").processor_level() + 1]
+BUILD = os.environ.get("CAVSCAN_KERNELS") or USABLE[-1]
+if BUILD not in USABLE:
+    raise UsageError(f"CAVSCAN_KERNELS is {BUILD}, but this processor runs only: {', '.join(USABLE)}")
 _library = _open(BUILD)
 PANEL: int = _library.panel_size()
 

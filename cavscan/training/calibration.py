@@ -3,7 +3,7 @@
 import numpy as np
 
 from cavscan.alignment import TASK, Columns, Features, Query, align
-from cavscan.significance import PIECE, QUANTILES, total_scores
+from cavscan.significance import PIECE, QUANTILES, surplus_letters, total_scores
 
 LEAST_SPREAD = 2.0
 
@@ -19,7 +19,7 @@ class Calibrator:
         starts = range(0, self._query.length, PIECE)
         tasks = np.array([(0, 0, len(columns), start, start + PIECE, 1, -np.inf) for start in starts], TASK)
         hits = align(columns, self._query, tasks)
-        # Real background holds true copies of common motifs. By chance, letters hardly ever agree this well.
-        chance = hits["letter_score"] - hits["bias"] < 22
+        # Real background holds true copies of common motifs.
+        chance = surplus_letters(hits) == 0
         low, high = np.quantile(total_scores(hits[chance] if chance.mean() > 0.5 else hits), QUANTILES).tolist()
         return high, max(high - low, LEAST_SPREAD)

@@ -1,0 +1,57 @@
+"""The paper's 69 families, trained on its training set and scored on its test set, beside HMMER."""
+
+import common
+import hmmer
+
+from cavscan import Trainer, read_examples, read_proteins, read_regions
+from cavscan.encoders.tiles import embed_stream
+from cavscan.evaluation import top_k
+from cavscan.parallel import Workers
+from cavscan.training import background
+from cavscan.training.selection import group_examples
+
+TABLE_1 = 0.881, 0.879, 0.872, 0.870, 0.851, 0.803, 0.712, 0.591, 0.405, 0.196  # as published
+
+
+def without_learned_projection(trainer: Trainer) -> Trainer:
+    """What any other model or layer gets: a projection made from the unlabelled background alone."""
+    with Workers(trainer.threads) as workers:
+        hidden = list(embed_stream(trainer.encoder.embed, background.background_pieces(), workers, 1))
+        trainer.background = background.make_background(hidden, background.whitening(hidden, trainer.last_layer))
+    return trainer
+
+
+def main() -> None:
+    parser = common.parser(__doc__)
+    parser.add_argument("--unlearned", action="store_true", help="also train without the learned projection")
+    args = parser.parse_args()
+    folder, clans = args.data / "paper", common.clans_of(args.data)
+    proteins, truth = list(read_proteins(folder / "test.faa")), read_regions(folder / "test.bed")
+    trainers = {"cavscan": Trainer(threads=args.threads, cache=args.work / "features")}
+    if args.unlearned:
+        plain = Trainer(threads=args.threads, cache=args.work / "features")
+        trainers["cavscan, projection from the background alone"] = without_learned_projection(plain)
+
+    rows, ranked = [], [["the paper's Table 1", *TABLE_1]]
+    for bed in ("train", "train-five"):
+        examples = read_examples(folder / "train.faa.gz", folder / f"{bed}.bed")
+        for name, trainer in trainers.items():
+            dictionary = trainer.train(examples, bed)
+            calls = common.scan(dictionary, proteins, args)
+            rows.append([f"{bed}.bed", name, *common.figures(calls, truth, clans)[:4]])
+            if name == "cavscan":
+                dictionary.save(args.work / f"paper-{bed}.cavs")
+                common.write_bed(calls, args.work / f"paper-{bed}.bed")
+                ranked.append([f"cavscan, {bed}.bed", *(tally.f1 for tally in top_k(calls, truth).values())])
+                decoys = common.scan(dictionary, common.shuffled(proteins), args)
+                print(f"{bed}.bed: {len(decoys)} calls on {len(proteins)} shuffled proteins")
+        hmms = hmmer.build_hmms(group_examples(examples), args.work / "hmm")
+        theirs = common.in_hindsight(hmmer.winners(hmmer.search(hmms, proteins, args.threads)), truth)
+        rows.append([f"{bed}.bed", "HMMER, best threshold in hindsight", *common.figures(theirs, truth, clans)[:4]])
+        ranked.append([f"HMMER, {bed}.bed", *(tally.f1 for tally in top_k(theirs, truth).values())])
+    common.table(["examples", "method", *common.FIGURES[:4]], rows)
+    common.table(["top-k F1, by share of the truth covered", *(f"{n}%" for n in range(10, 101, 10))], ranked)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from cavscan import native
+from cavscan.alignment import (
+    FEATURES,
+    LETTER_BITS,
+    SEARCHING,
+    TASK,
+    Query,
+    align,
+    column_scores,
+    from_signs,
+    to_columns,
+    to_features,
+    to_letters,
+)
+from cavscan.prefilter import CpuPrefilter
+from cavscan.projection import sharpen
+from cavscan.training.columns import line_up
+
+
+def noise(count, seed):
+    return np.random.default_rng(seed).normal(size=(count, FEATURES)).astype(np.float32)
+
+
+def search(columns, vectors, sequence="", least=30):
+    task = np.array([(0, 0, len(columns), 0, len(vectors), 50, least)], TASK)
+    return np.sort(align(columns, Query(to_features(vectors), sequence), task), order="start")
+
+
+def slowly(scores):
+    """The best alignment's score, by the textbook recurrence."""
+    gap, extend, end, end_limit = SEARCHING[3:7].tolist()
+    count, length = scores.shape
+    best, inserting, deleting = np.full((3, count + 1, length + 1), -np.inf)
+    top = -np.inf
+    for j in range(1, count + 1):
+        for i in range(1, length + 1):
+            match = scores[j - 1, i - 1] + max(best[j - 1, i - 1], -min((j - 1) * end, end_limit))
+            inserting[j, i] = max(best[j, i - 1] - gap, inserting[j, i - 1]) - extend
+            deleting[j, i] = max(best[j - 1, i] - gap, deleting[j - 1, i]) - extend
+            best[j, i] = max(match, inserting[j, i], deleting[j, i])
+            top = max(top, match - min((count - j) * end, end_limit))
+    return top
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_kernel_finds_the_best_alignment(seed):
+    random = np.random.default_rng(seed)
+    motif = noise(random.integers(1, 40), seed)
+    copy = np.insert(motif[random.random(len(motif)) < 0.8], 0, noise(random.integers(1, 35), seed + 50), axis=0)
+    copy = np.insert(copy, len(copy) * 3 // 4, noise(random.integers(20), seed + 100), axis=0)
+    vectors, columns = copy + noise(len(copy), seed + 150), to_columns(motif)
+    scores = column_scores(columns, Query(to_features(vectors)))
+    assert scores == pytest.approx((20 * from_signs(columns) @ to_features(vectors).T / 8192 - 4).clip(-3), abs=0.01)
+    assert search(columns, vectors, least=-99)["score"].max() == pytest.approx(slowly(scores), abs=0.05)
+
+
+def test_touching_repeats_are_separate_hits():
+    motif = noise(23, 0)
+    hits = search(to_columns(motif), np.vstack([noise(7, 1), *[motif] * 5, noise(9, 2)]))
+    assert hits[["start", "end"]].tolist() == [(7 + 23 * n, 30 + 23 * n) for n in range(5)]
+
+
+def test_a_split_domain_is_one_hit_with_a_hole():
+    motif = noise(80, 0)
+    (hit,) = search(to_columns(motif), np.vstack([noise(5, 1), motif[:40], noise(100, 2), motif[40:]]))
+    assert (hit["start"], hit["end"], hit["matched"], hit["holes"][0].tolist()) == (5, 185, 80, [45, 145])
+
+
+def test_letters_are_scored_in_their_columns():
+    motif, bits = noise(10, 0), np.full((10, 20), -3, np.float32)
+    bits[np.arange(10), to_letters("ACDEFGHIKL")] = 3.6
+    (hit,) = search(to_columns(motif, bits), motif, "ACDEWGHIXL")
+    assert hit["letter_score"] == pytest.approx(8 * LETTER_BITS[7] + LETTER_BITS[0])
+
+
+def test_a_task_outside_the_columns_never_reaches_the_kernel():
+    with pytest.raises(ValueError, match="outside"):
+        align(to_columns(noise(5, 0)), Query(to_features(noise(9, 1))), np.array([(0, 3, 5, 0, 9, 1, 0)], TASK))
+
+
+def test_the_prefilter_ranks_planted_motifs_first():
+    vectors, starts = noise(50 * 40, 0), np.arange(50) * 40
+    protein = np.vstack([noise(13, 1), vectors[280:320], noise(30, 2), vectors[1960:2000]])
+    chains = CpuPrefilter(to_columns(vectors), starts, starts + 40).chains([to_features(protein + noise(123, 3))])
+    assert set(np.argsort(-chains[0])[:2]) == {7, 49}
+
+
+def test_sharpening_survives_sums_that_wrap():
+    features = to_features(noise(3000, 0) + 2 * noise(1, 1))
+    expected = features[2500] - 0.9 * features[2485:2516].mean(axis=0)
+    assert np.abs(sharpen(features)[2500] - 512 * expected / np.linalg.norm(expected)).max() <= 0.51
+
+
+def test_examples_line_up_across_gaps_and_an_odd_insertion_gets_no_columns():
+    motif = noise(30, 0)
+    examples = [motif, motif, np.delete(motif, [10, 11], axis=0), np.insert(motif, 20, noise(4, 1), axis=0), motif[3:]]
+    lineup = line_up([to_features(e + 0.5 * noise(len(e), 2 + n)) for n, e in enumerate(examples)], np.ones(5, "f4"))
+    assert lineup.width == 30
+    assert lineup.paths[2].tolist() == [*range(10), *range(12, 30)]
+    assert lineup.paths[3].tolist() == [*range(20), *[-1] * 4, *range(20, 30)]
+
+
+@pytest.mark.parametrize("build", [build for build in native.USABLE if build != native.BUILD])
+def test_other_builds_pass_this_file(build):
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", "not other_builds"]
+    subprocess.run(command, env=os.environ | {"CAVSCAN_KERNELS": build}, check=True)

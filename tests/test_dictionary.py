@@ -1,0 +1,115 @@
+import functools
+import hashlib
+import http.server
+import json
+import pickle
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from safetensors.numpy import save
+
+from cavscan import Dictionary, Motif, Scanner
+from cavscan.dictionary import DEFAULT_DICTIONARY, file
+from cavscan.errors import DictionaryError
+
+
+def test_the_shipped_dictionary_is_whole_and_small(run):
+    info = json.loads(run("info", "--json").out)
+    assert (info["name"], info["model"], info["layer"]) == ("pfam", "facebook/esm2_t12_35M_UR50D", 12)
+    assert info["motifs"] >= 8000
+    assert DEFAULT_DICTIONARY.stat().st_size <= 60_000_000
+    assert Motif("PF00018", "SH3_1", "SH3 domain", "CL0010") in Dictionary.load().motifs
+
+
+@pytest.mark.parametrize("name", ["format-1.cavs", "format-1-window.cavs"])
+def test_a_dictionary_of_format_1_opens_whole_and_finds_its_motif(data, proteins, name, tmp_path):
+    """These files are never made again: they stand for those that users hold."""
+    dictionary = Dictionary.load(data / name)
+    assert list(dictionary.motifs) == [Motif("SH3")]
+    assert dictionary.facts["examples"].tolist() == [8]
+    (result,) = Scanner([dictionary], evalue=100).scan([proteins["P06239"]])
+    best = max(result.calls, key=lambda call: call.score)
+    assert best.start < 80 < 100 < best.end
+    dictionary.save(tmp_path / "again")
+    assert np.array_equal(Dictionary.load(tmp_path / "again").vectors, dictionary.vectors)
+
+
+DAMAGE = {
+    "cut": (lambda raw: raw[: len(raw) // 2], "cut short"),
+    "empty": (lambda raw: b"", "cut short"),
+    "one bit": (lambda raw: raw[:-9] + bytes([raw[-9] ^ 1]) + raw[-8:], "checksum does not match"),
+    "one name": (lambda raw: raw.replace(b"sh3", b"sh4"), "checksum does not match"),
+    "newer": (lambda raw: raw.replace(b'format\\":1', b'format\\":9'), "format 9 is newer"),
+    "pickle": (lambda raw: pickle.dumps({"motifs": []}), "not a cavscan dictionary"),
+    "weights": (lambda raw: save({"x": np.zeros(3)}), "not a cavscan dictionary"),
+}
+
+
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_a_damaged_dictionary_gets_one_line(run, own, data, tmp_path, kind):
+    change, message = DAMAGE[kind]
+    (tmp_path / "bad.cavs").write_bytes(change(own.read_bytes()))
+    outcome = run("scan", data / "vav.faa", "--dictionary", tmp_path / "bad.cavs")
+    assert (outcome.code, outcome.out, len(outcome.err.splitlines())) == (1, "", 1)
+    assert message in outcome.err
+
+
+def test_a_right_checksum_does_not_excuse_lengths_past_the_columns(own, tmp_path):
+    dictionary = Dictionary.load(own)
+    dictionary.facts["length"] += 1
+    dictionary.save(tmp_path / "bad")
+    with pytest.raises(DictionaryError, match="damaged"):
+        Dictionary.load(tmp_path / "bad")
+
+
+def test_a_dictionary_past_the_limit_is_refused_unread(tmp_path):
+    with open(tmp_path / "huge", "wb") as sparse:
+        sparse.truncate(file.MAX_BYTES + 1)
+    with pytest.raises(DictionaryError, match="limit of 1 GiB"):
+        Dictionary.load(tmp_path / "huge")
+
+
+def test_subsets_merge_back_into_the_whole(run, own, tmp_path):
+    assert run("subset", own, "--motifs", "homeodomain", "--out", tmp_path / "a").code == 0
+    assert run("subset", own, "--without", "homeodomain", "--out", tmp_path / "b").code == 0
+    assert run("merge", tmp_path / "a", tmp_path / "b", "--out", tmp_path / "own.cavs").code == 0
+    assert (tmp_path / "own.cavs").read_bytes() == own.read_bytes()
+
+
+def test_a_merge_refuses_a_shared_id_and_another_model(run, own, data, tmp_path):
+    assert "each hold a motif homeodomain" in run("merge", own, own, "--out", tmp_path / "m").err
+    refused = run("merge", own, data / "format-1-window.cavs", "--out", tmp_path / "m")
+    assert "own has model facebook/esm2_t12_35M_UR50D, but" in refused.err
+    assert not (tmp_path / "m").exists()
+
+
+def test_search_needs_all_words_and_lists_no_formula(run, own, tmp_path):
+    found = [line.split("\t")[0] for line in run("info", "--search", "zinc c2h2").out.splitlines()]
+    assert "PF00096" in found
+    assert "PF00098" not in found
+    replace(Dictionary.load(own), motifs=[Motif("=1+1"), Motif("b", "two\tcells")]).save(tmp_path / "d")
+    rows = [line.split("\t")[:2] for line in run("info", tmp_path / "d", "--list").out.splitlines()[1:]]
+    assert rows == [["'=1+1", ""], ["b", "two cells"]]
+
+
+@pytest.fixture
+def served(data):
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=data)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_download_installs_only_what_has_the_right_checksum(run, data, served, tmp_path):
+    command = "download", "--to", tmp_path / "store", "--dictionary", f"{served}/format-1-window.cavs", "--json"
+    assert run(*command).code == 2
+    assert run(*command, "--sha256", "0" * 64).code == 1
+    assert list((tmp_path / "store").iterdir()) == []
+    checksum = hashlib.sha256((data / "format-1-window.cavs").read_bytes()).hexdigest()
+    installed = json.loads(run(*command, "--sha256", checksum).out)
+    assert installed["model"]["id"] == "facebook/esm2_t6_8M_UR50D"
+    paths = "--dictionary", installed["dictionary"]["path"], "--model", installed["model"]["path"]
+    assert "P06239" in run("scan", data / "proteins.faa", *paths, "--evalue", 100).out

@@ -1,0 +1,48 @@
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from cavscan.parallel import Workers, allowed_cores
+
+
+@pytest.mark.parametrize(
+    ("groups", "files", "expected"),
+    [
+        ("0::/a/b", {"a/cpu.max": "250000 100000", "a/b/cpu.max": "max 100000"}, 3),
+        ("0::/", {"cpu.max": "max 100000"}, 8),
+        (
+            "2:cpu,cpuacct:/j",
+            {"cpu,cpuacct/j/cpu.cfs_quota_us": "50000\n", "cpu,cpuacct/j/cpu.cfs_period_us": "100000"},
+            1,
+        ),
+        ("2:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 8),
+    ],
+)
+def test_the_default_respects_affinity_and_quota(tmp_path, monkeypatch, groups, files, expected):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: set(range(8)), raising=False)
+    for name, text in {"proc/self/cgroup": groups, **{f"sys/fs/cgroup/{n}": t for n, t in files.items()}}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert allowed_cores(tmp_path) == expected
+
+
+def test_a_failed_job_stops_the_run_and_leaves_no_thread():
+    before = threading.active_count()
+    with pytest.raises(ZeroDivisionError), Workers(3) as workers:
+        list(workers.map(lambda n: 1 / n, range(-5, 10**9)))
+    assert threading.active_count() == before
+
+
+def test_help_imports_nothing_heavy():
+    script = """
+import contextlib, sys
+from cavscan.cli import COMMANDS, main
+for command in COMMANDS:
+    with contextlib.suppress(SystemExit):
+        main([command, "--help"])
+sys.exit(" ".join(sys.modules.keys() & {"numpy", "torch", "sklearn", "matplotlib", "Bio"}) or 0)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.DEVNULL)

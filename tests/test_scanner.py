@@ -1,0 +1,126 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cavscan import Dictionary, Protein, Scanner, read_proteins, read_regions
+from cavscan.core import AMINO_ACIDS
+from cavscan.encoders.cpu import CpuEncoder
+from cavscan.errors import DictionaryError, ModelError, UsageError
+from cavscan.evaluation import by_iou, match
+
+
+@pytest.fixture(scope="module")
+def results(scanner, proteins):
+    return {result.protein.id: result for result in scanner.scan(proteins.values())}
+
+
+def test_the_shipped_dictionary_finds_what_hmmer_found_and_no_more(results, data):
+    calls = [call for result in results.values() for call in result.calls]
+    # SH3_1 and SH3_2 are hardly to be told apart.
+    tally = match(calls, read_regions(data / "proteins.bed"), by_iou(0.8, {"PF07653": "PF00018"})).tally
+    assert (tally.precision, tally.recall) == (1, 1)
+    assert all(call.evalue < 10 and call.probability > 0.5 and not call.partial for call in calls)
+
+
+def test_a_track_covers_every_residue_and_is_high_only_on_its_motif(results):
+    grb2 = results["P62993"]
+    assert set(grb2.tracks) == {call.motif.id for call in grb2.calls}
+    assert len(grb2.tracks["PF00017"]) == len(grb2.protein.sequence)
+    assert grb2.tracks["PF00017"][62:130].mean() > 5 > 2 > grb2.tracks["PF00017"][160:].mean()
+
+
+@pytest.mark.parametrize(("seed", "threads"), [(0, 1), (1, 3)])
+def test_company_order_and_threads_change_nothing(results, proteins, seed, threads):
+    sample = random.Random(seed).sample(list(proteins.values()), 1 + 3 * seed)
+    for result in Scanner(threads=threads, device="cpu", tracks=True).scan(sample):
+        expected = results[result.protein.id]
+        assert result.calls == expected.calls
+        assert all(np.array_equal(track, expected.tracks[motif]) for motif, track in result.tracks.items())
+
+
+def test_domains_across_tile_joins_are_called_once(scanner, proteins):
+    filler, domain = proteins["O96001"].sequence[20:], proteins["P09067"].sequence[194:251]
+    sequence = (filler + domain) * 16 + filler
+    (result,) = scanner.scan([Protein("long", sequence)])
+    starts = [len(filler) + n * len(filler + domain) for n in range(16)]
+    assert [call.start for call in result.calls if call.motif.id == "PF00046"] == pytest.approx(starts, abs=3)
+    assert len(result.tracks["PF00046"]) == len(sequence)
+
+
+def test_a_domain_inserted_into_another_nests_in_it(scanner, proteins):
+    ras, sh3 = proteins["P01112"].sequence, proteins["P06239"].sequence[62:119]
+    (result,) = scanner.scan([Protein("chimera", ras[:106] + sh3 + ras[106:])])
+    assert [(call.motif.id, call.nested_in) for call in result.calls] == [("PF00071", ""), ("PF00018", "PF00071")]
+
+
+def test_a_fragment_is_partial_and_a_stop_is_flagged_in_place(scanner, proteins):
+    lck = proteins["P06239"].sequence
+    fragment, stopped = scanner.scan([Protein("a", lck[:400]), Protein("b", f"{lck[:90]}*{lck[91:230]}")])
+    assert [call.partial for call in fragment.calls] == ["", "", "C"]
+    assert [(call.motif.id, call.spans_stop) for call in stopped.calls] == [("PF00018", True), ("PF00017", False)]
+
+
+def test_junk_gives_no_calls(scanner, proteins, data):
+    generator = random.Random(0)
+    junk = [word * (120 // len(word)) for word in (*AMINO_ACIDS[::3], "Q", "X", "GGGGS", "RS", "EK")] + ["", "M", "MK"]
+    junk += ["".join(generator.sample(p.sequence, len(p.sequence))) for p in proteins.values()]
+    junk += [proteins[name].sequence[::-1] for name in ("P01112", "P62993", "P09067")]
+    assert [
+        call for result in scanner.scan(Protein(str(n), s) for n, s in enumerate(junk)) for call in result.calls
+    ] == []
+
+
+def test_copies_of_a_sequence_are_embedded_once_and_keep_their_ids(scanner, proteins, results, monkeypatch):
+    seen, embed = [], CpuEncoder.embed
+    monkeypatch.setattr(CpuEncoder, "embed", lambda self, batch: seen.extend(batch) or embed(self, batch))
+    ras = proteins["P01112"]
+    copies = list(Scanner(device="cpu").scan([ras, proteins["O96001"], replace(ras, id="copy")]))
+    assert seen.count(ras.sequence) == 1
+    assert [(call.protein, call.motif.id) for r in copies for call in r.calls] == [
+        ("P01112", "PF00071"),
+        ("copy", "PF00071"),
+    ]
+
+
+def test_input_is_read_only_a_little_ahead(own, proteins):
+    taken = []
+
+    def endless():
+        while True:
+            taken.append(1)
+            yield Protein(str(len(taken)), proteins["P01112"].sequence[:30] + "A" * len(taken))
+
+    results = Scanner([Dictionary.load(own)], threads=2, device="cpu").scan(endless())
+    assert [next(results).protein.id for _ in range(5)] == list("12345")
+    results.close()
+    assert len(taken) < 30
+
+
+def test_motifs_only_filter_so_a_sister_does_not_inherit_a_region(proteins, results):
+    scanned = list(Scanner(motifs=["sh2", "Arf"]).scan([proteins["P62993"], proteins["P01112"]]))
+    assert [r.calls for r in scanned] == [tuple(c for c in results["P62993"].calls if c.motif.name == "SH2"), ()]
+    with pytest.raises(UsageError, match="did you mean SH3_1"):
+        Scanner(motifs=["SH3_1x"])
+
+
+def test_losers_name_their_winner_and_change_no_winner(proteins, results):
+    (result,) = Scanner(keep_losers=True).scan([proteins["P01112"]])
+    assert tuple(call for call in result.calls if not call.lost_to) == results["P01112"].calls
+    assert ("PF00025", "PF00071") in {(call.motif.id, call.lost_to) for call in result.calls}
+
+
+def test_several_dictionaries_serve_one_scan(own, proteins):
+    scanner = Scanner([Dictionary.load().subset(["SH2"]), Dictionary.load(own)], tracks=True)
+    (result,) = scanner.scan([proteins["P62993"]])
+    assert [call.motif.id for call in result.calls] == ["sh3", "PF00017", "sh3"]
+    assert result.tracks["sh3"][5:45].mean() > 4 > result.tracks["PF00017"][5:45].mean()
+
+
+def test_another_layer_or_other_weights_are_refused_by_name(own, data):
+    dictionary = Dictionary.load(own)
+    with pytest.raises(DictionaryError, match="pfam has layer 12, but own has layer 9"):
+        Scanner([Dictionary.load(), replace(dictionary, layer=9)])
+    with pytest.raises(ModelError, match="trained with facebook/esm2_t12_35M_UR50D; 8M is"):
+        list(Scanner([dictionary], model="8M").scan(read_proteins(data / "vav.faa")))
