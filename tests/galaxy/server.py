@@ -47,8 +47,8 @@ def configure(venv: Path, folder: Path, admin_key: str) -> Path:
     package.mkdir(parents=True)
     (package / "env.sh").write_text(f"export PATH={shlex.quote(os.environ['PATH'])}\n")
 
-    # These need a network or a broker.
-    off = "conda_auto_init conda_auto_install involucro_auto_init enable_mulled_containers enable_celery_tasks"
+    # These need a network.
+    off = "conda_auto_init conda_auto_install involucro_auto_init enable_mulled_containers"
     settings = dict.fromkeys(off.split(), False) | {
         "data_dir": str(folder / "data"),
         "managed_config_dir": str(folder / "config"),
@@ -61,6 +61,9 @@ def configure(venv: Path, folder: Path, admin_key: str) -> Path:
         "bootstrap_admin_api_key": admin_key,
         "admin_users": ADMIN,
         "id_secret": secrets.token_hex(16),
+        # One worker does the uploads and the metadata. Otherwise each job imports Galaxy anew, for many seconds.
+        "enable_celery_tasks": True,
+        "metadata_strategy": "directory_celery",
         "log_level": "INFO",
         "job_config": {
             "runners": {"local": {"load": "galaxy.jobs.runners.local:LocalJobRunner", "workers": 3}},
@@ -82,23 +85,37 @@ def wait_for(url: str, process: subprocess.Popen, log: Path) -> None:
 
 
 @contextmanager
+def running(command: list, environment: dict[str, str], log: Path):
+    with log.open("w") as sink:
+        process = subprocess.Popen(
+            command, cwd=log.parent, env=environment, stdout=sink, stderr=sink, start_new_session=True
+        )
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@contextmanager
 def serve(venv: Path, folder: Path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     url, admin_key, log = f"http://{address}", secrets.token_hex(16), folder / "galaxy.log"
-    command = [venv / "bin/galaxy-web", "-c", configure(venv, folder, admin_key), "-b", address]
-    environment = os.environ | {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{os.environ['PATH']}"}
-    with log.open("w") as sink:
-        process = subprocess.Popen(
-            command, cwd=folder, env=environment, stdout=sink, stderr=sink, start_new_session=True
-        )
-    try:
+    config = configure(venv, folder, admin_key)
+    environment = os.environ | {
+        "VIRTUAL_ENV": str(venv),
+        "PATH": f"{venv}/bin:{os.environ['PATH']}",
+        "GALAXY_CONFIG_FILE": str(config),
+    }
+    worker = [venv / "bin/celery", "--app", "galaxy.celery", "worker", "--pool", "threads", "--concurrency", "2"]
+    worker += ["--queues", "celery,galaxy.internal,galaxy.external"]
+    with running([venv / "bin/galaxy-web", "-c", config, "-b", address], environment, log) as process:
         wait_for(url, process, log)
-        users = GalaxyInstance(url, admin_key).users
-        user = users.create_local_user("admin", ADMIN, secrets.token_hex(16))
-        yield Server(url, admin_key, users.create_user_apikey(user["id"]))
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+        # The worker needs the database that the server has just made.
+        with running(worker, environment, folder / "worker.log"):
+            users = GalaxyInstance(url, admin_key).users
+            user = users.create_local_user("admin", ADMIN, secrets.token_hex(16))
+            yield Server(url, admin_key, users.create_user_apikey(user["id"]))
