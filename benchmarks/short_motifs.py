@@ -31,7 +31,7 @@ def folds_of(proteins: Sequence[Protein]) -> dict[str, int]:
 
 
 def pwm_calls(examples: Sequence[Example], proteins: Sequence[Protein], usual: np.ndarray) -> list[Call]:
-    """A matrix of the median width, with each example shifted to its best place; ranked by exact P-value, as in FIMO."""
+    """A matrix of the median width, each example shifted to its best place. Ranked by exact P-value, as in FIMO."""
     width = int(median(example.end - example.start for example in examples))
     choices = []
     for example in examples:

@@ -112,13 +112,13 @@ def column_scores(columns: Columns, query: Query) -> Floats:
     scores = np.empty((len(columns), query.padded), np.int32)
     panels = query.padded // native.PANEL
     native.call("score_columns", columns, len(columns), query.words, panels, SEARCHING, scores, query.padded)
-    return scores[:, : query.length].astype(np.float32) / _UNIT
+    return np.divide(scores[:, : query.length], _UNIT, dtype=np.float32)
 
 
-def to_features(vectors: Floats) -> Features:
+def to_features(vectors: NDArray[Any]) -> Features:
     """The directions of vectors."""
     scaled = vectors * (FEATURE_LENGTH / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12))[:, None]
-    return np.clip(np.rint(scaled), -127, 127).astype(np.int8)
+    return np.asarray(np.clip(np.rint(scaled), -127, 127), np.int8)
 
 
 def to_columns(vectors: Floats, letter_bits: Floats | None = None) -> Columns:

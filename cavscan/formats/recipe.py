@@ -119,7 +119,7 @@ def read_recipe(path: PathLike, variables: Mapping[str, str]) -> Recipe:
         node = yaml.compose("\n".join(line for _, line in numbered_lines(path)), yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         raise InputError(
-            f"not YAML: {error.problem}", path, error.problem_mark and error.problem_mark.line + 1
+            f"not YAML: {error.problem}", path, error.problem_mark.line + 1 if error.problem_mark else None
         ) from None
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         raise InputError(f"not YAML: {str(error).splitlines()[0]}", path) from None

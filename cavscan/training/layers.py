@@ -33,7 +33,7 @@ class Sweep:
 def _sample(rows: Floats, depth: int) -> Floats:
     """[residue, layer, feature] of evenly spaced residues."""
     picked = np.unique(np.linspace(0, len(rows) - 1, _SAMPLE).round().astype(int))
-    return rows[picked].reshape(len(picked), depth, -1)
+    return np.reshape(rows[picked], (len(picked), depth, -1))
 
 
 def _classifier() -> Any:

@@ -1,0 +1,56 @@
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from cavscan.cli import COMMANDS
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "benchmarks/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch, data):
+    (tmp_path / "test-data").symlink_to(data)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_the_tutorial_runs_and_says_what_happens(run, checkout):
+    page = (ROOT / "docs/tutorial.md").read_text()
+    lines = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines()
+    outcomes = [run(*shlex.split(line)[1:]) for line in lines if line.startswith("cavscan ")]
+    assert [outcome.code for outcome in outcomes] == [0] * 9
+    assert re.findall(r"^(?:mySH3|  \w[^:]*):", outcomes[0].out, re.M) == re.findall(
+        r"^(?:mySH3|  \w[^:\n]*):", page, re.M
+    )
+    assert [line.split()[0] for line in (checkout / "mine.bed").read_text().splitlines()] == [
+        "P06239",
+        "P62993",
+        "P62993",
+    ]
+    assert {"mySH3", "PF00017"} <= set((checkout / "both.tsv").read_text().split())
+    assert all((checkout / name).stat().st_size > 10_000 for name in ("mine.html", "grb2.png", "layers.png"))
+
+
+def test_the_api_page_runs(checkout):
+    outcome = doctest.testfile(str(ROOT / "docs/api.md"), module_relative=False)
+    assert outcome.attempted > 0 == outcome.failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text())):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_an_executable(command):
+    assert f'main(["{command}", ' in (ROOT / f"tool/cavscan-{command}").read_text()
+    assert f"tool/cavscan-{command}\n" in (ROOT / "setup.cfg").read_text()
