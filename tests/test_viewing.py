@@ -186,3 +186,11 @@ def test_the_bedtools_recipes_give_what_the_manual_says():
     assert table("peaks.tsv", 0, 9) == [(ADAPTOR, "6"), ("enzyme", "6")]
     masked = "X" * 80 + enzyme[80:100] + "X" * 280 + enzyme[380:]
     assert [each.sequence for each in read_proteins("masked.faa")][1:] == [blank, masked]
+
+
+def test_the_source_opens_with_the_calls_and_no_name_ends_that_comment(run, data, tmp_path):
+    (tmp_path / "calls.bed").write_text("P09067\t194\t251\tx--><b>\n")
+    run("report", tmp_path / "calls.bed", "--proteins", data / "proteins.faa", "--out", tmp_path / "report.html")
+    comment = (tmp_path / "report.html").read_text().partition("-->")[0]
+    assert "Proteins: 6, of which with a call: 1\nCalls: 1\n" in comment
+    assert comment.split()[-6:-1] == ["P09067", "195", "251", "x--&gt;&lt;b&gt;", "x--&gt;&lt;b&gt;"]

@@ -44,6 +44,7 @@ def write_report(results: Sequence[Result], path: PathLike, *, pairs: Sequence[P
     page = Template(_asset("page.html")).substitute(
         policy=f"default-src 'none'; img-src data:; style-src {style_hash}; script-src {script_hash}",
         title=escape(layout.shorten(title, 100)),
+        preface=static.preface(results),
         style=style,
         summary=static.summary(results, pairs),
         tables=static.tables(results, pairs, motifs, colours),

@@ -1,6 +1,7 @@
 """The part of the report that needs no script. Its size is bounded, whatever the input.
 
-Galaxy strips scripts, styles and SVG, but keeps tables and their old attributes (`bgcolor`, `width`), so these draw it.
+An older Galaxy strips scripts, styles and SVG, but keeps tables and their old attributes (`bgcolor`, `width`), so these
+draw it. Galaxy 26 shows the page's source instead, so that opens with the calls as plain text.
 """
 
 from collections import Counter
@@ -57,6 +58,25 @@ def _figure(name: str, number: int) -> str:
     if number == 1 and name in ("proteins", "calls", "motifs", "losers"):
         name = name.removesuffix("s")
     return f"<td><big><b>{number:,}</b></big><br>{name}</td>"
+
+
+def preface(results: Sequence[Result]) -> str:
+    """The text of a comment. It is escaped, so that no name can end the comment."""
+    calls = [call for result in results for call in result.calls if not layout.lost(call)]
+    rows = [["Protein", "Start", "End", "Motif", "Id", "Score", "Notes"]]
+    for call in calls[:MAX_ROWS]:
+        cells = [call.protein, call.start + 1, call.end, layout.label(call.motif), call.motif.id, f"{call.score:.1f}"]
+        rows.append([layout.shorten(str(cell), 60) for cell in (*cells, ", ".join(layout.marks(call)))])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "cavscan report. To see it drawn, download this file and open it in a web browser.",
+        "",
+        f"Proteins: {len(results):,}, of which with a call: {len({call.protein for call in calls}):,}",
+        f"Calls: {len(calls):,}" + f", of which the first {MAX_ROWS} follow" * (len(calls) > MAX_ROWS),
+        "",
+        *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
+    ]
+    return escape("\n".join(lines), quote=False)
 
 
 def summary(results: Sequence[Result], pairs: Sequence[Pair]) -> str:

@@ -58,8 +58,8 @@
 
 Makes one web page from the results of **cavscan scan**. If the scan had any option under *Reading proteins*, repeat it.
 
-Most Galaxy servers remove scripts from the pages that they show. You then see the summary, the commonest motifs and the
-first 500 calls with their positions. **Download the report and open it** to search and sort all calls and to zoom into each
+Most Galaxy servers do not run a page's scripts, and show it as plain text. You then see the counts and the first 500 calls
+with their positions at the top. **Download the report and open it** to search and sort all calls and to zoom into each
 protein's domains and tracks. The file needs no network.
     ]]></help>
     <expand macro="citations"/>

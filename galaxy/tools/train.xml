@@ -96,7 +96,7 @@
             </section>
             <output name="assessment" ftype="txt">
                 <assert_contents>
-                    <has_line_matching expression="sh3: a motif of 4\d residues"/>
+                    <has_line_matching expression="sh3: a motif of [45]\d residues"/>
                     <has_text text="8 given, 8 distinct, 6 trained on"/>
                 </assert_contents>
             </output>

@@ -1,6 +1,7 @@
 """Runs the tests of galaxy/ in a real Galaxy. .ci/galaxy calls it with the folder that holds Galaxy and planemo."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -44,12 +45,13 @@ def passes(server: Server, folder: Path, path: Path) -> bool:
     return 0 < passed == declared
 
 
-def reports_show_calls_without_scripts(server: Server) -> bool:
+def reports_open_with_their_calls(server: Server) -> bool:
+    """Galaxy shows the page of a tool that is not on its allowlist as plain text."""
     get = partial(requests.get, headers={"x-api-key": server.user_key}, timeout=60)
-    reports = get(f"{server.url}/api/datasets", {"q": "extension-eq", "qv": "html"}).json()
-    pages = [get(f"{server.url}/api/datasets/{each['id']}/display", {"preview": True}).text for each in reports]
-    good = sum("<script" not in page and ("P09067" in page or "P06239" in page) for page in pages)
-    print(f"{good} of {len(pages)} reports show their calls once Galaxy has stripped their scripts")
+    reports = [each["id"] for each in get(f"{server.url}/api/datasets").json() if each.get("extension") == "html"]
+    pages = [get(f"{server.url}/api/datasets/{report}/display", {"preview": True}).text for report in reports]
+    good = sum(bool(re.search(r"^P0\d+ +\d+ +\d+ ", page[:600], re.MULTILINE)) for page in pages)
+    print(f"{good} of {len(pages)} reports open with their calls as Galaxy shows them")
     return 0 < good == len(pages)
 
 
@@ -67,7 +69,7 @@ def main(tools: str, *names: str) -> bool:
         if not test(DATA_MANAGER):
             return False
         passed = list(pool.map(test, chosen))
-        return all(passed) and (bool(names) or reports_show_calls_without_scripts(server))
+        return all(passed) and (bool(names) or reports_open_with_their_calls(server))
 
 
 if __name__ == "__main__":
