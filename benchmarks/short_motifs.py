@@ -80,6 +80,8 @@ def main() -> None:
         for row in rows
         for note in [re.sub(r" \d$", "", row["note"])]
     ]
+    examples = [e for e, row in zip(examples, rows, strict=True) if e.segment == row["peptide"] != ""]
+    examples = [e for e in examples if e.end <= len(e.protein.sequence)]
     fold = folds_of(list(proteins.values()))
     motifs = [
         motif

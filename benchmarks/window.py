@@ -12,6 +12,7 @@ from cavscan.evaluation import top_k
 def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--proteins", type=int, default=706)
+    parser.add_argument("--examples", type=int, default=100, help="of each family")
     args = parser.parse_args()
     folder = args.data / "paper"
     examples = read_examples(folder / "train.faa.gz", folder / "train.bed")
@@ -20,7 +21,9 @@ def main() -> None:
     print(f"{len(proteins)} proteins, {sum(len(p.sequence) for p in proteins)} residues, {len(truth)} instances")
     rows = []
     for method in ("window", "profile"):
-        dictionary = Trainer("8M", method=method, threads=args.threads, cache=args.work / "features").train(examples)
+        dictionary = Trainer(
+            "8M", method=method, max_examples=args.examples, threads=args.threads, cache=args.work / "features"
+        ).train(examples)
         # Top-k is told the number of instances, so it takes the best calls whatever their significance.
         scanner = Scanner([dictionary], threads=args.threads, evalue=1e9, probability=0)
         started = time.process_time()

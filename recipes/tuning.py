@@ -26,7 +26,9 @@ class Tuning:
 
     def __init__(self, data: Path, cache: Path) -> None:
         recipe = read_recipe(HERE / "pfam-held-out.yaml", {"DATA": str(data.resolve())})
-        self.trainer = Trainer(residues_per_motif=recipe.residues_per_motif, cache=cache)
+        self.trainer = Trainer(
+            max_examples=recipe.max_examples, residues_per_motif=recipe.residues_per_motif, cache=cache
+        )
         self.set_aside = dict(line.split() for line in (HERE / "set-aside.tsv").open() if line[0] != "#")
         self.paper_proteins = {protein.id for protein in read_proteins(data / "paper/test.faa")}
         self.paper_families = {region.motif.id for region in read_regions(data / "paper/train.bed")}

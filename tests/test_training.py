@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from cavscan import Dictionary, Example, Motif, Protein, Scanner, Trainer, read_examples, read_proteins
+from cavscan import CavscanError, Dictionary, Example, Motif, Protein, Scanner, Trainer, read_examples, read_proteins
 from cavscan.encoders import open_encoder
 from cavscan.encoders.cpu import CpuEncoder
 from cavscan.encoders.models import find_weights
@@ -158,6 +158,11 @@ def test_the_choice_of_examples_prefers_variety_and_ignores_their_order(data):
     chosen = representatives(group_examples([*alike, *distinct])["sh3"], 8)
     assert {e.segment[: len(first)] for e in chosen} == {e.segment[: len(first)] for e in distinct}
     assert chosen == representatives(group_examples([*alike, *distinct][::-1])["sh3"], 8)
+
+
+def test_an_example_outside_its_protein_is_refused():
+    with pytest.raises(CavscanError, match="5-9 is no part of p"):
+        group_examples([Example(Protein("p", "MKV"), 4, 9, Motif("m"))])
 
 
 def test_windows_step_by_half_and_reach_the_c_terminus():

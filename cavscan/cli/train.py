@@ -22,9 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--method", choices=("profile", "window"), default="profile", help="default: profile")
     group.add_argument("--layer", type=options.count, metavar="N", help="default: ESM-2's last; see `cavscan layers`")
     group.add_argument("--negatives", metavar="FILE", help="proteins without the motifs; none are needed")
-    group.add_argument(
-        "--max-examples", type=options.count, metavar="N", help="of one motif; default: 40, or 100 for windows"
-    )
+    group.add_argument("--max-examples", type=options.count, metavar="N", help="of one motif; default: 100")
     options.add_runtime(parser, training.MODEL_HELP)
 
 
@@ -94,6 +92,8 @@ def run(args: argparse.Namespace) -> None:
                 f"  Threshold: score {max(0, score_for(rate, facts)):.1f}{also}; estimated false-call rate by chance "
                 f"at most 1 in {1 / rate:,.0f} proteins of {STANDARD_LENGTH} residues"
             )
+        if args.method == "window":
+            print("The window method's false-call rates rest on 100 windows, and can be far too low.")
         if assessments:
             assessments.close()
         else:

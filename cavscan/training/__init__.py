@@ -25,7 +25,7 @@ from cavscan.training.cache import embed_groups
 from cavscan.training.calibration import Calibrator
 from cavscan.training.profile import Crop, crop, features_by_crop, fit_profile
 from cavscan.training.selection import MAX_EXAMPLES, group_examples, representatives
-from cavscan.training.window import PAPER_EXAMPLES, fit_window, training_windows, window_length
+from cavscan.training.window import fit_window, training_windows, window_length
 
 Progress = Callable[[], object]
 """Called after each motif."""
@@ -88,7 +88,7 @@ class Trainer:
 
     def choose(self, groups: Mapping[str, Sequence[Example]]) -> dict[str, list[Example]]:
         """Those of each motif's distinct examples that it is trained on."""
-        limit = self.max_examples or (MAX_EXAMPLES if self.method == "profile" else PAPER_EXAMPLES)
+        limit = self.max_examples or MAX_EXAMPLES
         return {motif: representatives(found, limit, self.residues_per_motif) for motif, found in groups.items()}
 
     def train(

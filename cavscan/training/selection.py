@@ -8,9 +8,10 @@ from statistics import median
 import numpy as np
 
 from cavscan.core import Example
+from cavscan.errors import InputError
 from cavscan.native import Floats
 
-MAX_EXAMPLES = 40
+MAX_EXAMPLES = 100
 MIN_EXAMPLES = 6
 _POOL = 400  # examples of one motif that are compared with one another
 
@@ -19,6 +20,8 @@ def group_examples(examples: Iterable[Example]) -> dict[str, list[Example]]:
     """The distinct examples by motif id, in a shuffled order that does not depend on the input's."""
     by_motif: dict[str, dict[str, Example]] = defaultdict(dict)
     for example in sorted(examples, key=lambda e: (zlib.crc32(e.segment.encode()), e.protein.id, e.start)):
+        if not 0 <= example.start < example.end <= len(example.protein.sequence):
+            raise InputError(f"{example.start + 1}-{example.end} is no part of {example.protein.id}")
         by_motif[example.motif.id].setdefault(example.segment, example)
     return {motif: list(by_motif[motif].values()) for motif in sorted(by_motif)}
 

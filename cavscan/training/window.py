@@ -10,7 +10,6 @@ from cavscan.core import Example
 from cavscan.native import Floats
 from cavscan.significance import STANDARD_LENGTH, calibration
 
-PAPER_EXAMPLES = 100
 BUFFER = 10
 LONGEST = 300
 CALIBRATION = 100  # background windows, besides the negatives, that show how the score is spread
@@ -50,5 +49,6 @@ def fit_window(examples: Sequence[Example], means: Floats) -> tuple[Floats, tupl
     # The median and the 84th percentile give a normal curve that a few true copies do not move.
     middle, upper = np.quantile(scores, [0.5, NormalDist().cdf(1)])
     deviation, windows = max(upper - middle, 1e-3), 2 * STANDARD_LENGTH / size
-    low, high = ((middle + n * deviation, NormalDist().cdf(-n) * windows) for n in (2.5, 4))
+    # Real proteins have a heavier tail: a score seven deviations out is about as common as four would be.
+    low, high = ((middle + real * deviation, NormalDist().cdf(-n) * windows) for real, n in ((2.5, 2.5), (7, 4)))
     return row[None], calibration(low, high)

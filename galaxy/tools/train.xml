@@ -57,7 +57,7 @@
                 <option value="window">Window: one vector for the whole motif, as in the cited paper</option>
             </param>
             <param argument="--layer" type="integer" optional="true" min="1" label="Layer of the model" help="Leave it empty for the last."/>
-            <param argument="--max-examples" type="integer" optional="true" min="1" label="Most examples of one motif" help="Leave it empty for 40, or 100 for windows."/>
+            <param argument="--max-examples" type="integer" optional="true" min="1" label="Most examples of one motif" help="Leave it empty for 100."/>
             <param argument="--negatives" type="data" format="fasta,fasta.gz" optional="true" label="Proteins without the motifs" help="None are needed."/>
         </section>
         <expand macro="reading"/>
