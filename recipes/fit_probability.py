@@ -17,10 +17,6 @@ from cavscan.alignment import Hits
 from cavscan.dictionary import Dictionary
 from cavscan.probability import COMMONEST, SHORTEST, Terms, log_odds, own_terms, rival_terms
 
-# The projection was trained on these families, so they score a little higher than a user's motif will. This much in
-# log-odds makes up for it, as judged on the tuning proteins with the paper's families, which the projection never saw.
-UNSEEN = 0.3
-
 
 def small_dictionaries(tuning: Tuning) -> Iterator[Dictionary]:
     """As users make them: the main family of each clan, few examples, and no sister to explain a relative away."""
@@ -80,7 +76,6 @@ def main() -> None:
         kind: fit([row for each in dictionaries for row in labelled(tuning, each, tuning.hits(each))])
         for kind, dictionaries in kinds.items()
     }
-    weights["sparse"]["among_rivals"]["constant"] += UNSEEN
     print(json.dumps(weights, indent=1))
 
 

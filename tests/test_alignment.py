@@ -80,6 +80,13 @@ def test_letters_are_scored_in_their_columns():
     assert hit["letter_score"] == pytest.approx(8 * LETTER_BITS[7] + LETTER_BITS[0])
 
 
+@pytest.mark.parametrize(("length", "bias"), [(4, 0), (20, 20 * LETTER_BITS[7])])
+def test_composition_is_held_against_long_motifs_only(length, bias):
+    motif, bits = noise(length, 0), np.full((length, 20), -3, np.float32)
+    bits[:, to_letters("K")] = 3.6
+    assert search(to_columns(motif, bits), motif, "K" * length)["bias"] == pytest.approx([bias])
+
+
 def test_a_task_outside_the_columns_never_reaches_the_kernel():
     with pytest.raises(ValueError, match="outside"):
         align(to_columns(noise(5, 0)), Query(to_features(noise(9, 1))), np.array([(0, 3, 5, 0, 9, 1, 0)], TASK))

@@ -77,6 +77,20 @@ def test_tiles_are_stitched_to_their_own_proteins(budget):
         assert ["".join(each) for each in rows] == sequences
 
 
+def test_the_model_never_sees_a_long_array_of_copies_at_once(proteins):
+    def seen(sequence):
+        pieces = []
+        with Workers(1) as workers:
+            list(embed_stream(lambda batch: pieces.extend(batch) or [np.zeros(len(batch[0]))], [sequence], workers, 1))
+        return max(map(len, pieces))
+
+    lck, generator = proteins["P06239"].sequence, random.Random(0)
+    fingers = "".join(f"YKCEECGKAF{''.join(generator.choices('ASTQNRKL', k=7))}HQRIHTGEKP" for _ in range(18))
+    assert seen(lck) == len(lck)
+    assert seen(lck[:150] * 4) <= 150
+    assert seen(fingers) <= 192
+
+
 def test_a_folder_is_known_by_its_content_and_changed_weights_are_refused(tmp_path):
     shutil.copytree(find_weights("8M").folder, tmp_path / "copy")
     assert find_weights(tmp_path / "copy").model == KNOWN["8M"]

@@ -29,7 +29,7 @@ NO_MODEL = ("--model", "no-such-folder")  # A scan that gets as far as the model
 
 # The command line, sent a signal as soon as it has saved its second protein.
 SIGNALLED = """
-import os, sys
+import os, signal, sys
 from cavscan.cli import main
 from cavscan.output import job, spool
 
@@ -38,6 +38,7 @@ def save(self, state, save=spool.Spool.save):
     if state["tally"]["proteins"] == 2:
         os.kill(os.getpid(), int(sys.argv[1]))
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 job.LONGEST_INTERVAL, spool.Spool.save = 0, save
 sys.exit(main(sys.argv[2:]))
 """

@@ -13,7 +13,6 @@ from cavscan.parallel import Workers, batched
 
 TILE = 638  # with its two end tokens, a whole number of panels; attention's cost a residue grows with it
 OVERLAP = 64
-_WORD = 24  # residues that, repeated exactly, mark a copy
 
 
 class _Piece(NamedTuple):
@@ -42,20 +41,26 @@ def tiles(length: int, size: int = TILE) -> list[Tile]:
     return found
 
 
+def _copy_distance(text: str, word: int, share: float) -> int:
+    """How far apart copies usually are, if more than that share of the words of this length are repeats; else 0."""
+    last_seen: dict[str, int] = {}
+    distances = []
+    for start in range(len(text) - word + 1):
+        if distance := start - last_seen.get(found := text[start : start + word], start):
+            distances.append(distance)
+        last_seen[found] = start
+    return int(median(distances)) if len(distances) > share * len(text) else 0
+
+
 def _apart_from_copies(text: str) -> list[Tile]:
-    """Shorter tiles for one that is largely exact copies of itself.
+    """Shorter tiles for one that is largely copies of itself, exact or, as in an array of zinc fingers, close.
 
     A model that sees such a copy reads the answer off it, and its embedding says little of the fold.
     """
-    last_seen: dict[str, int] = {}
-    distances = []
-    for start in range(len(text) - _WORD + 1):
-        if distance := start - last_seen.get(word := text[start : start + _WORD], start):
-            distances.append(distance)
-        last_seen[word] = start
-    if len(distances) < 0.25 * len(text) or not distances or median(distances) < 2 * _WORD:
+    if _copy_distance(text, word=5, share=0.12) < 20:
         return tiles(len(text))
-    return tiles(len(text), max(OVERLAP + 2 * _WORD, int(median(distances))))
+    exact = _copy_distance(text, word=24, share=0.25)
+    return tiles(len(text), max(exact, 112) if exact >= 48 else 192)
 
 
 def _pieces(sequence: str) -> Iterator[_Piece]:

@@ -7,6 +7,7 @@
 
 #define HOLES 3
 #define SHORTEST_HOLE 20
+#define FEWEST_BIASED 15 /* columns; in fewer, the composition is the motif, and no bias to be taken off */
 
 /* alignment.py describes these fields. */
 typedef struct {
@@ -175,7 +176,7 @@ static Hit trace(const Table *t, long start, long i) {
         letters = MAX(letters, 0);
     }
     FOR(a, 20) hit.bias += seen[a] * log2f(MAX(mean_odds[a], 1e-3f) / hit.matched);
-    hit.bias = MAX(hit.bias, 0);
+    hit.bias = count < FEWEST_BIASED ? 0 : MAX(hit.bias, 0);
     hit.start = offset + i, hit.first_column = j;
     return hit;
 }
