@@ -89,8 +89,8 @@
             </when>
         </conditional>
         <section name="thresholds" title="Thresholds">
-            <param argument="--probability" type="float" optional="true" min="0" max="1" label="Least probability of a call" help="The chance that a curated annotation would put this family here. 0 reports remote relatives too. Leave it empty for the default."/>
-            <param argument="--evalue" type="float" optional="true" min="0" label="Highest E-value" help="The false calls to accept in 1,000 proteins of 400 residues. Leave it empty for the dictionary's default."/>
+            <param argument="--probability" type="float" optional="true" min="0" max="1" label="Least probability of a call" help="The chance that a curated annotation would put this family here. 0 reports remote relatives too. Leave it empty for 0.25. It does not apply to motifs under 15 residues or to the window method."/>
+            <param argument="--evalue" type="float" optional="true" min="0" label="Highest E-value" help="The chance hits to accept in 1,000 proteins of 400 residues. Leave it empty for the default, which depends on the number of motifs."/>
             <param argument="--keep-losers" type="boolean" truevalue="--keep-losers" falsevalue="" label="Also report calls that lost their residues to a better one" help="They are marked."/>
         </section>
         <expand macro="reading"/>
@@ -252,9 +252,9 @@ protein, start, end   The place. The first residue is 1, and the end is included
 motif, name, clan     The family's accession and name, and its group of related families
 score                 Higher is better
 probability           The chance that a curated annotation would put this family here
-evalue                The false calls this good to expect in 1,000 proteins of 400 residues
-level                 *clan* if the evidence supports the clan, but not this one family
-partial               N or C if that end of the motif is missing
+evalue                The chance hits this good to expect in 1,000 proteins of 400 residues
+level                 *clan* if the probability is under 0.5 and it may be a sister family
+partial               N, C or NC: the ends of the motif that are missing
 nested_in             The motif that this call interrupts
 ===================== ==============================================================================
 
@@ -267,7 +267,7 @@ HMMER's or InterProScan's. For a very large file, run this tool on the parts fro
 
 **Limits**
 
-The built-in dictionary holds a part of Pfam, so a protein without a call may still have a known domain. Calls are
+The built-in dictionary holds about a third of Pfam, so a protein without a call may still have a known domain. Calls are
 predictions, and can differ from HMMER's.
     ]]></help>
     <expand macro="citations"/>

@@ -122,7 +122,7 @@ Any one of these will do. A few examples are enough, and diverse ones teach more
 
 The dictionary is a binary file of type safetensors. Read the *assessment* before you trust it: it tells how many examples
 were found when they were left out of the training, which ones look unlike the rest, and which built-in families are
-nearest to your motif.
+nearest to your motif. Those three are given for the profile method only, and for up to 100 motifs.
     ]]></help>
     <expand macro="citations"/>
 </tool>
