@@ -62,7 +62,7 @@ class Call(Region):
     """An instance that a scan found. Its score is positive, and higher is better."""
 
     evalue: float = 0.0
-    """False calls this good to expect in 1,000 proteins of 400 residues."""
+    """Chance hits this good to expect in 1,000 proteins of 400 residues."""
     partial: Literal["", "N", "C", "NC"] = ""
     """The ends of the motif that the instance lacks."""
     level: Literal["family", "clan"] = "family"

@@ -1,10 +1,13 @@
+import os
 import random
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from cavscan import Dictionary, Protein, Scanner, read_proteins, read_regions
+from cavscan import Dictionary, Protein, Scanner, native, read_proteins, read_regions
 from cavscan.core import AMINO_ACIDS
 from cavscan.encoders.cpu import CpuEncoder
 from cavscan.errors import DictionaryError, ModelError, UsageError
@@ -38,6 +41,17 @@ def test_company_order_and_threads_change_nothing(results, proteins, seed, threa
         expected = results[result.protein.id]
         assert result.calls == expected.calls
         assert all(np.array_equal(track, expected.tracks[motif]) for motif, track in result.tracks.items())
+
+
+def test_float32_kernels_give_the_same_calls_with_scores_within_five_percent(results, data, tmp_path):
+    command = [sys.executable, "-m", "cavscan", "scan", data / "proteins.faa", "--tsv", tmp_path / "calls.tsv"]
+    subprocess.run(command, env=os.environ | {"CAVSCAN_KERNELS": native.USABLE[:2][-1]}, check=True)
+    ours = [call for result in results.values() for call in result.calls]
+    for call, other in zip(ours, read_regions(tmp_path / "calls.tsv"), strict=True):
+        assert (call.protein, call.motif.clan) == (other.protein, other.motif.clan)
+        if call.motif == other.motif:  # close sisters may swap
+            assert (call.start, call.end) == pytest.approx((other.start, other.end), abs=2)
+            assert call.score == pytest.approx(other.score, rel=0.05)
 
 
 def test_domains_across_tile_joins_are_called_once(scanner, proteins):

@@ -56,7 +56,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--evalue",
         type=_evalue,
         metavar="X",
-        help="a further limit: the chance hits this good to expect in 1,000 proteins of 400 residues",
+        help="the most chance hits to expect in 1,000 proteins of 400 residues; default: at most one for each motif",
     )
     search.add_argument("--keep-losers", action="store_true", help="also report, marked, calls that lost their region")
     outputs = parser.add_argument_group("outputs", "With none named, the TSV goes to standard output.")
