@@ -295,3 +295,8 @@ def test_manifest_cannot_name_other_files(tmp_path, listed):
     with pytest.raises(InputError, match="damaged"):
         write({"tracks": tmp_path / "tracks"}, [])
     assert all(path.exists() for path in notes)
+
+
+def test_a_track_that_is_gone_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"gone\.bedgraph: the folder lists this track"):
+        list(bedgraph.read_bedgraph(tmp_path / "gone.bedgraph", {}))

@@ -111,7 +111,10 @@ def read_lengths(folder: PathLike) -> dict[str, int]:
 
 def read_bedgraph(path: PathLike, lengths: dict[str, int], protein: str | None = None) -> Iterator[tuple[str, Track]]:
     """Each protein's id and track, in the file's order. A track has to cover its protein, as a scan's does."""
-    content = Path(path).read_bytes().removeprefix(codecs.BOM_UTF8)
+    try:
+        content = Path(path).read_bytes().removeprefix(codecs.BOM_UTF8)
+    except OSError as error:
+        raise InputError(f"the folder lists this track, but it cannot be read: {error.strerror}", path) from None
     if protein and protein.encode() not in content:
         return
 
