@@ -300,3 +300,10 @@ def test_manifest_cannot_name_other_files(tmp_path, listed):
 def test_a_track_that_is_gone_is_named(tmp_path):
     with pytest.raises(InputError, match=r"gone\.bedgraph: the folder lists this track"):
         list(bedgraph.read_bedgraph(tmp_path / "gone.bedgraph", {}))
+
+
+def test_an_endlessly_nested_list_of_tracks_is_a_clear_error(tmp_path):
+    (tmp_path / bedgraph.LENGTHS).write_text("")
+    (tmp_path / bedgraph.MANIFEST).write_text("[" * 100_000)
+    with pytest.raises(InputError, match=bedgraph.MANIFEST):
+        bedgraph.read_tracks(tmp_path)

@@ -84,7 +84,7 @@ class Weights:
     def config(self) -> dict[str, Any]:
         try:
             return dict(json.loads((self.folder / "config.json").read_bytes()))
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, RecursionError) as error:
             raise ModelError(f"{self.folder / 'config.json'} is damaged: {error}") from None
 
 

@@ -93,7 +93,7 @@ def read_manifest(folder: Path) -> dict[str, str]:
         motifs: dict[str, str] = json.loads((folder / MANIFEST).read_bytes())
         if all(name in (file_name(motif), file_name(motif, ".bw")) for name, motif in motifs.items()):
             return motifs
-    except (ValueError, TypeError, AttributeError):
+    except (ValueError, TypeError, AttributeError, RecursionError):
         pass
     raise InputError("the list of tracks is damaged", folder / MANIFEST)
 
