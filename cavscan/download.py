@@ -12,12 +12,7 @@ from cavscan.dictionary import DEFAULT_DICTIONARY, DEFAULT_NAME, Dictionary
 from cavscan.dictionary.file import MAX_BYTES
 from cavscan.encoders.models import FILES, Weights, find_weights
 from cavscan.errors import DictionaryError, InputError, UsageError
-from cavscan.files import replacing
-
-
-def file_checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+from cavscan.files import file_checksum, replacing
 
 
 def _safe(name: str) -> str:

@@ -1,6 +1,7 @@
 """Opening inputs, and writing outputs so that nothing half-written looks finished."""
 
 import errno
+import hashlib
 import io
 import os
 import re
@@ -115,6 +116,11 @@ def rereadable(path: PathLike) -> Iterator[PathLike]:
         shutil.copyfileobj(source, copy)
         copy.flush()
         yield _Copy(copy.name, str(path))
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _identity(path: PathLike, dash: int) -> Hashable:

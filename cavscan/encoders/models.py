@@ -1,6 +1,5 @@
 """The known models, and finding their weights."""
 
-import hashlib
 import json
 import logging
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cavscan.errors import ModelError
-from cavscan.files import PathLike
+from cavscan.files import PathLike, file_checksum
 
 log = logging.getLogger(__name__)
 
@@ -102,8 +101,7 @@ def find_weights(name: PathLike, expected: ModelId | None = None) -> Weights:
         asked = ModelId(asked.id, folder.name, asked.checksum)
     if missing := [file for file in FILES if not (folder / file).is_file()]:
         raise ModelError(f"{folder} lacks {' and '.join(missing)}")
-    with (folder / "model.safetensors").open("rb") as file:
-        checksum = hashlib.file_digest(file, "sha256").hexdigest()
+    checksum = file_checksum(folder / "model.safetensors")
     found = next((m for m in KNOWN.values() if m.checksum == checksum), ModelId(asked.id, asked.revision, checksum))
     wanted = expected or asked
     if wanted.checksum not in ("", checksum):
