@@ -1,4 +1,4 @@
-"""The GPU path, run on the processor with batches switched on."""
+"""The GPU path: on a GPU if there is one, and else on the processor with batches switched on."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from cavscan.alignment import COLUMN, FEATURES, from_signs, to_features
-from cavscan.encoders import torch_prefilter
+from cavscan.encoders import choose_device, torch_prefilter
 from cavscan.encoders.cpu import CpuEncoder
 from cavscan.encoders.device import Device
 from cavscan.encoders.esm2 import Checkpoint
@@ -20,6 +20,7 @@ from cavscan.formats.fasta import read_proteins
 from cavscan.prefilter import CpuPrefilter
 from cavscan.projection import Projection
 
+DEVICE = choose_device("auto")
 LAYERS = (2, 4, 6)
 CUDA_FULL = torch.cuda.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
 
@@ -37,7 +38,7 @@ def sequences(data):
 
 
 def batching(weights, layers=LAYERS, dtype=torch.float32):
-    return TorchEncoder(weights, layers, "cpu", dtype=dtype, batch_residues=1000)
+    return TorchEncoder(weights, layers, DEVICE, dtype=dtype, batch_residues=1000)
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,6 @@
 
 import json
 import math
-import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -66,8 +65,7 @@ def build(plan: str) -> bytes:
 
 
 def use(path: Path) -> None:
-    with warnings.catch_warnings(action="error"):
-        whole = Dictionary.load(path)
+    whole = Dictionary.load(path)
     assert whole.layer > 0 and whole.bounds[-1] == len(whole.vectors)
     assert all(np.isfinite(whole.facts[name]).all() for name in whole.facts.dtype.names)
     if whole.projection:

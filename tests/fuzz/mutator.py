@@ -1,4 +1,4 @@
-"""Feed parsers damaged files. Any exception but CavscanError is a fault, and so is a hang.
+"""Feed parsers damaged files. Any exception but CavscanError is a fault, and so is a hang or a Python warning.
 
 python -m tests.fuzz.mutator --seconds 600 [TARGET ...]
 """
@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 import traceback
+import warnings
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
@@ -78,7 +79,8 @@ def trials(target: str, seed: int, folder: Path) -> Iterator[bool]:
         path.write_bytes(data)
         signal.setitimer(signal.ITIMER_PROF, HANG)
         try:
-            parse(path)
+            with warnings.catch_warnings(action="error"):
+                parse(path)
             accepted = True
         except CavscanError:
             accepted = False
@@ -92,17 +94,17 @@ def trials(target: str, seed: int, folder: Path) -> Iterator[bool]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"default: {' '.join(TARGETS)}")
-    parser.add_argument("--seconds", type=float, default=15, help="for each target")
+    parser.add_argument("--seconds", type=float, default=15, help="of processor time, for each target")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     logging.disable()
     faults = 0
     for target in args.targets or TARGETS:
-        end = time.monotonic() + args.seconds
+        end = time.process_time() + args.seconds
         with tempfile.TemporaryDirectory() as folder:
             try:
                 runs = list(
-                    takewhile(lambda _, end=end: time.monotonic() < end, trials(target, args.seed, Path(folder)))
+                    takewhile(lambda _, end=end: time.process_time() < end, trials(target, args.seed, Path(folder)))
                 )
                 print(f"{target}: {len(runs):,} files, {sum(runs):,} accepted, no fault", flush=True)
             except (Exception, Hang):
