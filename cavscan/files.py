@@ -19,6 +19,7 @@ from typing import BinaryIO, TextIO
 from xopen import xopen
 
 from cavscan.errors import InputError, OutputError
+from cavscan.text import plain_line
 
 PathLike = str | os.PathLike[str]
 
@@ -58,8 +59,8 @@ def _binary_input(path: PathLike) -> Iterator[BinaryIO]:
         os.close(descriptor)
 
 
-def numbered_pieces(path: PathLike, errors: str = "surrogateescape") -> Iterator[tuple[int, str]]:
-    """As `numbered_lines`, but a line over MAX_LINE comes in pieces that share its number."""
+def numbered_pieces(path: PathLike, errors: str = "surrogateescape", ended: bool = False) -> Iterator[tuple[int, str]]:
+    """As `numbered_lines`, but control characters stay, and a line over MAX_LINE comes in pieces with one number."""
     with _binary_input(path) as raw:
         number = 1
         try:
@@ -71,6 +72,8 @@ def numbered_pieces(path: PathLike, errors: str = "surrogateescape") -> Iterator
                             raise InputError(cause, path, number)
                         # Files joined with cat bring their byte-order marks along.
                         piece = piece.removeprefix("\ufeff")
+                    if ended and not piece.endswith("\n") and len(piece) < MAX_LINE:
+                        raise InputError("the file is cut short: its last line has no end", path, number)
                     yield number, piece.removesuffix("\n")
                     number += piece.endswith("\n")
         except (InputError, MemoryError):
@@ -81,15 +84,16 @@ def numbered_pieces(path: PathLike, errors: str = "surrogateescape") -> Iterator
             raise InputError(f"the file is damaged or unreadable ({error})", path) from None
 
 
-def numbered_lines(path: PathLike, errors: str = "surrogateescape") -> Iterator[tuple[int, str]]:
+def numbered_lines(path: PathLike, errors: str = "surrogateescape", ended: bool = False) -> Iterator[tuple[int, str]]:
     """The lines of a text file, plain or compressed, without their ends and counted from 1. `-` is standard input.
 
-    Bytes that are not UTF-8 are refused, unless `errors` is "replace".
+    Bytes that are not UTF-8 are refused, unless `errors` is "replace". Control characters are made harmless.
+    `ended` is for files that a program wrote, whose last line has its end unless they were cut.
     """
-    for number, line in numbered_pieces(path, errors):
+    for number, line in numbered_pieces(path, errors, ended):
         if len(line) >= MAX_LINE:
             raise InputError(f"the line is over the limit of {MAX_LINE:,} characters", path, number)
-        yield number, line
+        yield number, plain_line(line)
 
 
 @dataclass(frozen=True)
@@ -230,3 +234,13 @@ def text_output(path: PathLike) -> Iterator[TextIO]:
             compression = suffix[1:] if suffix in COMPRESSED else None
             temporary = stack.enter_context(replacing(path))
             yield stack.enter_context(xopen(temporary, "wt", newline="", threads=0, format=compression))
+
+
+def stage_text(stack: ExitStack, path: PathLike, lines: Iterable[str]) -> None:
+    """Write one of several outputs. A file meets a full disk now, and takes its place when the stack closes."""
+    handle = stack.enter_context(text_output(path))
+    handle.writelines(lines)
+    if is_stream(path):
+        handle.flush()
+    else:
+        handle.close()

@@ -1,9 +1,12 @@
 """The `--clans` option, which `evaluate` and `compare` share."""
 
 import argparse
+import logging
 from collections.abc import Iterable
 
 from cavscan.core import Motif, Region
+
+log = logging.getLogger(__name__)
 
 
 def add_clans(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +22,11 @@ def known_motifs(path: str | None, regions: Iterable[Region]) -> dict[str, Motif
     if path:
         from cavscan.formats.clans import read_clans
 
-        return read_clans(path)
+        listed = read_clans(path)
+        known, met = {*listed, *(motif.name for motif in listed.values())}, {region.motif.id for region in regions}
+        if met and known.isdisjoint(met):
+            log.warning("%s lists none of the motifs, such as %s, so each is a clan of its own", path, min(met))
+        return listed
     from cavscan.dictionary import Dictionary
 
     shipped = {motif.id: motif for motif in Dictionary.load().motifs}

@@ -6,10 +6,10 @@ import argparse
 import logging
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cavscan.cli.clans import add_clans, known_motifs
+from cavscan.cli.ids import with_ids_of
 from cavscan.cli.lines import write_lines
 from cavscan.core import Motif, Region
 
@@ -58,31 +58,19 @@ def _their_annotation(features: Sequence[Feature], known: Mapping[str, Motif]) -
     return best
 
 
-def _with_our_ids(theirs: Sequence[Region], ours: Sequence[Region]) -> list[Region]:
-    from cavscan.formats.names import match_ids
-
-    ids = match_ids({region.protein for region in theirs}, (call.protein for call in ours))
-    if ours and theirs and not ids:
-        log.warning("the files share no protein id: %s against %s, for example", ours[0].protein, theirs[0].protein)
-    return [replace(region, protein=ids.get(region.protein, region.protein)) for region in theirs]
-
-
 def run(args: argparse.Namespace) -> None:
     from cavscan.comparison import compare, count, identify
     from cavscan.files import check_outputs
-    from cavscan.formats.annotations import read_features, read_regions
+    from cavscan.formats.annotations import read_annotation, read_regions
     from cavscan.formats.comparison import comparison_lines
     from cavscan.formats.merged import merged_lines
-    from cavscan.formats.tables import Faults
 
     table = args.tsv or (None if args.merged else "-")
     check_outputs([table, args.merged], [args.ours, args.theirs, args.clans])
-    ours, faults = read_regions(args.ours), Faults()
-    features = [feature for feature in read_features(args.theirs, faults) if not feature.incidental]
-    faults.check()
+    ours, features = read_regions(args.ours), read_annotation(args.theirs)
     hits = [feature.region for feature in features]
     known = {call.motif.id: call.motif for call in ours} | known_motifs(args.clans, [*hits, *ours])
     theirs = identify(hits, known) if args.all_hits else _their_annotation(features, known)
-    pairs = compare(identify(ours, known), _with_our_ids(theirs, ours))
+    pairs = compare(identify(ours, known), with_ids_of(ours, theirs))
     write_lines([(table, comparison_lines(pairs)), (args.merged, merged_lines(pairs, any(map(_is_hmmer, features))))])
     log.info(", ".join(f"{number:,} {verdict.replace('_', ' ')}" for verdict, number in count(pairs).items()))

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from cavscan.cli.clans import add_clans, known_motifs
+from cavscan.cli.ids import with_ids_of
 from cavscan.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,9 +33,8 @@ def run(args: argparse.Namespace) -> None:
     calls, truth = read_regions(args.calls), read_regions(args.truth)
     if not truth:
         raise InputError("holds no regions, so there is nothing to score against", args.truth)
-    if calls and {call.protein for call in calls}.isdisjoint(true.protein for true in truth):
-        log.warning("the files share no protein id: %s against %s, for example", calls[0].protein, truth[0].protein)
-    elif calls and {call.motif.id for call in calls}.isdisjoint(true.motif.id for true in truth):
+    truth = with_ids_of(calls, truth)
+    if calls and {call.motif.id for call in calls}.isdisjoint(true.motif.id for true in truth):
         log.warning("the files share no motif id: %s against %s, for example", calls[0].motif.id, truth[0].motif.id)
     motifs = known_motifs(args.clans, [*truth, *calls])
     result = evaluate(calls, truth, {family: motif.clan for family, motif in motifs.items()})

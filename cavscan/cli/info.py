@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import Dictionary
     from cavscan.dictionary.file import FORMAT
-    from cavscan.formats.tsv import cell
+    from cavscan.formats.headed import cell
 
     dictionary = Dictionary.load(args.dictionary)
     if args.list or args.search is not None:

@@ -6,11 +6,9 @@ from contextlib import ExitStack
 
 def write_lines(outputs: Iterable[tuple[str | None, Iterable[str]]]) -> None:
     """Write the lines to each path that is given. No file takes its place until all are written."""
-    from cavscan.files import text_output
+    from cavscan.files import stage_text
 
     with ExitStack() as stack:
         for path, lines in outputs:
             if path:
-                handle = stack.enter_context(text_output(path))
-                handle.writelines(lines)
-                handle.flush()
+                stage_text(stack, path, lines)

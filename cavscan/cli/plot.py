@@ -2,10 +2,10 @@
 
 import argparse
 import logging
-from dataclasses import replace
 
 from cavscan.cli.reading import reading
 from cavscan.cli.report import add_scan_files
+from cavscan.core import Region
 
 log = logging.getLogger(__name__)
 
@@ -28,29 +28,27 @@ def run(args: argparse.Namespace) -> None:
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
 
     from cavscan.files import check_outputs
-    from cavscan.formats.annotations import read_regions
+    from cavscan.formats.annotations import read_regions_on
+    from cavscan.formats.bedgraph import track_paths
     from cavscan.formats.fasta import read_proteins
-    from cavscan.formats.names import match_ids
     from cavscan.report.canvas import figure_format
     from cavscan.report.figure import plot_protein
-    from cavscan.report.inputs import assemble, check_regions, find_protein, track_paths
+    from cavscan.report.inputs import assemble, check_regions, find_protein
 
     figure_format(args.out)
     check_outputs([args.out], [args.calls, args.proteins, args.known, *track_paths(args.tracks)])
     proteins = list(read_proteins(args.proteins, **reading(args)))
     protein = find_protein(proteins, args.protein)
-    calls = read_regions(args.calls)
-    own = [call for call in calls if call.protein == protein.id]
-    check_regions(own, [protein], args.calls)
-    if not own:
-        log.warning("%s has no call on %s", args.calls, protein.id)
-    known = []
-    if args.known:
-        regions = read_regions(args.known)
-        ids = match_ids({region.protein for region in regions}, (each.id for each in proteins))
-        known = [replace(region, protein=protein.id) for region in regions if ids.get(region.protein) == protein.id]
-        check_regions(known, [protein], args.known)
-        if not known:
-            log.warning("%s has no annotation of %s", args.known, protein.id)
+    lengths = {each.id: len(each.sequence) for each in proteins}
+
+    def regions_in(path: str, what: str) -> list[Region]:
+        found = [region for region in read_regions_on(path, lengths, args.proteins) if region.protein == protein.id]
+        check_regions(found, lengths, path)
+        if not found:
+            log.warning("%s has no %s %s", path, what, protein.id)
+        return found
+
+    own = regions_in(args.calls, "call on")
+    known = regions_in(args.known, "annotation of") if args.known else []
     plot_protein(assemble([protein], own, args.tracks)[0], args.out, known)
     log.info("wrote %s", args.out)

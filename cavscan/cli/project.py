@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from cavscan.cli.lines import write_lines
+from cavscan.cli.reading import add_reading, reading
 from cavscan.errors import InputError, UsageError
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tracks", metavar="DIR", help="a scan's folder of bedGraph tracks, to project too")
     parser.add_argument("--genome-tracks", metavar="DIR", help="the folder for the projected tracks")
     parser.add_argument("--unplaced", metavar="TSV", help="every call and protein that has no place, with the reason")
+    add_reading(parser)
 
 
 def _outlines(args: argparse.Namespace) -> dict[str, Outline] | None:
@@ -38,7 +40,7 @@ def _outlines(args: argparse.Namespace) -> dict[str, Outline] | None:
     lengths = read_lengths(args.tracks) if args.tracks else {}
     if not args.proteins:
         return {protein: Outline(length) for protein, length in lengths.items()} if args.tracks else None
-    outlines = {protein.id: Outline.of(protein) for protein in read_proteins(args.proteins)}
+    outlines = {protein.id: Outline.of(protein) for protein in read_proteins(args.proteins, **reading(args))}
     for protein, length in lengths.items():
         if outlines.setdefault(protein, Outline(length)).length != length:
             found = outlines[protein].length
@@ -59,17 +61,22 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError("--tracks and --genome-tracks go together: the folder to read, and the folder to write")
     from cavscan.evaluation import winners
     from cavscan.files import check_outputs
-    from cavscan.formats.annotations import read_regions
+    from cavscan.formats.annotations import read_regions_on
+    from cavscan.formats.bedgraph import SUFFIX, track_files, track_paths
     from cavscan.genome.genes import Genes
     from cavscan.genome.output import bed12_lines, gff3_lines, unplaced_lines
     from cavscan.genome.projection import Projector
-    from cavscan.genome.tracks import bedgraphs, projecting_tracks
+    from cavscan.genome.tracks import projecting_tracks
+    from cavscan.output.folder import check_neighbours
 
     bed = args.bed or (None if args.gff3 or args.genome_tracks else "-")
-    inputs = [args.calls, args.genes, args.proteins, args.tracks]
+    inputs = [args.calls, args.genes, args.proteins, args.tracks, *track_paths(args.tracks)]
     check_outputs([bed, args.gff3, args.unplaced], inputs, [args.genome_tracks])
-    tracks = bedgraphs(args.tracks) if args.tracks else {}
-    calls, outlines, genes = winners(read_regions(args.calls)), _outlines(args), Genes(args.genes)
+    if args.genome_tracks:
+        check_neighbours([bed, args.gff3, args.unplaced], args.genome_tracks, SUFFIX)
+    tracks, outlines = track_files(args.tracks) if args.tracks else {}, _outlines(args)
+    lengths = {protein: outline.length for protein, outline in (outlines or {}).items()}
+    calls, genes = winners(read_regions_on(args.calls, lengths, args.proteins or args.tracks)), Genes(args.genes)
     projector = Projector(genes, outlines)
     placed, unplaced = projector.project_all(calls)
     with projecting_tracks(tracks, projector, args.genome_tracks) if args.tracks else nullcontext():

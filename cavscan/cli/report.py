@@ -26,19 +26,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.files import check_outputs
-    from cavscan.formats.annotations import read_regions
+    from cavscan.formats.annotations import read_regions_on
+    from cavscan.formats.bedgraph import track_paths
     from cavscan.formats.comparison import read_comparison
     from cavscan.formats.fasta import read_proteins
-    from cavscan.report.inputs import assemble, check_pairs, check_regions, track_paths
+    from cavscan.report.inputs import assemble, check_pairs, check_regions, pairs_with_ids
     from cavscan.report.page import write_report
 
     check_outputs([args.out], [args.calls, args.proteins, args.comparison, *track_paths(args.tracks)])
     proteins = list(read_proteins(args.proteins, **reading(args)))
-    calls = read_regions(args.calls)
-    check_regions(calls, proteins, args.calls)
-    pairs = read_comparison(args.comparison) if args.comparison else []
+    lengths = {protein.id: len(protein.sequence) for protein in proteins}
+    calls = read_regions_on(args.calls, lengths, args.proteins)
+    check_regions(calls, lengths, args.calls)
+    pairs = pairs_with_ids(read_comparison(args.comparison), lengths) if args.comparison else []
     check_pairs(pairs, calls, args.comparison)
-    check_regions((pair.theirs for pair in pairs if pair.theirs), proteins, args.comparison)
+    check_regions((pair.theirs for pair in pairs if pair.theirs), lengths, args.comparison)
     title = args.title or Path(args.proteins).name
     write_report(assemble(proteins, calls, args.tracks), args.out, pairs=pairs, title=title)
     log.info("wrote %s", args.out)

@@ -1,20 +1,21 @@
 """Annotations of proteins, in whichever table they come."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Literal
-from urllib.parse import unquote
 
 from cavscan.core import Call, Motif, Region
 from cavscan.errors import InputError
 from cavscan.files import PathLike, rereadable
 from cavscan.formats import bed, domtblout, sniff, tsv
-from cavscan.formats.features import Feature, select, uniprot_feature
-from cavscan.formats.names import motif_named, motif_of_file
-from cavscan.formats.tables import MAX_HEADER_ROWS, Faults, Row, attributes, rows
+from cavscan.formats.features import Feature, select, uniprot_feature, without_weak
+from cavscan.formats.headed import uncell
+from cavscan.formats.names import motif_named, motif_of_file, with_ids
+from cavscan.formats.tables import MAX_HEADER_ROWS, Faults, Row, attributes, decoded, rows
 
 _BLOCKS = re.compile(r"[0-9]{1,15}(,[0-9]{1,15})+,?")
+_POSITION_NAME = re.compile(r"(?:.*[_. ]|ali|aln|env|seq|chrom)?(?:start|begin|from|end|stop|to)", re.IGNORECASE)
 _PARTIAL: dict[str, Literal["N", "C", "NC"]] = {"N": "N", "C": "C", "NC": "NC"}
 
 
@@ -51,7 +52,7 @@ def _gff(row: Row) -> Feature | None:
         raise row.error(f"the strand (column 7) is {row[6][:30]!r}, where GFF has +, - or .")
     if row[2] == "polypeptide":  # InterProScan's row for the whole protein
         return None
-    protein, score = unquote(_protein(row)), row.number(5, "score", 0.0)
+    protein, score = decoded(_protein(row)), row.number(5, "score", 0.0)
     values = {key.lower(): ",".join(value) for key, value in attributes(row[8]).items()}
     name, note = values.get("name", ""), values.get("note", "")
     if row[1] == "UniProtKB":
@@ -79,8 +80,8 @@ def _interproscan(row: Row) -> Feature:
     if not row[4]:
         raise row.error("the signature (column 5) is missing")
     # Column 9 is an E-value for some analyses and a score for others, so it cannot rank regions.
-    motif = motif_named(tsv.uncell(row[4]), "", "" if row[5] == "-" else tsv.uncell(row[5]))
-    region = Region(tsv.uncell(_protein(row)), start, end, motif)
+    motif = motif_named(uncell(row[4]), "", "" if row[5] == "-" else uncell(row[5]))
+    region = Region(uncell(_protein(row)), start, end, motif)
     return Feature(region, row.line, row[3], protein_length=row.integer(2, "length"))
 
 
@@ -98,18 +99,30 @@ def _table(parse: Callable[[Row], Feature | None], path: PathLike, faults: Fault
 def _is_calls(row: Row) -> bool:
     """Whether this is the header of cavscan's TSV, or a row that has lost it."""
     names = {field.lower() for field in row}
-    if names >= {"protein", "start", "end", "motif"} and "evalue" not in names:
+    if names >= {"protein", "motif", "evalue"} or row[8] in ("family", "clan"):
+        return True
+    if names >= {"protein", "start", "end"} and ("motif" in names or names <= set(tsv.COLUMNS)):
         raise row.error(
             "this could be BED, whose starts count from 0, or part of cavscan's TSV, whose starts count from 1; "
             "for BED, put # before this header, and for the TSV, keep all its columns"
         )
-    return names >= {"protein", "motif", "evalue"} or row[8] in ("family", "clan")
+    return False
+
+
+def _check_bed_header(header: Row) -> None:
+    for column in (0, 3, 4):
+        if _POSITION_NAME.fullmatch(header[column]):
+            raise header.error(
+                f"column {column + 1} is headed {header[column][:30]!r}, but BED's columns are the protein, "
+                "the start (counted from 0), the end, the motif and a score; put them in that order"
+            )
 
 
 def _read(path: PathLike, faults: Faults) -> list[Feature]:
     found = sniff.format_of_file(path)
     if found in sniff.SEQUENCE_FORMATS:
         raise InputError(f"this looks like {found}, not a table of annotations", path)
+    header = None
     for row in islice(rows(path), MAX_HEADER_ROWS + 1):
         if _is_calls(row):
             return [Feature(call) for call in tsv.read_calls(path)]
@@ -122,9 +135,12 @@ def _read(path: PathLike, faults: Faults) -> list[Feature]:
         if row.is_integer(1, 2, 3, 4, 8, 9, 10) and len(row[5]) > 1:
             return _table(_pfam_scan, path, faults, 1)
         if row.is_integer(1, 2):
+            if header and len(header) >= len(row):
+                _check_bed_header(header)
             break
         if row.is_integer(3, 4):
             return _table(_gff, path, faults, 3)
+        header = row
     if found == sniff.GFF:
         return _table(_gff, path, faults, 3)
     unnamed = motif_of_file(path)
@@ -137,13 +153,29 @@ def read_features(path: PathLike, faults: Faults) -> list[Feature]:
         return _read(source, faults)
 
 
+def read_annotation(path: PathLike) -> list[Feature]:
+    """The features that count without being asked for, from a table without a bad row."""
+    faults = Faults()
+    features = read_features(path, faults)
+    faults.check()
+    return select(features, path, None, None)
+
+
 def read_regions(path: PathLike) -> list[Region]:
     """BED, GFF3, cavscan's TSV, --domtblout, pfam_scan or InterProScan TSV, told apart by content, in file order.
 
     cavscan's TSV and GFF3 give Call objects, and so does a loser in its BED. Of UniProt's GFF, only domains, repeats
     and motifs are read. One error lists all bad lines.
     """
-    faults = Faults()
-    features = read_features(path, faults)
+    return [feature.region for feature in read_annotation(path)]
+
+
+def read_regions_on(path: PathLike, lengths: Mapping[str, int], source: PathLike) -> list[Region]:
+    """As `read_regions`, to lay on the proteins of `source`: with their ids, and without HMMER's chance hits."""
+    features, faults = without_weak(read_annotation(path), path), Faults()
+    regions = with_ids([feature.region for feature in features], lengths)
+    for feature, region in zip(features, regions, strict=True):
+        if region.protein in lengths and (cause := feature.length_fault(lengths[region.protein], source)):
+            faults.add(InputError(cause, path, feature.line), feature.line or 0)
     faults.check()
-    return [feature.region for feature in select(features, path, None, None)]
+    return regions

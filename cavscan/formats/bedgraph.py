@@ -15,11 +15,13 @@ from numpy.typing import NDArray
 from cavscan.core import Result
 from cavscan.errors import InputError
 from cavscan.files import PathLike, numbered_lines
+from cavscan.text import plain
 
 SUFFIX = ".bedgraph"
 LENGTHS = "lengths.tsv"
 MANIFEST = ".cavscan-tracks.json"  # by file name, the motif id of each track that cavscan put in the folder
 LONGEST_STEM = 200  # bytes; file systems allow 255
+HIGHEST = 1e6  # far above any real track; `_numerals` makes a table this long
 _BLOCK = re.compile(rb"(\S+).*(?:\s+\1[ \t].*)*+")  # the lines of one protein
 
 Track = NDArray[np.float32]
@@ -37,7 +39,7 @@ def file_name(motif_id: str, suffix: str = SUFFIX) -> str:
 
 def runs(track: Track) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
     """The starts, ends and values, in thousandths, of the stretches that round to one value."""
-    values = np.rint(np.asarray_chkfinite(track, np.float64) * 1000).astype(np.int64)
+    values = np.rint(np.asarray_chkfinite(track, np.float64).clip(-HIGHEST, HIGHEST) * 1000).astype(np.int64)
     starts = np.flatnonzero(np.diff(values, prepend=values[:1] + 1))
     return starts, np.append(starts, len(values))[1:], values[starts]
 
@@ -82,10 +84,18 @@ def track_files(folder: PathLike, suffix: str = SUFFIX) -> dict[str, Path]:
         raise InputError(f"not a finished folder of tracks: it has no {LENGTHS}", folder)
     if (folder / MANIFEST).exists():
         motifs = read_manifest(folder)
-        if not all(name.endswith(suffix) for name in motifs):
-            raise InputError(f"the tracks in this folder are not {suffix} files", folder)
-        return {motif: folder / name for name, motif in motifs.items()}
-    return {unquote(path.stem): path for path in sorted(folder.glob(f"*{suffix}"))}
+    else:
+        found = sorted([*folder.glob(f"*{SUFFIX}*"), *folder.glob("*.bw")])
+        own = [path for path in found if path.name.endswith(suffix)]
+        motifs = {path.name: plain(unquote(path.stem)) for path in own or found}
+    if other := [name for name in motifs if not name.endswith(suffix)]:
+        raise InputError(f"the tracks in this folder are not {suffix} files: it has {other[0]}", folder)
+    return {motif: folder / name for name, motif in motifs.items()}
+
+
+def track_paths(folder: PathLike | None) -> list[Path]:
+    """Every file that is read from a folder of bedGraphs."""
+    return [*track_files(folder).values(), Path(folder, LENGTHS), Path(folder, MANIFEST)] if folder else []
 
 
 def read_manifest(folder: Path) -> dict[str, str]:
@@ -125,7 +135,9 @@ def read_bedgraph(path: PathLike, lengths: dict[str, int], protein: str | None =
         name = block[1].decode(errors="replace")
         if protein in (None, name):
             try:
-                table = np.loadtxt(block[0].decode().splitlines(), "U1,f8,f8,f8", comments=None, ndmin=1)
+                if not (text := block[0].decode().strip()):  # blanks that are not ASCII
+                    continue
+                table = np.loadtxt(text.splitlines(), "U1,f8,f8,f8", comments=None, ndmin=1)
             except ValueError:
                 raise fault(f"the lines of {name} are not: id, start, end, value", block) from None
             starts, ends, values = table["f1"], table["f2"], table["f3"]

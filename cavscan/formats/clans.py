@@ -3,7 +3,9 @@
 import re
 
 from cavscan.core import Motif
+from cavscan.errors import InputError
 from cavscan.files import PathLike
+from cavscan.formats.names import motif_named
 from cavscan.formats.tables import rows
 
 
@@ -11,12 +13,14 @@ def read_clans(path: PathLike) -> dict[str, Motif]:
     """Each family's name, description and clan, by accession."""
     motifs: dict[str, Motif] = {}
     for index, row in enumerate(rows(path)):
-        accession, clan = row[0], row[1].replace("\\N", "")
+        accession, clan = row[0], "" if row[1] in ("\\N", "NA") else row[1]
         if not re.fullmatch(r"[^\s|]+", accession) or not re.fullmatch(r"(CL\d+)?", clan) or len(row) < 4:
             if index == 0 and not re.search(r"\d", accession):
                 continue
             raise row.error("expected the columns of Pfam-A.clans.tsv: accession, clan, clan name, name, description")
-        motif = Motif(accession, row[3], row[4], clan)
-        if motifs.setdefault(accession, motif) != motif:
+        motif = motif_named(accession, row[3], row[4], clan)
+        if motifs.setdefault(motif.id, motif) != motif:
             raise row.error(f"{accession} is listed twice, and differently")
+    if not motifs:
+        raise InputError("lists no family", path)
     return motifs

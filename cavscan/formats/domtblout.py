@@ -7,7 +7,7 @@ from cavscan.errors import InputError
 from cavscan.files import PathLike, numbered_lines
 from cavscan.formats.features import Feature
 from cavscan.formats.names import motif_named
-from cavscan.formats.tables import Faults, Row
+from cavscan.formats.tables import Faults, Row, split_line
 
 FIELDS = 22
 INCLUSION_EVALUE = 0.01
@@ -66,6 +66,7 @@ def read_domains(path: PathLike, faults: Faults) -> list[Feature]:
             finish()
             program, curated = "", False
         elif line.strip() and not line.startswith("#"):
-            table.append(Row(line.strip().split(None, FIELDS), path, number))
+            words = line.strip().split(None, FIELDS)
+            table.append(Row(words if len(words) >= FIELDS else split_line(line), path, number))
     finish()
     return features

@@ -1,6 +1,5 @@
 """Examples to train on, from whatever people have."""
 
-import logging
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
@@ -10,13 +9,11 @@ from cavscan.files import PathLike, rereadable
 from cavscan.formats import sniff
 from cavscan.formats.annotations import read_features
 from cavscan.formats.fasta import MAX_RESIDUES, looks_like_dna, read_proteins
-from cavscan.formats.features import Feature, commonest, label_of, select
+from cavscan.formats.features import Feature, commonest, label_of, select, without_weak
 from cavscan.formats.names import aliases, match_ids, motif_named, motif_of_file
 from cavscan.formats.stockholm import read_families
 from cavscan.formats.tables import Faults
 from cavscan.formats.uniprot import read_entries
-
-log = logging.getLogger(__name__)
 
 # HH-suite keeps secondary structure in an A3M as though it were sequences.
 _NOT_SEQUENCES = ("ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_dssp")
@@ -42,9 +39,8 @@ def _fault(feature: Feature, protein: Protein | None, source: PathLike) -> str:
     if protein is None:
         return f"the id {region.protein} matches no protein in {source}, or matches several"
     length = len(protein.sequence)
-    # HMMER counts a final stop.
-    if feature.protein_length not in (None, length, length + 1):
-        return f"{region.protein} has {feature.protein_length} residues here, but {length} in {source}"
+    if cause := feature.length_fault(length, source):
+        return cause
     if region.end > length:
         return f"the end, {region.end}, is past the end of {region.protein}, which has {length} residues"
     if not 0 <= region.start < region.end:
@@ -90,13 +86,10 @@ def _cut(
 
 
 def _trusted(features: list[Feature], path: PathLike, exclude_labels: Collection[str]) -> list[Feature]:
-    if weak := sum(feature.weak for feature in features):
-        log.warning("%s: left out %d domains that miss HMMER's inclusion threshold of E = 0.01", path, weak)
     return [
         feature
-        for feature in features
-        if not feature.weak
-        and not (isinstance(feature.region, Call) and feature.region.lost_to)
+        for feature in without_weak(features, path)
+        if not (isinstance(feature.region, Call) and feature.region.lost_to)
         and not any(label in exclude_labels for label in feature.labels)
     ]
 

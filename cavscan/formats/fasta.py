@@ -15,6 +15,7 @@ from cavscan.core import Protein
 from cavscan.errors import CavscanError, InputError
 from cavscan.files import MAX_LINE, PathLike, numbered_pieces
 from cavscan.formats import sniff
+from cavscan.text import CONTROL
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,6 @@ ALPHABET_SAMPLE = 100_000
 _POSITION = re.compile(r"(?:^|(?<=\s))[0-9]+(?=\s|$)")
 _FOREIGN = re.compile(r"[^A-Za-z*.~-]")
 _GAP = re.compile(r"[-~]|\.{4}")  # A lone dot is gffread's stop; four stops in a row are far rarer than a gap.
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _NO_GAPS = str.maketrans("", "", "-.~")
 _NOTICES = {
     "stop": "with internal stops, which keep their positions and are read as X",
@@ -61,9 +61,9 @@ def _start_record(header: str, path: PathLike, line: int) -> _Record:
         raise InputError("the header has no id after '>'", path, line)
     if len(words[0]) > MAX_ID:
         raise InputError(f"the id {words[0][:30]!r}... is over the limit of {MAX_ID:,} characters", path, line)
-    if _CONTROL.search(words[0]):
+    if CONTROL.search(words[0]):
         raise InputError(f"the id {words[0]!r} holds a control character", path, line)
-    return _Record(words[0], " ".join(_CONTROL.sub(" ", "".join(words[1:])).split()), line)
+    return _Record(words[0], " ".join(CONTROL.sub(" ", "".join(words[1:])).split()), line)
 
 
 def _residues(text: str, record: _Record, ungap: bool, path: PathLike, line: int) -> str:

@@ -1,5 +1,6 @@
 """What every annotation reader yields, and the choice among it by type and note."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -10,6 +11,8 @@ from cavscan.core import Motif, Region
 from cavscan.errors import UsageError
 from cavscan.files import PathLike
 from cavscan.formats.names import motif_named
+
+log = logging.getLogger(__name__)
 
 # UniProt's GFF spells out the flat file's keys. Types that differ only in case are not listed.
 _UNIPROT_KEYS = {
@@ -51,6 +54,18 @@ class Feature:
     """A UniProt feature that is no domain, repeat or motif (a chain, a variant), and is used only on request."""
     weak: bool = False
     """Reported, but not good enough to learn from."""
+
+    def length_fault(self, length: int, source: PathLike) -> str:
+        """What is amiss if the protein has this length in `source`. HMMER counts a final stop."""
+        if self.protein_length in (None, length, length + 1):
+            return ""
+        return f"{self.region.protein} has {self.protein_length} residues here, but {length} in {source}"
+
+
+def without_weak(features: list[Feature], path: PathLike) -> list[Feature]:
+    if weak := sum(feature.weak for feature in features):
+        log.warning("%s: left out %d domains that miss HMMER's inclusion threshold of E = 0.01", path, weak)
+    return [feature for feature in features if not feature.weak]
 
 
 def _type_key(feature_type: str) -> str:

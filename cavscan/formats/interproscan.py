@@ -3,8 +3,8 @@
 import hashlib
 
 from cavscan.core import Result
+from cavscan.formats.headed import cell
 from cavscan.formats.summary import marks, winners
-from cavscan.formats.tsv import cell
 
 
 def text(result: Result) -> str:

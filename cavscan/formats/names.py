@@ -1,22 +1,27 @@
 """Names from people and from other tools: motif labels, and the several ids of one protein."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
-from cavscan.core import Motif
+from cavscan.core import Motif, Region
 from cavscan.files import COMPRESSED, PathLike, is_stream
+from cavscan.text import plain
 
 _PFAM_VERSION = re.compile(r"^(PF\d{5})\.\d+$")
 _UNIPROT_ID = re.compile(r"(?:sp|tr)\|([^|]+)\|([^|]*)")
 _NCBI_ID = re.compile(r"(?:gi\|\d+\|)?(?:ref|gb|emb|dbj|lcl)\|([^|]+)\|?")
 
+AnyRegion = TypeVar("AnyRegion", bound=Region)
+
 
 @lru_cache(maxsize=1 << 16)
 def motif_named(label: str, name: str = "", description: str = "", clan: str = "") -> Motif:
     """A motif whose id is `label` without blanks, pipes or double quotes. A label that changes stays as the name."""
-    label = _PFAM_VERSION.sub(r"\1", " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", label).split()))
+    label = _PFAM_VERSION.sub(r"\1", " ".join(plain(label).split()))
     identifier = "_".join(re.sub(r'["|]', " ", label).split()) or "motif"
     return Motif(identifier, name or ("" if identifier == label else label), description, clan)
 
@@ -55,3 +60,9 @@ def match_ids(wanted: Iterable[str], available: Iterable[str]) -> dict[str, str]
         if len(found) == 1:
             matches[identifier] = found.pop()
     return matches
+
+
+def with_ids(regions: Sequence[AnyRegion], ids: Iterable[str]) -> list[AnyRegion]:
+    """The regions, with each protein that `match_ids` finds among these ids spelled as it is there."""
+    found = match_ids({region.protein for region in regions}, ids)
+    return [replace(region, protein=found.get(region.protein, region.protein)) for region in regions]

@@ -13,7 +13,9 @@ from cavscan.errors import InputError
 from cavscan.files import PathLike, numbered_lines
 from cavscan.formats.clans import read_clans
 from cavscan.formats.examples import read_examples
-from cavscan.formats.names import aliases
+from cavscan.formats.exclusions import without_listed
+from cavscan.formats.names import motif_of_file
+from cavscan.text import CONTROL
 
 _TEXTS = ("name", "version", "model", "method", "clans", "negatives")
 _NUMBERS = ("layer", "max_examples", "residues_per_motif")
@@ -44,14 +46,18 @@ class Recipe:
 
     def examples(self) -> list[Example]:
         """The examples of every source. A motif takes its name from the clans file, or else from its first source."""
-        excluded = {word for path in self.exclude for _, line in numbered_lines(path) for word in line.split()[:1]}
         motifs: dict[str, Motif] = read_clans(self.clans) if self.clans else {}
-        return [
-            replace(example, motif=motifs.setdefault(example.motif.id, example.motif))
-            for source in self.sources
-            for example in read_examples(**source)
-            if excluded.isdisjoint(aliases(example.protein.id))
-        ]
+        examples: list[Example] = []
+        named_after: dict[str, str] = {}
+        for source in self.sources:
+            found, file = read_examples(**source), source.get("annotations", source["sequences"])
+            motif = motif_of_file(file).id
+            unnamed = "name" not in source and any(example.motif.id == motif for example in found)
+            if unnamed and named_after.setdefault(motif, file) != file:
+                cause = f"its motif would be {motif}, like that of {named_after[motif]}; give each source a name"
+                raise InputError(f"{cause}, the same one if they are one motif", file)
+            examples += (replace(each, motif=motifs.setdefault(each.motif.id, each.motif)) for each in found)
+        return without_listed(examples, self.exclude)
 
 
 class _Reader:
@@ -62,7 +68,7 @@ class _Reader:
         return InputError(cause, self.path, node.start_mark.line + 1)
 
     def text(self, key: str, node: yaml.Node) -> str:
-        if not isinstance(node, yaml.ScalarNode) or not node.value.strip() or not node.value.isprintable():
+        if not isinstance(node, yaml.ScalarNode) or not node.value.strip() or CONTROL.search(node.value):
             raise self.error(node, f"{key} takes one line of text")
         if key not in _FILES:
             return str(node.value)
@@ -86,6 +92,7 @@ class _Reader:
                 cause = "is given twice" if key in found else f"is not one of {', '.join(known)}"
                 raise self.error(name, f"{key[:40]!r} {cause}")
             found[key] = value
+        found = {key: value for key, value in found.items() if value.tag != "tag:yaml.org,2002:null"}
         if needed not in found:
             raise self.error(node, f"{needed} is missing")
         return found
@@ -94,7 +101,8 @@ class _Reader:
         keys = self.mapping(node, (*_SOURCE_TEXTS, "exclude_labels"), "fasta")
         source: dict[str, Any] = {key: self.text(key, keys[key]) for key in _SOURCE_TEXTS if key in keys}
         if "exclude_labels" in keys:
-            source["exclude_labels"] = [self.text("a label", item) for item in self.items(keys["exclude_labels"])]
+            labels = ",".join(self.text("a label", item) for item in self.items(keys["exclude_labels"]))
+            source["exclude_labels"] = [label.strip() for label in labels.split(",") if label.strip()]
         source["sequences"] = source.pop("fasta")
         return source
 
@@ -109,7 +117,9 @@ class _Reader:
             raise self.error(keys["method"], "method is profile or window")
         if "exclude" in keys:
             values["exclude"] = [self.text("exclude", item) for item in self.items(keys["exclude"])]
-        return Recipe([self.source(item) for item in self.items(keys["sources"])], **values)
+        if not (sources := self.items(keys["sources"])):
+            raise self.error(keys["sources"], "sources is empty")
+        return Recipe([self.source(item) for item in sources], **values)
 
 
 def read_recipe(path: PathLike, variables: Mapping[str, str]) -> Recipe:

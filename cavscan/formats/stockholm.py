@@ -17,6 +17,7 @@ _NO_GAPS = str.maketrans("", "", "-._~")
 class _Alignment:
     tags: dict[str, str] = field(default_factory=dict)
     rows: dict[str, list[str]] = field(default_factory=dict)
+    accessions: dict[str, str] = field(default_factory=dict)
 
     def motif(self, unnamed: Motif) -> Motif:
         accession, name, description, clan = (self.tags.get(tag, "") for tag in ("AC", "ID", "DE", "CL"))
@@ -25,8 +26,9 @@ class _Alignment:
         return motif_named(accession or name, name if accession else "", description, clan)
 
     def segments(self) -> list[Protein]:
-        rows = {name: "".join(parts) for name, parts in self.rows.items()}
-        return [Protein(name, row.translate(_NO_GAPS).upper().rstrip("*")) for name, row in rows.items()]
+        """A row's description is its accession, since Pfam names rows by entry."""
+        rows = {name: "".join(parts).translate(_NO_GAPS).upper().rstrip("*") for name, parts in self.rows.items()}
+        return [Protein(name, row, self.accessions.get(name, "")) for name, row in rows.items()]
 
 
 def read_families(path: PathLike) -> Iterator[tuple[Motif, list[Protein]]]:
@@ -54,6 +56,8 @@ def read_families(path: PathLike) -> Iterator[tuple[Motif, list[Protein]]]:
             alignment = None
         elif words[0] == "#=GF" and len(words) == 3:
             alignment.tags.setdefault(words[1], words[2].strip())
+        elif words[0] == "#=GS" and len(tagged := line.split()) == 4 and tagged[2] == "AC":
+            alignment.accessions[tagged[1]] = tagged[3]
         elif not words[0].startswith("#"):
             if len(words) != 2:
                 raise InputError(f"expected a name and its aligned residues, not {line[:30]!r}", path, number)

@@ -1,7 +1,7 @@
 """One row a protein, with or without calls, and its architecture."""
 
 from cavscan.core import Call, Result
-from cavscan.formats.tsv import cell
+from cavscan.formats.headed import cell
 
 HEADER = "protein\tlength\tcalls\tcovered\tarchitecture\tmotifs\tdescription\n"
 

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from cavscan.errors import InputError
 from cavscan.files import PathLike, numbered_lines
+from cavscan.text import plain
 
 log = logging.getLogger(__name__)
 
@@ -117,16 +118,20 @@ class Faults:
 def _cut(line: str, delimiter: str) -> list[str]:
     if line.startswith('"') or delimiter + '"' in line:
         with suppress(csv.Error):
-            return [field.strip() for field in next(csv.reader([line], delimiter=delimiter, strict=True))]
+            escape = "\\" if '\\"' in line else None  # R's way with a quote inside quotes
+            fields = csv.reader([line], delimiter=delimiter, escapechar=escape, skipinitialspace=True, strict=True)
+            return [field.strip() for field in next(fields)]
     return [field.strip() for field in line.split(delimiter)]
 
 
-def _split(line: str, columns: int | None) -> list[str]:
+def split_line(line: str, columns: int | None = None) -> list[str]:
     if "\t" in line:
         return _cut(line, "\t")
-    words = [
-        word[1:-1] if word[0] == word[-1] == '"' else word for word in line.strip().split(None, (columns or 0) - 1)
-    ]
+    bare = line.strip()
+    if bare.startswith('"'):
+        words = _cut(bare, " ")
+    else:
+        words = [word[1:-1] if word[0] == word[-1] == '"' else word for word in bare.split(None, (columns or 0) - 1)]
     return max((words, _cut(line, ","), _cut(line, ";")), key=_plausibility)
 
 
@@ -141,7 +146,7 @@ def rows(
 ) -> Iterator[Row]:
     """The rows of a table split by tabs, or else by blanks, commas or semicolons, with fields trimmed and unquoted.
 
-    Empty rows and track lines are dropped, and a `##FASTA` line ends the table.
+    Empty rows, track lines and a row that only numbers the columns are dropped. A `##FASTA` line ends the table.
 
     numeric: columns that hold numbers in every data row. Leading rows without a number in any of them are titles or
         headers, and are dropped, as are their repeats. Without it, a header is yielded as a row.
@@ -159,9 +164,11 @@ def rows(
             hashed.append(number)
         if not bare.strip(',;" \t') or (comments and bare.lstrip('"').startswith("#")) or _BROWSER_LINE.match(bare):
             continue
-        row = Row(_split(line, columns), path, number)
+        row = Row(split_line(line, columns), path, number)
         while row.fields and not row.fields[-1]:
             row.fields.pop()
+        if len(row) > 2 and all(field == str(column) for column, field in enumerate(row)):  # pandas' own header
+            continue
         if not in_data and not any(_NUMBER_LIKE.fullmatch(row[column]) for column in numeric):
             headers.append(row)
             if len(headers) > MAX_HEADER_ROWS:
@@ -180,6 +187,11 @@ def _no_numbers(row: Row, numeric: Sequence[int]) -> InputError:
     return row.error(f"not the expected table: its first rows have no numbers in columns {wanted}")
 
 
+def decoded(text: str) -> str:
+    """Without GFF3's percent-encoding, which can hide a tab or a line end."""
+    return plain(unquote(text)) if "%" in text else text
+
+
 def attributes(text: str) -> dict[str, list[str]]:
     """Column 9 of GFF3 (`key=a,b`, percent-decoded) or of GTF (`key "a";`): each key's values, in order.
 
@@ -188,12 +200,12 @@ def attributes(text: str) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     text = text.strip()
     if _GTF_START.match(text):
-        for key, quoted, plain in _GTF_PAIR.findall(text):
-            found.setdefault(key, []).append(quoted or plain.strip())
+        for key, quoted, bare in _GTF_PAIR.findall(text):
+            found.setdefault(key, []).append(quoted or bare.strip())
         return found
     for pair in text.split(";"):
         key, equals, values = pair.partition("=")
         if key.strip() not in ("", "."):
-            decoded = [unquote(value.strip()) for value in values.split(",")] if equals else []
-            found.setdefault(unquote(key.strip()), []).extend(decoded)
+            items = [decoded(value.strip()) for value in values.split(",")] if equals else []
+            found.setdefault(decoded(key.strip()), []).extend(items)
     return found

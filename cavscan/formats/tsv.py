@@ -1,13 +1,12 @@
 """cavscan's own table of calls: a header, 1-based inclusive positions, and every field of a call."""
 
-import re
 from collections.abc import Mapping
 from typing import Literal, TypeVar
 
 from cavscan.core import Call, Motif, Result
-from cavscan.errors import InputError
 from cavscan.files import PathLike
-from cavscan.formats.tables import MAX_HEADER_ROWS, Faults, Row, rows
+from cavscan.formats.headed import Layout, cell, uncell
+from cavscan.formats.tables import Row
 
 COLUMNS = (
     *("protein", "start", "end", "motif", "name", "score", "evalue", "clan"),
@@ -15,22 +14,12 @@ COLUMNS = (
 )
 HEADER = "\t".join(COLUMNS) + "\n"
 
-# A spreadsheet runs a cell that starts with = + - or @, also inside double quotes. An apostrophe makes it text.
-_FORMULA = re.compile(r"""'*[=+\-@"]""")
 _PARTIAL: dict[str, Literal["", "N", "C", "NC"]] = {"": "", "N": "N", "C": "C", "NC": "NC"}
 _LEVEL: dict[str, Literal["family", "clan"]] = {"family": "family", "clan": "clan"}
 _SPANS_STOP = {"no": False, "yes": True}
+_OPTIONAL = "name", "clan", "partial", "nested_in", "lost_to", "description"
+_LAYOUT = Layout("a table of calls", COLUMNS, "level", _LEVEL, _OPTIONAL)
 _Choice = TypeVar("_Choice")
-
-
-def cell(value: str) -> str:
-    """Text that stays in its cell and is never a formula."""
-    value = " ".join(value.split())
-    return f"'{value}" if _FORMULA.match(value) else value
-
-
-def uncell(value: str) -> str:
-    return value[1:] if value.startswith("'") and _FORMULA.match(value) else value
 
 
 def text(result: Result) -> str:
@@ -73,23 +62,4 @@ def _call(row: Row, at: Mapping[str, int]) -> Call:
 
 def read_calls(path: PathLike) -> list[Call]:
     """The calls of a table that a scan wrote, also after a spreadsheet has moved its columns or added some."""
-    calls, faults = [], Faults()
-    at: dict[str, int] = {}
-    for row in rows(path, comments=False):
-        names = [field.lstrip("# ").lower() for field in row]
-        if {"protein", "start", "end", "motif"} <= set(names):
-            if missing := [name for name in COLUMNS if name not in names]:
-                raise row.error(f"the header lacks {', '.join(missing)}")
-            at = {name: names.index(name) for name in COLUMNS}
-        # An id can start with #, so only a row without positions is a comment, or above the header a title.
-        elif not at and row.line > MAX_HEADER_ROWS:
-            break
-        elif at and (row.is_integer(at["start"]) or not row[0].startswith("#")):
-            try:
-                calls.append(_call(row, at))
-            except InputError as error:
-                faults.add(error, row.line)
-    if not at:
-        raise InputError(f"not a table of calls: no header names the columns {', '.join(COLUMNS[:4])}, ...", path)
-    faults.check()
-    return calls
+    return _LAYOUT.read(path, _call)

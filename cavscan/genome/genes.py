@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import takewhile
 
 from cavscan.files import PathLike
 from cavscan.genome.assembly import assemble
@@ -11,6 +12,7 @@ from cavscan.genome.features import Coding, Features, Key, first, read_features
 
 _PREFIX = re.compile(r"(rna|cds|gene)-|cds\.|(transcript|Transcript|CDS|mRNA|extdb):|gnl\|[^|]+\||(file_\d+_)+")
 _ACCESSION = re.compile(r"([A-Z]{2,}_?\d{5,})\.\d+")
+_ENSEMBL_GENE = re.compile(r"ENS[A-Z]*G\d")
 _PRODIGAL_ID = re.compile(r"\d+_(\d+)")
 _TRANSLATED_CDS = re.compile(r"lcl\|.+_prot_(.+)_\d+")
 
@@ -75,6 +77,8 @@ class Genes:
 
     def _spellings(self, protein: str) -> Iterator[str]:
         fields = [field for field in protein.split("|") if not field.isdecimal()] if "|" in protein else []
+        # From the gene's id on, GENCODE's fields could lead to another isoform.
+        fields = list(takewhile(lambda field: not _ENSEMBL_GENE.match(field), fields)) or fields
         if match := _TRANSLATED_CDS.fullmatch(protein):
             fields = [match[1]]
         for name in (protein, *fields):

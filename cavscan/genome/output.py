@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from cavscan.core import Call
 from cavscan.formats import gff3
 from cavscan.formats.bed import bed_name, colour
+from cavscan.formats.headed import cell
 from cavscan.formats.merged import column5
-from cavscan.formats.tsv import cell
 from cavscan.genome.cds import Piece
 from cavscan.genome.projection import Projection, Unplaced
 

@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.errors import InputError
 from cavscan.files import PathLike
-from cavscan.formats.bedgraph import LENGTHS, SUFFIX, Track, read_bedgraph, track_files
+from cavscan.formats.bedgraph import SUFFIX, Track, read_bedgraph
 from cavscan.genome.cds import Piece
 from cavscan.genome.projection import Locus, Projector, Unplaced
 from cavscan.output.folder import replacing_tracks
@@ -48,14 +47,6 @@ def bedgraph_lines(tracks: Iterable[tuple[Locus, Track]]) -> Iterator[str]:
             yield f"{contig}\t{start}\t{end}\t{value:.3f}\n"
 
 
-def bedgraphs(folder: PathLike) -> dict[str, Path]:
-    """A scan's tracks, by motif id."""
-    paths = track_files(folder)
-    if not paths and any(Path(folder).glob("*.bw")):
-        raise InputError("holds bigWig tracks; project reads the bedGraph ones that `scan --tracks` writes", folder)
-    return paths
-
-
 def _placed(path: Path, projector: Projector) -> Iterator[tuple[Locus, Track]]:
     for protein, track in read_bedgraph(path, projector.lengths):
         loci = projector.place(protein)
@@ -66,11 +57,9 @@ def _placed(path: Path, projector: Projector) -> Iterator[tuple[Locus, Track]]:
 @contextmanager
 def projecting_tracks(paths: Mapping[str, Path], projector: Projector, folder: PathLike) -> Iterator[None]:
     """Project each motif's bedGraph. They replace the folder's earlier tracks when the block ends without an error."""
-    with replacing_tracks(folder, SUFFIX, paths) as stage:
+    # Gene models do not give the lengths of contigs, and a lengths file marks a folder as one of protein tracks.
+    with replacing_tracks(folder, SUFFIX, paths, lengths=False) as stage:
         for motif, path in paths.items():
             with stage.track(motif).open("w", encoding="utf-8") as handle:
                 handle.writelines(bedgraph_lines(_placed(path, projector)))
-        stage.lengths.touch()
         yield
-    # Gene models do not give the lengths of contigs, and a lengths file marks a folder as one of protein tracks.
-    Path(folder, LENGTHS).unlink()

@@ -28,10 +28,22 @@ def _own(folder: Path) -> dict[str, str]:
     return read_manifest(folder) if (folder / MANIFEST).exists() else {}
 
 
-def check_folder(folder: PathLike, suffix: str, motifs: Iterable[str]) -> None:
+def check_neighbours(files: Iterable[PathLike | None], folder: PathLike, suffix: str) -> None:
+    """Refuse another output that lies in the folder under a name that its tracks could take."""
+    for file in filter(None, files):
+        place = Path(os.path.realpath(file))
+        if place.parent == Path(os.path.realpath(folder)) and (
+            place.name in (LENGTHS, MANIFEST) or place.suffix == suffix
+        ):
+            raise OutputError(f"cannot write {file}: the tracks in {folder} need that name")
+
+
+def check_folder(folder: PathLike, suffix: str, motifs: Iterable[str], lengths: bool = True) -> None:
     """Refuse a folder where these motifs' tracks would replace a file that no scan put there."""
     folder = Path(folder)
     if folder.is_dir():
+        if not lengths and (folder / LENGTHS).exists():
+            raise OutputError(f"cannot write tracks of a genome to {folder}, which has a {LENGTHS}; move that away")
         wanted = {file_name(motif, suffix) for motif in motifs} | (set() if (folder / MANIFEST).exists() else {LENGTHS})
         if foreign := sorted(wanted.intersection(os.listdir(folder)).difference(_own(folder))):
             raise OutputError(f"cannot write tracks to {folder}: its {foreign[0]} is not from a scan; move it away")
@@ -63,7 +75,7 @@ def _write_manifest(folder: Path, motifs: dict[str, str]) -> None:
         temporary.write_text(json.dumps(motifs, indent=0, sort_keys=True) + "\n")
 
 
-def _move_in(stage: Stage, folder: Path) -> None:
+def _move_in(stage: Stage, folder: Path, lengths: bool) -> None:
     """Without its lengths a folder is unfinished, and the manifest lists every file that the next run must clear."""
     earlier = _own(folder)
     _write_manifest(stage.path, stage.motifs)
@@ -71,7 +83,7 @@ def _move_in(stage: Stage, folder: Path) -> None:
     (folder / LENGTHS).unlink(missing_ok=True)
     for name in earlier:
         (folder / name).unlink(missing_ok=True)
-    for name in (*stage.motifs, MANIFEST, LENGTHS):
+    for name in (*stage.motifs, MANIFEST, *[LENGTHS] * lengths):
         (stage.path / name).replace(folder / name)
 
 
@@ -93,12 +105,12 @@ def _locked(path: Path, folder: PathLike) -> Iterator[None]:
 
 
 @contextmanager
-def replacing_tracks(folder: PathLike, suffix: str, motifs: Iterable[str]) -> Iterator[Stage]:
+def replacing_tracks(folder: PathLike, suffix: str, motifs: Iterable[str], lengths: bool = True) -> Iterator[Stage]:
     """A stage whose files take the place of the folder's earlier tracks when the block ends without an error."""
     target, stage = Path(os.path.realpath(folder)), Stage(hidden_path(folder, "stage"), suffix)
     with _locked(stage.path, folder):
         try:
-            check_folder(folder, suffix, motifs)
+            check_folder(folder, suffix, motifs, lengths)
             for left_by_a_killed_run in stage.path.iterdir():
                 left_by_a_killed_run.unlink()
             yield stage
@@ -106,7 +118,7 @@ def replacing_tracks(folder: PathLike, suffix: str, motifs: Iterable[str]) -> It
                 _write_manifest(stage.path, stage.motifs)
                 stage.path.rename(target)
                 return
-            _move_in(stage, target)
+            _move_in(stage, target, lengths)
         except BaseException as error:
             shutil.rmtree(stage.path, ignore_errors=True)
             if isinstance(error, OSError) and not error.filename:

@@ -1,5 +1,6 @@
 """Cutting proteins into parts, and joining the parts' scans into what one scan gives."""
 
+import os
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from cavscan.core import Protein
 from cavscan.errors import InputError, OutputError, UsageError
-from cavscan.files import PathLike, numbered_lines, text_output
+from cavscan.files import PathLike, numbered_lines, rereadable, text_output
 from cavscan.formats import bigwig
 from cavscan.formats.bedgraph import LENGTHS, SUFFIX, file_name, track_files
 from cavscan.formats.fasta import write_proteins
@@ -44,13 +45,16 @@ def split(proteins: Iterable[Protein], residues: int, paths: Sequence[Path]) -> 
                 if waiting and waiting[0] == index:
                     write_proteins(waiting[1], handle)
                     waiting = next(groups, None)
+        # A kill during the renames must not leave old and new parts that look like one split. The first comes last.
+        for path in paths[:-1]:
+            path.resolve().unlink(missing_ok=True)
 
 
 def _lines(kind: str, parts: Sequence[PathLike], *, preamble: bool) -> Iterator[str]:
     """The parts' lines after their headers: those of the preambles, or the others."""
     form = TEXTS[kind]
     for part in parts:
-        lines = numbered_lines(part)
+        lines = numbered_lines(part, ended=True)
         if form.header and next(lines, (1, ""))[1] + "\n" != form.header:
             raise InputError(f"not the --{kind} output of a scan: it lacks the header", part, 1)
         for number, line in lines:
@@ -59,16 +63,17 @@ def _lines(kind: str, parts: Sequence[PathLike], *, preamble: bool) -> Iterator[
                     yield line + "\n"
             elif preamble:
                 break
-            elif line.count("\t") in form.tabs:
+            elif line.count("\t") in form.tabs and (kind != "domains" or number > 1 or line.startswith(">")):
                 yield line + "\n"
             else:
                 raise InputError(f"not a line of a scan's --{kind} output", part, number)
 
 
 def _gather_text(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
-    with text_output(out) as handle:
+    with ExitStack() as stack, text_output(out) as handle:
         handle.write(TEXTS[kind].header)
         if TEXTS[kind].preamble:
+            parts = [stack.enter_context(rereadable(part)) for part in parts]
             handle.writelines(_lines(kind, parts, preamble=True))
         handle.writelines(_lines(kind, parts, preamble=False))
 
@@ -78,6 +83,8 @@ def _concatenate(paths: Iterable[Path], out: Path) -> None:
         for path in paths:
             with path.open("rb") as part:
                 shutil.copyfileobj(part, handle)
+                if part.tell() and os.pread(part.fileno(), 1, part.tell() - 1) != b"\n":
+                    raise InputError("the file is cut short: its last line has no end", path)
 
 
 def _gather_bedgraphs(parts: Sequence[PathLike], out: PathLike) -> None:
@@ -97,7 +104,7 @@ def _gather_bigwigs(parts: Sequence[PathLike], out: PathLike) -> None:
             for motif, path in track_files(part, bigwig.SUFFIX).items():
                 for protein, track in bigwig.read_bigwig(path):
                     spool.add_track(motif, protein, track)
-            for _, line in numbered_lines(Path(part, LENGTHS)):
+            for _, line in numbered_lines(Path(part, LENGTHS), ended=True):
                 spool.add_text("lengths", line + "\n")
         publish(spool, {"bigwig": out})
 

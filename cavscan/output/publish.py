@@ -7,9 +7,9 @@ from itertools import chain
 from pathlib import Path
 
 from cavscan.errors import UsageError
-from cavscan.files import PathLike, check_outputs, is_stream, text_output
+from cavscan.files import PathLike, check_outputs, is_stream, stage_text
 from cavscan.formats import bedgraph, bigwig
-from cavscan.output.folder import replacing_tracks
+from cavscan.output.folder import check_neighbours, replacing_tracks
 from cavscan.output.kinds import TEXTS, is_live
 from cavscan.output.spool import Spool
 
@@ -23,6 +23,8 @@ def check_publishable(outputs: Mapping[str, PathLike], inputs: Iterable[PathLike
             raise UsageError(f"the {kind} output needs the name of a {'folder' if kind in SUFFIXES else 'file'}")
     folders = [path for kind, path in outputs.items() if kind in SUFFIXES]
     files = [path for kind, path in outputs.items() if kind not in SUFFIXES]
+    for kind in SUFFIXES.keys() & outputs:
+        check_neighbours(files, outputs[kind], SUFFIXES[kind])
     lengths = [Path(folder, bedgraph.LENGTHS) for folder in folders if os.path.isdir(folder)]
     check_outputs([*files, *lengths], inputs, folders)
     if "bigwig" in outputs:
@@ -50,7 +52,4 @@ def publish(spool: Spool, outputs: Mapping[str, PathLike]) -> None:
             if kind in SUFFIXES:
                 _stage_folder(stack, spool, kind, path)
             elif not is_live(kind, path):
-                handle = stack.enter_context(text_output(path))
-                handle.writelines(chain([TEXTS[kind].header], spool.texts(f"{kind} preamble"), spool.texts(kind)))
-                if not is_stream(path):
-                    handle.close()  # This meets a full disk before any earlier output is replaced.
+                stage_text(stack, path, chain([TEXTS[kind].header], spool.texts(f"{kind} preamble"), spool.texts(kind)))

@@ -2,15 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from cavscan.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Region, Result
 from cavscan.errors import InputError, UsageError
 from cavscan.files import PathLike
-from cavscan.formats.bedgraph import LENGTHS, Track, read_lengths, read_tracks, track_files
+from cavscan.formats.bedgraph import Track, read_lengths, read_tracks, track_files
+from cavscan.formats.names import with_ids
 from cavscan.report.layout import place
 
 
@@ -26,15 +26,20 @@ def find_protein(proteins: Sequence[Protein], name: str | None) -> Protein:
     raise UsageError(f"name one of these {len(found):,} proteins with --protein: {some}{', ...' * (len(found) > 3)}")
 
 
-def check_regions(regions: Iterable[Region], proteins: Iterable[Protein], path: PathLike) -> None:
+def check_regions(regions: Iterable[Region], lengths: Mapping[str, int], path: PathLike) -> None:
     """Refuse a region, read from `path`, that does not lie inside one of the proteins."""
-    lengths = {protein.id: len(protein.sequence) for protein in proteins}
     for region in regions:
         if region.protein not in lengths:
             raise InputError(f"{region.protein} is not in the FASTA file; give the one that was scanned", path)
         if region.end > lengths[region.protein]:
             call = f"{region.motif.id} at {region.start + 1}-{region.end}"
             raise InputError(f"{call} lies past the {lengths[region.protein]} residues of {region.protein}", path)
+
+
+def pairs_with_ids(pairs: Sequence[Pair], ids: Iterable[str]) -> list[Pair]:
+    """`compare` knows our id of a protein only if we made a call on it."""
+    renamed = iter(with_ids([region for pair in pairs for region in pair.regions], ids))
+    return [replace(pair, ours=pair.ours and next(renamed), theirs=pair.theirs and next(renamed)) for pair in pairs]
 
 
 def check_pairs(pairs: Iterable[Pair], calls: Iterable[Region], path: PathLike) -> None:
@@ -58,10 +63,6 @@ def motifs_of(regions: Iterable[Region]) -> dict[str, Motif]:
             clan=first.clan or motif.clan,
         )
     return motifs
-
-
-def track_paths(folder: PathLike | None) -> list[Path]:
-    return [*track_files(folder).values(), Path(folder, LENGTHS)] if folder else []
 
 
 def _tracks(folder: PathLike, proteins: Sequence[Protein], called: set[str]) -> dict[str, dict[str, Track]]:

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 from collections.abc import Callable
+from dataclasses import astuple
 from pathlib import Path
 
 from cavscan.comparison import Pair
@@ -13,10 +14,12 @@ from cavscan.formats.annotations import read_regions
 from cavscan.formats.clans import read_clans
 from cavscan.formats.comparison import comparison_lines, read_comparison
 from cavscan.formats.examples import read_examples
+from cavscan.formats.exclusions import read_ids
 from cavscan.formats.fasta import read_proteins
 from cavscan.formats.recipe import read_recipe
 from cavscan.genome.genes import Genes
 from cavscan.interpro import parse_page
+from cavscan.text import CONTROL
 
 from . import dictionaries
 
@@ -56,6 +59,7 @@ def examples(path: Path, annotations: Path | None = None) -> None:
 def annotations(path: Path) -> None:
     for region in read_regions(path):
         assert 0 <= region.start < region.end
+        assert not CONTROL.search("".join([region.protein, *astuple(region.motif)]))
     examples(DATA / "proteins.faa", path)
 
 
@@ -67,7 +71,7 @@ def recipe(path: Path) -> None:
     """The files that a mutant names are not opened, since they can lie anywhere."""
     read = read_recipe(path, {"DATA": "data"})
     assert read.sources and read.method in ("profile", "window")
-    assert all(file.isprintable() for file in read.files if file)
+    assert not any(CONTROL.search(file) for file in read.files if file)
 
 
 def tracks(name: str) -> Callable[[Path], object]:
@@ -93,6 +97,7 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "stockholm": (examples, files("sh3.sto")),
     "uniprot": (examples, files("uniprot-new.txt", "uniprot-old.txt")),
     "clans": (read_clans, files("clans.tsv")),
+    "ids": (read_ids, [b'P01112\n"P62993",GRB2\n>sp|P06239|LCK_HUMAN Tyrosine-protein kinase\nP09067\t1\t9\n']),
     "interpro": (lambda path: parse_page(path.read_bytes(), "PF00017"), files("interpro.json")),
     "calls": (tsv.read_calls, [CALLS_TSV]),
     "comparison": (read_comparison, ["".join(comparison_lines(PAIRS)).encode()]),
