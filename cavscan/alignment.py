@@ -129,8 +129,3 @@ def to_columns(vectors: Floats, letter_bits: Floats | None = None) -> Columns:
         levels = np.digitize(letter_bits, (LETTER_BITS[1:] + LETTER_BITS[:-1]) / 2).astype(np.uint64)
         columns["letters"] = (levels << np.arange(0, 60, 3, dtype=np.uint64)).sum(axis=1)
     return columns
-
-
-def from_signs(columns: Columns) -> Floats:
-    """[column, feature] of +1 and -1."""
-    return np.unpackbits(columns["signs"], axis=1, bitorder="little").astype(np.float32) * 2 - 1

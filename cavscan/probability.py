@@ -24,6 +24,11 @@ Terms = dict[str, Numbers]
 _NO_RIVAL = {"alone": -5.0, "score": 2.3, "cosine": 0.3, "letters": 1.0}
 
 
+def has_probability(facts: NDArray[Any], profiles: bool) -> NDArray[np.bool_]:
+    """Whether the regressions apply to each of these motifs."""
+    return np.asarray(profiles & (facts["length"] >= SHORTEST))
+
+
 def own_terms(hits: Hits, facts: NDArray[Any]) -> Terms:
     """What speaks for each of a protein's hits, other motifs aside. `facts` has a row a hit."""
     score, matched = hits["score"].astype(np.float64), hits["matched"]

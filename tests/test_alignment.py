@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from made_columns import from_signs
 
 from cavscan import native
 from cavscan.alignment import (
@@ -14,7 +15,6 @@ from cavscan.alignment import (
     Query,
     align,
     column_scores,
-    from_signs,
     to_columns,
     to_features,
     to_letters,

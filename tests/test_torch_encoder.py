@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
+from made_columns import from_signs
 
-from cavscan.alignment import COLUMN, FEATURES, from_signs, to_features
+from cavscan.alignment import COLUMN, FEATURES, to_features
 from cavscan.encoders import choose_device, torch_prefilter
 from cavscan.encoders.cpu import CpuEncoder
 from cavscan.encoders.device import Device
