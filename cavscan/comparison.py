@@ -6,7 +6,7 @@ Two regions meet when they share half or more of the shorter one. Each region is
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
@@ -14,11 +14,13 @@ from typing import Literal, get_args
 from cavscan.core import Motif, Region
 from cavscan.errors import CavscanError, MissingExtraError
 from cavscan.evaluation import clan_of, overlap, ranked, winners
+from cavscan.files import named_errors
 
 Verdict = Literal["agreed", "same_clan", "conflicting", "ours_only", "theirs_only"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 LEAST_SHARE = 0.5  # of the shorter region
+_LAST = "last\t0\t1\t0"  # ends both files and meets itself, since pybedtools does not look at the exit code
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +79,7 @@ def best_hits(hits: Iterable[Region]) -> list[Region]:
     return best
 
 
-def _meetings(ours: Sequence[Region], theirs: Sequence[Region]) -> Iterator[tuple[int, int]]:
+def _meetings(ours: Sequence[Region], theirs: Sequence[Region]) -> list[tuple[int, int]]:
     """The indices of every two regions that meet."""
     if shutil.which("bedtools") is None:
         raise CavscanError(
@@ -85,23 +87,28 @@ def _meetings(ours: Sequence[Region], theirs: Sequence[Region]) -> Iterator[tupl
         )
     try:
         from pybedtools import BedTool
+        from pybedtools.helpers import BEDToolsError
     except ImportError:
         raise MissingExtraError("compare", "pybedtools") from None
 
     # bedtools drops ids that start with track, browser or #, so it sees numbers in their place.
     numbers: dict[str, int] = {}
-    with tempfile.TemporaryDirectory(prefix="cavscan-") as folder:
+    with tempfile.TemporaryDirectory(prefix="cavscan-") as folder, named_errors(f"to {folder}"):
         a, b, both = (Path(folder, name) for name in ("ours.bed", "theirs.bed", "both.bed"))
         for path, regions in ((a, ours), (b, theirs)):
             with path.open("w") as bed:
                 for index, region in enumerate(regions):
                     number = numbers.setdefault(region.protein, len(numbers))
                     bed.write(f"p{number}\t{region.start}\t{region.end}\t{index}\n")
-        found = BedTool(str(a)).intersect(
-            str(b), f=LEAST_SHARE, F=LEAST_SHARE, e=True, wa=True, wb=True, output=str(both)
-        )
-        for row in found:
-            yield int(row[3]), int(row[7])
+                bed.write(f"{_LAST}\n")
+        try:
+            BedTool(str(a)).intersect(str(b), f=LEAST_SHARE, F=LEAST_SHARE, e=True, wa=True, wb=True, output=str(both))
+        except BEDToolsError as error:
+            raise CavscanError(f"bedtools failed: {' '.join(error.msg.split())[:200]}") from None
+        lines = both.read_text().splitlines()
+    if lines[-1:] != [f"{_LAST}\t{_LAST}"]:
+        raise CavscanError(f"bedtools did not finish: it was killed, or {tempfile.gettempdir()} is full")
+    return [(int(fields[3]), int(fields[7])) for fields in map(str.split, lines[:-1])]
 
 
 def compare(ours: Iterable[Region], theirs: Iterable[Region], clans: Mapping[str, str] | None = None) -> list[Pair]:

@@ -11,8 +11,8 @@ from typing import BinaryIO
 from cavscan.dictionary import DEFAULT_DICTIONARY, DEFAULT_NAME, Dictionary
 from cavscan.dictionary.file import MAX_BYTES
 from cavscan.encoders.models import FILES, Weights, find_weights
-from cavscan.errors import DictionaryError, InputError, UsageError
-from cavscan.files import file_checksum, replacing
+from cavscan.errors import DictionaryError, InputError, OutputError, UsageError
+from cavscan.files import file_checksum, named_errors, replacing
 
 
 def _safe(name: str) -> str:
@@ -22,6 +22,10 @@ def _safe(name: str) -> str:
 def install_weights(weights: Weights, folder: Path) -> Weights:
     """Copy a model's files into a folder of their own under `folder`, and check the copy."""
     target = folder / _safe(weights.model.id.rpartition("/")[2])
+    if (earlier := target / weights.file.name).exists() and file_checksum(earlier) != weights.model.checksum:
+        raise OutputError(
+            f"{target} holds other weights, which a dictionary may need; delete it, or choose another --to"
+        )
     target.mkdir(exist_ok=True)
     for name in FILES:
         with replacing(target / name) as temporary:
@@ -36,7 +40,7 @@ def install_dictionary(source: str, folder: Path, checksum: str | None = None) -
         raise UsageError("a dictionary from a web address needs its SHA-256: give --sha256")
     arriving = folder / f".{hashlib.sha256(source.encode()).hexdigest()[:16]}.arriving"
     try:
-        with arriving.open("wb") as file:
+        with named_errors(f"the dictionary to {folder}"), arriving.open("wb") as file:
             if remote:
                 _receive(source, file)
             else:

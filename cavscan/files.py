@@ -117,8 +117,8 @@ def rereadable(path: PathLike) -> Iterator[PathLike]:
         yield path
         return
     with _binary_input(path) as source, tempfile.NamedTemporaryFile(prefix="cavscan-") as copy:
-        shutil.copyfileobj(source, copy)
-        copy.flush()
+        with named_errors(f"a copy of {path} in {tempfile.gettempdir()}"), open(copy.name, "wb") as sink:
+            shutil.copyfileobj(source, sink)
         yield _Copy(copy.name, str(path))
 
 
@@ -168,8 +168,12 @@ def check_outputs(
     `outputs` are files and `folders` are output folders. None stands for an option that was not given.
     """
     taken = {_identity(path, dash=0): f"the input {path}" for path in inputs if path}
-    wanted = [(path, False) for path in outputs if path] + [(path, True) for path in folders if path]
+    wanted = [(path, False) for path in outputs] + [(path, True) for path in folders]
     for path, folder in wanted:
+        if path is None:
+            continue
+        if not os.fspath(path):
+            raise OutputError("the name of an output is empty")
         identity = _identity(path, dash=1)
         if identity is not None and identity in taken:
             raise OutputError(f"cannot write {path}: it is also {taken[identity]}")
@@ -178,7 +182,7 @@ def check_outputs(
 
 
 @contextmanager
-def _named_errors(path: PathLike) -> Iterator[None]:
+def named_errors(path: PathLike) -> Iterator[None]:
     """A failed write (a full disk) says nothing of the file that it was for."""
     try:
         yield
@@ -199,7 +203,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     folder = Path(tempfile.gettempdir()) if in_place else target.parent
     temporary = folder / f".{target.name[:50]}.{secrets.token_hex(4)}.partial"
     try:
-        with _named_errors(path):
+        with named_errors(path):
             yield temporary
             with open(temporary, "rb") as finished:
                 if os.fspath(path) in _STDOUT:
@@ -221,7 +225,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
 @contextmanager
 def text_output(path: PathLike) -> Iterator[TextIO]:
     """A UTF-8 handle. A file appears whole or not at all, compressed if its suffix asks; a stream is written live."""
-    with _named_errors(path), ExitStack() as stack:
+    with named_errors(path), ExitStack() as stack:
         if os.fspath(path) in _STDOUT:
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(encoding="utf-8")

@@ -16,7 +16,6 @@ from cavscan.projection import sharpen
 from cavscan.search.profile import Shelf
 from cavscan.training import Fit, Trainer
 from cavscan.training.profile import Crop, features_by_crop
-from cavscan.training.selection import group_examples
 
 HERE = Path(__file__).parent
 
@@ -32,8 +31,9 @@ class Tuning:
         self.set_aside = dict(line.split() for line in (HERE / "set-aside.tsv").open() if line[0] != "#")
         self.paper_proteins = {protein.id for protein in read_proteins(data / "paper/test.faa")}
         self.paper_families = {region.motif.id for region in read_regions(data / "paper/train.bed")}
-        self.groups = group_examples(recipe.examples())
-        self.chosen = self.trainer.choose(self.groups)
+        selection = {each.distinct[0].motif.id: each for each in self.trainer.select(recipe.examples())}
+        self.groups = {motif: each.distinct for motif, each in selection.items()}
+        self.chosen = {motif: each.chosen for motif, each in selection.items()}
         self.proteins: list[Protein] = [
             protein
             for protein in read_proteins(data / "pfam/human-train.faa.gz")

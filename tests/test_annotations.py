@@ -52,6 +52,7 @@ def spans(regions):
         '"track1"\t0\t50\t"PF00018.31|SH3_1"\n"a;b,c"\t"9"\t1200.0\t"x"\n',
         '"track1" 0 50 "PF00018|SH3_1"\n"a;b,c" 9 1200 "x"\n',
         '\ufeffid,start,end,name\ntrack1,0,50,PF00018|SH3_1\n,,,\n"a;b,c",9,1200,x\n',
+        "0\t1\t2\t3\n" + BED,
         'track1;0;50;PF00018|SH3_1\n"a;b,c";9;1200;x\n',
     ],
 )
@@ -73,6 +74,9 @@ def test_bed_as_people_save_it_reads_as_the_clean_file(read, text):
         ("a\t.\tdomain\t0\t9\t.\t.\t.\tName=x\n", "counts from 1"),
         ("q\ts\t98.5\t100\t120\t0\t1\t100\t1\t100\t1e-9\t200\n", "the strand"),
         ("protein\tstart\tend\tmotif\na\t1\t9\tx\n", "could be BED.*or part of cavscan's TSV"),
+        ("protein\tstart\tend\na\t1\t9\n", "could be BED.*or part of cavscan's TSV"),
+        ("protein,copy,start,end\na,1,55,77\n", "line 1: column 4 is headed 'end'"),
+        ("seq_id aln_start aln_end env_start env_end\na 4 49 4 50\n", "column 4 is headed 'env_start'"),
         (tsv.text(RESULT), "no header"),
         (">a\nMKW\n", "looks like FASTA"),
         ("Here are the domains.\n", "no numbers in columns 2 and 3"),
@@ -154,6 +158,8 @@ def test_hmmsearch_and_hmmscan_are_not_read_the_wrong_way_round(hmmer, read):
     for table in (search, scan):
         without_comments = "".join(line for line in table.splitlines(keepends=True) if line[0] != "#")
         assert read(without_comments) == read(table)
+        as_csv = "".join(",".join(line.split()[:22]) + "\n" for line in without_comments.splitlines())
+        assert spans(read(as_csv)) == spans(read(table))
 
 
 def test_chance_hits_of_hmmer_are_not_examples(hmmer, caplog):
@@ -176,6 +182,7 @@ def test_tblout_and_cut_domtblout_are_refused(hmmer, read):
     [
         ("ID=a%3Bb; Parent=x,y%2Cz;Note=two words;", {"ID": ["a;b"], "Parent": ["x", "y,z"], "Note": ["two words"]}),
         ('gene_id "a;b=c"; tag "x"; tag "y"; level 2', {"gene_id": ["a;b=c"], "tag": ["x", "y"], "level": ["2"]}),
+        ("Note=a%09b%0Ac", {"Note": ["a b c"]}),
         ("g1.t1", {"g1.t1": []}),
         (".", {}),
     ],

@@ -56,14 +56,6 @@ def test_a_damaged_dictionary_gets_one_line(run, own, data, tmp_path, kind):
     assert message in outcome.err
 
 
-def test_a_right_checksum_does_not_excuse_lengths_past_the_columns(own, tmp_path):
-    dictionary = Dictionary.load(own)
-    dictionary.facts["length"] += 1
-    dictionary.save(tmp_path / "bad")
-    with pytest.raises(DictionaryError, match="damaged"):
-        Dictionary.load(tmp_path / "bad")
-
-
 def test_a_dictionary_past_the_limit_is_refused_unread(tmp_path):
     with open(tmp_path / "huge", "wb") as sparse:
         sparse.truncate(file.MAX_BYTES + 1)

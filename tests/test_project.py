@@ -200,6 +200,7 @@ def test_doubtful_cds_needs_its_protein(project, genes):
         ("ID=x;locus_tag=AT1G01010", "AT1G01010", True),
         ("ID=x;locus_tag=AT1G01010", "AT1G01010.2", False),
         ('transcript_id "ENST01.2"; protein_id "ENSP01.3";', "ENSP01.3|ENST01.2|ENSG01.1|-|305", True),
+        ('gene_id "ENSG01.1"; transcript_id "ENST01.2"; protein_id "ENSP01.3";', "ENSP02.1|ENST02.1|ENSG01.1", False),
         ('transcript_id "ENST01"; protein_id "ENSP01"; protein_version "3";', "ENSP01.4", False),
         ('transcript_id "ENST01"; transcript_version "2"; protein_id "ENSP01"; protein_version "3";', "ENST01.2", True),
         ('transcript_id "g1.t1"; gene_id "g1";', "c.g1.t1", True),

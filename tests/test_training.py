@@ -126,31 +126,6 @@ def test_a_stopped_training_resumes_without_embedding_again(run, data, tmp_path,
     assert (tmp_path / "own.cavs").read_bytes() == own.read_bytes()
 
 
-def test_a_recipe_keeps_its_version_as_typed_and_leaves_out_excluded_proteins(run, data, tmp_path):
-    (tmp_path / "not.txt").write_text(next(read_proteins(data / "sh3-proteins.faa")).id + "\n")
-    source = f"fasta: {data}/sh3-proteins.faa, annotations: {data}/sh3.bed"
-    (tmp_path / "r.yaml").write_text(f"version: 1.10\nexclude: not.txt\nsources: [{{{source}}}]\n")
-    assert run("build", tmp_path / "r.yaml", "--out", tmp_path / "d").code == 0
-    info = json.loads(run("info", tmp_path / "d", "--json").out)
-    assert (info["version"], info["examples"]) == ("1.10", 7)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("sources:\n- fasta: a\nlayers: 3\n", "line 3: 'layers' is not one of"),
-        ("sources:\n- fasta: $DATA/a\n", "line 2: $DATA is not set"),
-        ("sources:\n- fasta: a\nlayer: last\n", "line 3: layer takes a whole number"),
-        ("sources:\n\t- fasta: a\n", "line 2: not YAML"),
-        ("name: x\n", "sources is missing"),
-    ],
-)
-def test_a_faulty_recipe_names_line_and_cause(run, tmp_path, text, message):
-    (tmp_path / "r.yaml").write_text(text)
-    outcome = run("build", tmp_path / "r.yaml", "--out", tmp_path / "d")
-    assert (outcome.code, message in outcome.err) == (1, True)
-
-
 def test_the_choice_of_examples_prefers_variety_and_ignores_their_order(data):
     distinct = read_examples(data / "sh3.faa")
     first = distinct[0].segment

@@ -14,6 +14,7 @@ from types import FrameType
 
 from cavscan import __version__
 from cavscan.errors import CavscanError, UsageError
+from cavscan.text import plain_line
 
 COMMANDS = {
     "scan": "find motifs and domains in proteins",
@@ -60,7 +61,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         label = "" if record.levelno == logging.INFO else f"{record.levelname.lower()}: "
-        return f"cavscan: {label}{record.getMessage()}"
+        return f"cavscan: {label}" + "\n".join(map(plain_line, record.getMessage().split("\n")))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -68,19 +69,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     # cavscan runs threads of its own, which --threads counts. The numerical libraries read these when imported.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
-    args = _parser(argv[0] if argv else "").parse_args(argv)
     log = logging.getLogger("cavscan")
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter())
     log.addHandler(handler)
-    log.setLevel(logging.WARNING if args.quiet else logging.INFO)
     previous = signal.signal(signal.SIGTERM, _terminate)
     try:
+        args = _parser(argv[0] if argv else "").parse_args(argv)
+        log.setLevel(logging.WARNING if args.quiet else logging.INFO)
         args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes stdout once more at exit, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except (CavscanError, OSError) as error:
         log.error("%s", error)
@@ -97,4 +96,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         signal.signal(signal.SIGTERM, previous)
         log.removeHandler(handler)
+        try:
+            sys.stdout.flush()
+        except OSError:  # Python flushes once more at exit, and would complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0

@@ -29,16 +29,16 @@ def run(args: argparse.Namespace) -> None:
 
     from cavscan.dictionary import name_of_file
     from cavscan.encoders.models import DEFAULT_MODEL
-    from cavscan.files import check_outputs
     from cavscan.formats.recipe import read_recipe
     from cavscan.training import Trainer
 
     recipe = read_recipe(args.recipe, {name: abspath(path) for name, path in args.set})
-    check_outputs([args.out], [args.recipe, *recipe.files])
+    model = args.model or recipe.model or DEFAULT_MODEL
+    training.check_output(args, model, [args.recipe, *recipe.files])
     examples, negatives = recipe.examples(), training.negatives_of(recipe.negatives)
     with training.cache_folder(args) as cache:
         trainer = Trainer(
-            args.model or recipe.model or DEFAULT_MODEL,
+            model,
             recipe.layer,
             recipe.method,
             negatives,
@@ -48,7 +48,8 @@ def run(args: argparse.Namespace) -> None:
             args.device,
             cache,
         )
-        dictionary = training.train_with_bar(trainer, examples, recipe.name or name_of_file(args.out), recipe.version)
+        selection = trainer.select(examples)
+        dictionary = training.train_with_bar(trainer, selection, recipe.name or name_of_file(args.out), recipe.version)
         dictionary.save(args.out)
     count = dictionary.facts["examples"].sum()
     log.info("wrote %s motifs, from %s examples, to %s", f"{len(dictionary.motifs):,}", f"{count:,}", args.out)

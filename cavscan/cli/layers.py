@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from cavscan.core import Region
     from cavscan.encoders import open_encoder
-    from cavscan.encoders.models import DEFAULT_MODEL, find_weights
+    from cavscan.encoders.models import DEFAULT_MODEL, find_weights, model_files
     from cavscan.files import check_outputs
     from cavscan.formats.fasta import read_proteins
     from cavscan.report.canvas import figure_format
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.training.layers import sweep
     from cavscan.training.selection import group_examples, representatives
 
-    check_outputs([args.plot], [args.fasta, args.annotations, args.query])
+    check_outputs([args.plot], [args.fasta, args.annotations, args.query, *model_files(args.model)])
     if args.plot:
         figure_format(args.plot)
     examples = training.examples_of(args)

@@ -84,6 +84,7 @@ def run(args: argparse.Namespace) -> None:
     from tqdm.contrib.logging import logging_redirect_tqdm
 
     from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary
+    from cavscan.encoders.models import model_files
     from cavscan.output.folder import check_folder
     from cavscan.output.job import Job
     from cavscan.output.publish import SUFFIXES, check_publishable
@@ -94,7 +95,7 @@ def run(args: argparse.Namespace) -> None:
     tracks = any(kind in outputs for kind in WITH_TRACKS)
     if args.track_motifs and not tracks:
         raise UsageError("--track-motifs needs --tracks, --bigwig or --jalview-annotations")
-    check_publishable(outputs, [args.proteins, DEFAULT_DICTIONARY, *(args.dictionary or ())])
+    check_publishable(outputs, [args.proteins, DEFAULT_DICTIONARY, *(args.dictionary or ()), *model_files(args.model)])
     census = None if is_stream(args.proteins) else check_proteins(args.proteins, **reading(args))
     dictionaries = [Dictionary.load(path) for path in args.dictionary or [None]]
     for kind in FOLDERS.keys() & outputs:

@@ -2,12 +2,15 @@
 
 import argparse
 import logging
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from cavscan.cli import options, training
 
 if TYPE_CHECKING:
+    from cavscan.dictionary import Dictionary
+    from cavscan.training import Selection
     from cavscan.training.assessment import Assessment
 
 log = logging.getLogger(__name__)
@@ -45,27 +48,46 @@ def _assessed(assessment: "Assessment") -> Iterator[str]:
         yield f"Nearest shipped motifs: {', '.join(f'{m.id} ({m.name})' for m in assessment.nearest) or 'none'}"
 
 
-def run(args: argparse.Namespace) -> None:
-    from collections import Counter
+def _described(
+    dictionary: "Dictionary", selection: "Selection", given: Mapping[str, int], assessments: Sequence["Assessment"]
+) -> Iterator[str]:
+    from cavscan.probability import DEFAULT_PROBABILITY, has_probability
+    from cavscan.significance import STANDARD_LENGTH, default_rate, score_for
 
+    alone = ~has_probability(dictionary.facts, dictionary.method == "profile")
+    for number, (motif, facts) in enumerate(zip(dictionary.motifs, dictionary.facts, strict=True)):
+        distinct = len(selection[number].distinct)
+        yield f"{motif.id}: a motif of {facts['length']} residues"
+        yield f"  Examples: {given[motif.id]} given, {distinct} distinct, {facts['examples']} trained on"
+        if assessments:
+            yield from (f"  {line}" for line in _assessed(assessments[number]))
+        rate, also = (
+            default_rate(len(alone), alone[number]),
+            "" if alone[number] else f" and probability {DEFAULT_PROBABILITY}",
+        )
+        yield (
+            f"  Threshold: score {max(0, score_for(rate, facts)):.1f}{also}; estimated false-call rate by chance "
+            f"at most 1 in {1 / rate:,.0f} proteins of {STANDARD_LENGTH} residues"
+        )
+    if dictionary.method == "window":
+        yield "The window method's false-call rates rest on 100 windows, and can be far too low."
+    if not assessments:
+        yield f"Held-out recall is measured only for the profile method, and up to {ASSESSED} motifs."
+
+
+def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import Dictionary, name_of_file
     from cavscan.encoders.models import DEFAULT_MODEL
-    from cavscan.files import check_outputs
-    from cavscan.probability import DEFAULT_PROBABILITY, SHORTEST
-    from cavscan.significance import STANDARD_LENGTH, default_rate, score_for
     from cavscan.training import Trainer
     from cavscan.training.assessment import assess
-    from cavscan.training.selection import group_examples
 
-    check_outputs([args.out, "-"], [args.fasta, args.annotations, args.negatives])
+    model = args.model or DEFAULT_MODEL
+    training.check_output(args, model, [args.fasta, args.annotations, args.negatives], prints=True)
     examples, negatives = training.examples_of(args), training.negatives_of(args.negatives)
-    given, groups = Counter(example.motif.id for example in examples), group_examples(examples)
-    for motif, distinct in groups.items():
-        if len(distinct) == 1 < given[motif]:
-            log.warning("the %d examples of %s are identical: there is one distinct example", given[motif], motif)
+    given = Counter(example.motif.id for example in examples)
     with training.cache_folder(args) as cache:
         trainer = Trainer(
-            args.model or DEFAULT_MODEL,
+            model,
             args.layer,
             args.method,
             negatives,
@@ -74,27 +96,15 @@ def run(args: argparse.Namespace) -> None:
             device=args.device,
             cache=cache,
         )
-        dictionary = training.train_with_bar(trainer, examples, name_of_file(args.out))
+        selection = trainer.select(examples)
+        for distinct, _ in selection:
+            if len(distinct) == 1 < given[motif := distinct[0].motif.id]:
+                log.warning("the %d examples of %s are identical: there is one distinct example", given[motif], motif)
+        dictionary = training.train_with_bar(trainer, selection, name_of_file(args.out))
         dictionary.save(args.out)
         log.info("wrote %s", args.out)
         if args.quiet:
             return
-        assessed = args.method == "profile" and len(groups) <= ASSESSED
-        assessments = assess(trainer, dictionary, trainer.choose(groups), Dictionary.load()) if assessed else None
-        for motif, facts in zip(groups, dictionary.facts, strict=True):
-            print(f"{motif}: a motif of {facts['length']} residues")
-            print(f"  Examples: {given[motif]} given, {len(groups[motif])} distinct, {facts['examples']} trained on")
-            for line in _assessed(next(assessments)) if assessments else ():
-                print(f"  {line}")
-            alone = args.method == "window" or facts["length"] < SHORTEST
-            rate, also = default_rate(len(groups), alone), "" if alone else f" and probability {DEFAULT_PROBABILITY}"
-            print(
-                f"  Threshold: score {max(0, score_for(rate, facts)):.1f}{also}; estimated false-call rate by chance "
-                f"at most 1 in {1 / rate:,.0f} proteins of {STANDARD_LENGTH} residues"
-            )
-        if args.method == "window":
-            print("The window method's false-call rates rest on 100 windows, and can be far too low.")
-        if assessments:
-            assessments.close()
-        else:
-            print(f"Held-out recall is measured only for the profile method, and up to {ASSESSED} motifs.")
+        assessed = args.method == "profile" and len(selection) <= ASSESSED
+        assessments = list(assess(trainer, dictionary, selection, Dictionary.load())) if assessed else []
+    print(*_described(dictionary, selection, given, assessments), sep="\n")

@@ -14,7 +14,7 @@ from cavscan.core import Example
 
 if TYPE_CHECKING:
     from cavscan.dictionary import Dictionary
-    from cavscan.training import Trainer
+    from cavscan.training import Selection, Trainer
 
 MODEL_HELP = "8M, 35M (the default), 150M, 650M, ESMC-300M, ESMC-600M, a hub id or a folder"
 
@@ -55,6 +55,14 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def check_output(args: argparse.Namespace, model: str, inputs: Sequence[str | None], prints: bool = False) -> None:
+    from cavscan.encoders.models import model_files
+    from cavscan.files import check_outputs
+
+    cache = args.cache if args.cache and args.cache.parent.exists() else None  # missing folders are made
+    check_outputs([args.out, "-" if prints else None], [*inputs, *model_files(model)], [cache])
+
+
 def negatives_of(path: str | None) -> list[str]:
     from cavscan.errors import InputError
     from cavscan.formats.fasta import read_proteins
@@ -71,6 +79,7 @@ def cache_folder(args: argparse.Namespace) -> Iterator[Path]:
     from cavscan.files import is_stream
 
     if args.cache:
+        args.cache.mkdir(parents=True, exist_ok=True)
         yield args.cache
         return
     folder = Path(args.out).absolute().with_name(f".{Path(args.out).name[:100]}.embeddings")
@@ -89,6 +98,6 @@ def cache_folder(args: argparse.Namespace) -> Iterator[Path]:
             folder.rmdir()
 
 
-def train_with_bar(trainer: "Trainer", examples: Sequence[Example], name: str, version: str = "1") -> "Dictionary":
-    with options.progress(len({example.motif.id for example in examples}), "motif") as bar:
-        return trainer.train(examples, name, version, bar.update)
+def train_with_bar(trainer: "Trainer", selection: "Selection", name: str, version: str = "1") -> "Dictionary":
+    with options.progress(len(selection), "motif") as bar:
+        return trainer.train_selection(selection, name, version, bar.update)

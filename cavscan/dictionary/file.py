@@ -18,7 +18,7 @@ from cavscan.core import Motif
 from cavscan.dictionary import FACTS, Dictionary
 from cavscan.encoders.models import ModelId
 from cavscan.errors import DictionaryError
-from cavscan.files import PathLike, replacing
+from cavscan.files import PathLike, is_stream, replacing
 from cavscan.projection import Projection, layers_read
 
 FORMAT = 1
@@ -26,7 +26,7 @@ MAX_BYTES = 1 << 30
 
 Tensors = Mapping[str, NDArray[Any]]
 _MALFORMED = SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError, FloatingPointError
-_ID = re.compile(r"[^\s|\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
+_ID = re.compile(r"[^\s|]+")
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -61,13 +61,20 @@ def write(dictionary: Dictionary, path: PathLike) -> None:
     tensors = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
     # One entry, since safetensors writes several in no fixed order.
     text = json.dumps(header | {"checksum": _checksum(header, tensors)}, separators=(",", ":"))
+    try:
+        _assemble(header, tensors, "")
+        content = save(tensors, {"cavscan": text})
+        _require(len(content) <= MAX_BYTES, f"it is over the limit of {MAX_BYTES >> 30} GiB")
+    except ValueError as error:
+        raise DictionaryError(f"{path}: not written, since it could not be opened again: {error}") from None
     with replacing(path) as temporary:
-        temporary.write_bytes(save(tensors, {"cavscan": text}))
+        temporary.write_bytes(content)
 
 
 def read(path: PathLike) -> Dictionary:
     if not os.path.isfile(path):
-        raise DictionaryError(f"{path}: there is no such dictionary file")
+        cause = "a dictionary cannot come from a pipe" if is_stream(path) else "there is no such dictionary file"
+        raise DictionaryError(f"{path}: {cause}")
     if os.path.getsize(path) > MAX_BYTES:
         raise DictionaryError(f"{path}: over the limit of {MAX_BYTES >> 30} GiB for a dictionary")
     try:
@@ -86,7 +93,7 @@ def read(path: PathLike) -> Dictionary:
             return _assemble(header, tensors, checksum)
     except _MALFORMED as error:
         cause = _text(str(error))[:120]
-        raise DictionaryError(f"{path}: damaged, cut short or not a cavscan dictionary ({cause})") from None
+        raise DictionaryError(f"{path}: damaged, cut short, compressed or not a cavscan dictionary ({cause})") from None
 
 
 def _require(condition: object, cause: str) -> None:
@@ -123,6 +130,7 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors, checksum: str) -> Dic
         _require(header["method"] == "window", "its method is unknown")
         vectors = tensors["windows"].astype(np.float32, casting="same_kind")
         _require(vectors.ndim == 2 and len(vectors) == len(motifs), "its windows do not add up")
+        _require((np.abs(vectors) < 1e20).all(), "its windows would overflow")
     return Dictionary(
         header["name"],
         header["version"],

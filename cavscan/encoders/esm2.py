@@ -45,16 +45,16 @@ class Checkpoint:
         if config.get("position_embedding_type") != "rotary":
             raise ModelError(f"{weights.folder} holds neither ESM-2 nor ESM-C")
         self._path = weights.file
-        self.heads: int = config["num_attention_heads"]
+        self.heads: int = config.get("num_attention_heads", 0)
         self.depth = weights.depth
         # ESM-2 scales embeddings as if 12% of tokens were masked, as they were in training.
         self.embeddings = self._read("embeddings.word_embeddings.weight") * np.float32(
             0.88 if config.get("token_dropout") else 1
         )
         self.width: int = self.embeddings.shape[1]
-        size = self.width // self.heads
-        if self.width % 32 or size % 8 or size > 128:
-            raise ModelError(f"{weights.folder}: heads of {size} in a width of {self.width} are not ESM-2's")
+        size = self.width // self.heads if type(self.heads) is int and self.heads > 0 else 0
+        if self.width % 32 or size % 8 or not 0 < size <= 128 or size * self.heads != self.width:
+            raise ModelError(f"{weights.folder}: {self.heads!r:.30} heads in a width of {self.width} are not ESM-2's")
         self.final_norm = self._pair("encoder.emb_layer_norm_after")
         # The published models hold, and were trained with, frequencies rounded to 16 bits.
         frequencies = (10000.0 ** (-np.arange(0, size, 2) / size)).astype(np.float16)

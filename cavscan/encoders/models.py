@@ -49,6 +49,7 @@ KNOWN = {
     "ESMC-300M": ModelId("biohub/ESMC-300M"),
     "ESMC-600M": ModelId("biohub/ESMC-600M"),
 }
+_DEPTHS = {KNOWN[size].checksum: depth for size, depth in (("8M", 6), ("35M", 12), ("150M", 30), ("650M", 33))}
 _BY_NAME = KNOWN | {model.id: model for model in KNOWN.values()}
 
 
@@ -109,7 +110,26 @@ def find_weights(name: PathLike, expected: ModelId | None = None) -> Weights:
             f"the weights in {folder} are not those of {wanted.id}: "
             f"their SHA-256 starts {checksum[:12]}, not {wanted.checksum[:12]}"
         )
-    return Weights(folder, found)
+    weights = Weights(folder, found)
+    _check_config(weights)
+    return weights
+
+
+def model_files(name: PathLike | None) -> list[Path]:
+    """The files that are read if `name` is a folder."""
+    return [Path(name, file) for file in FILES] if name and Path(name).is_dir() else []
+
+
+def _check_config(weights: Weights) -> None:
+    """The checksum covers only the tensors, and these settings change what is computed from them."""
+    if depth := _DEPTHS.get(weights.model.checksum):
+        published = {"model_type": "esm", "num_hidden_layers": depth, "num_attention_heads": 20, "token_dropout": True}
+        for key, value in published.items():
+            if repr(found := weights.config.get(key)) != repr(value):
+                raise ModelError(
+                    f"{weights.folder / 'config.json'} is not that of {weights.model.id}: "
+                    f"{key} is {found!r:.30}, not {value!r}"
+                )
 
 
 def _download(model: ModelId) -> Path:

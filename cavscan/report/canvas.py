@@ -1,5 +1,6 @@
 """The look that all figures share, and saving them."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -56,8 +57,10 @@ def figure_of(protein: Protein, height: float, path: PathLike) -> Iterator[Figur
         title = shorten(f"{protein.id}  {protein.description}".strip(), 80)
         figure.suptitle(title, x=0.008, ha="left", fontsize=8.5, fontweight="bold")
         yield figure
+        # In memory first: matplotlib's PDF writer meets a full disk with an AttributeError.
+        figure.savefig(content := io.BytesIO(), format=kind, metadata=_METADATA[kind])
         with replacing(path) as temporary:
-            figure.savefig(temporary, format=kind, metadata=_METADATA[kind])
+            temporary.write_bytes(content.getbuffer())
 
 
 def edge(position: int) -> float:

@@ -1,6 +1,6 @@
 """Training: from examples to a dictionary."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -29,6 +29,17 @@ from cavscan.training.window import fit_window, training_windows, window_length
 
 Progress = Callable[[], object]
 """Called after each motif."""
+
+
+class Choice(NamedTuple):
+    """A motif's distinct examples, and those of them that it is trained on."""
+
+    distinct: Sequence[Example]
+    chosen: Sequence[Example]
+
+
+Selection = Sequence[Choice]
+"""In the order of the dictionary's motifs."""
 
 
 class Fit(NamedTuple):
@@ -86,23 +97,27 @@ class Trainer:
     def calibrator(self) -> Calibrator:
         return Calibrator(self.background.features, self.background.sequence)
 
-    def choose(self, groups: Mapping[str, Sequence[Example]]) -> dict[str, list[Example]]:
-        """Those of each motif's distinct examples that it is trained on."""
+    def select(self, examples: Iterable[Example]) -> Selection:
+        if not (groups := group_examples(examples)):
+            raise InputError("there are no examples to train on")
         limit = self.max_examples or MAX_EXAMPLES
-        return {motif: representatives(found, limit, self.residues_per_motif) for motif, found in groups.items()}
+        return [Choice(found, representatives(found, limit, self.residues_per_motif)) for found in groups.values()]
 
     def train(
         self, examples: Iterable[Example], name: str = "", version: str = "1", progress: Progress | None = None
     ) -> Dictionary:
-        if not (groups := group_examples(examples)):
-            raise InputError("there are no examples to train on")
-        chosen, fits = list(self.choose(groups).values()), []
+        return self.train_selection(self.select(examples), name, version, progress)
+
+    def train_selection(
+        self, selection: Selection, name: str = "", version: str = "1", progress: Progress | None = None
+    ) -> Dictionary:
+        chosen, fits = [each.chosen for each in selection], []
         with Workers(self.threads) as workers:
             for fit in (self._profiles if self.method == "profile" else self._windows)(chosen, workers):
                 fits.append(fit)
                 if progress:
                     progress()
-        return self.assemble(list(groups.values()), fits, name, version)
+        return self.assemble([each.distinct for each in selection], fits, name, version)
 
     def assemble(
         self, groups: Sequence[Sequence[Example]], fits: Sequence[Fit], name: str = "", version: str = "1"

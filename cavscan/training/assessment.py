@@ -1,7 +1,7 @@
 """How well a motif's examples predict one another, and which known motifs they resemble."""
 
 from collections import Counter
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -14,7 +14,7 @@ from cavscan.dictionary import Dictionary
 from cavscan.evaluation import iou
 from cavscan.parallel import Workers
 from cavscan.search.profile import Shelf, make_tasks
-from cavscan.training import Trainer
+from cavscan.training import Selection, Trainer
 from cavscan.training.profile import Crop, features_by_crop
 from cavscan.training.selection import shared_words
 
@@ -46,9 +46,10 @@ def near_duplicate_groups(segments: Sequence[str]) -> list[list[int]]:
 
 
 def assess(
-    trainer: Trainer, dictionary: Dictionary, chosen: Mapping[str, Sequence[Example]], reference: Dictionary
-) -> Generator[Assessment, None, None]:
-    """For each motif of a profile dictionary that `trainer` made from `chosen`."""
+    trainer: Trainer, dictionary: Dictionary, selection: Selection, reference: Dictionary
+) -> Iterator[Assessment]:
+    """For each motif of a profile dictionary that `trainer` made from `selection`."""
+    chosen = [each.chosen for each in selection]
     comparable = len({each.projection and each.projection.checksum for each in (dictionary, reference)}) == 1
     shelf = Shelf(reference, trainer.encoder) if comparable else None
     known = Caller(reference.motifs, reference.facts, profiles=True, evalue=100, probability=0, keep_losers=True)
@@ -61,12 +62,12 @@ def assess(
         if len(groups) >= FEWEST_GROUPS:
             scores, called = _held_out(trainer, dictionary, number, crops, features, groups)
             found = sum(called)
-            outliers = [e for e, score in zip(chosen[motif.id], scores, strict=True) if score < median(scores) / 4]
+            outliers = [e for e, score in zip(chosen[number], scores, strict=True) if score < median(scores) / 4]
         nearest = _nearest(shelf, known, crops[:_ASKED], features[:_ASKED]) if shelf else None
         return Assessment(motif, len(crops), len(groups), found, outliers, nearest)
 
     with Workers(trainer.threads) as workers:
-        yield from workers.map(one, enumerate(trainer.embedded([chosen[m.id] for m in dictionary.motifs], workers)))
+        yield from workers.map(one, enumerate(trainer.embedded(chosen, workers)))
 
 
 def _on_example(calls: Sequence[Call], crop: Crop, least: float) -> list[Call]:

@@ -34,9 +34,11 @@ def test_fault_that_fuzzing_found_stays_fixed(target, content, message, tmp_path
     ("method", "line"),
     [
         ("window", "layer 0"),
+        ("window", "windows f4 [2,3] 1e30"),
         ("window", "windows f8 [2,3] 1e300"),
         ("window", "motifs.location f8 [2] 1e300"),
         ("window", f"motifs.length i8 [2] {2**32 + 3}"),
+        ("profile", "motifs.length i4 [2] 3 4"),
         ("profile", "projection.scale f4 [2] 0"),
         ("profile", "projection.weights f4 [256,2] 1e9"),
     ],
