@@ -1,5 +1,6 @@
 """From a protein's hits to its calls: significance, probability, competition and marks."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -14,6 +15,7 @@ from cavscan.probability import DEFAULT_PROBABILITY, has_probability, hit_odds
 from cavscan.significance import STANDARD_PROTEINS, Numbers, default_rate, false_rates, hit_rates, total_scores
 
 MISSING_END = 0.2  # a call is partial if it lacks more than this share of the motif's columns at one end
+FEW_LETTERS = 6  # as many equally common letters as would give a region its entropy
 
 
 class _Judgement(NamedTuple):
@@ -44,7 +46,9 @@ class Caller:
             return []
         judged = self._judge(hits)
         entered = judged.ranked if self.keep_losers else judged.ranked[judged.likely[judged.ranked]]
-        outcome = compete(hits, [n for n in entered.tolist() if not _is_plain(protein.sequence, hits[n])])
+        outcome = compete(
+            hits, [n for n in entered.tolist() if not _is_plain(protein.sequence, hits[n], self.profiles)]
+        )
         winners = [index for index, winner in outcome.items() if winner == WON and judged.likely[index]]
         calls = []
         for index, winner in outcome.items():
@@ -94,10 +98,14 @@ class Caller:
         )
 
 
-def _is_plain(sequence: str, hit: np.void) -> bool:
+def _is_plain(sequence: str, hit: np.void, profiles: bool) -> bool:
     """Whether a hit lies in a run of a few letters, or of one short word. Any likeness there is one of composition."""
     margin = max(0, 24 - (hit["end"] - hit["start"])) // 2
     region = sequence[max(0, hit["start"] - margin) : hit["end"] + margin]
+    if not profiles:  # A profile's score has lost what composition alone earns, and a window's has not.
+        shares = np.array([*Counter(region).values()]) / len(region)
+        if len(region) >= 24 and np.exp(-shares @ np.log(shares)) < FEW_LETTERS:
+            return True
     words = [region[i : i + 3] for i in range(len(region) - 2)]
     return len(set(words)) < 0.35 * min(len(words), 120)
 

@@ -67,3 +67,9 @@ def test_the_calibrated_curve_passes_through_its_points():
     facts["location"], facts["spread"] = calibration((10, 0.3), (40, 1e-4))
     assert false_rates(np.array([10.0, 40.0]), facts) == pytest.approx([0.3, 1e-4], rel=1e-4)
     assert score_for(1e-4, facts[0]) == pytest.approx(40, rel=1e-4)
+
+
+@pytest.mark.parametrize(("letters", "called"), [("QNGS", 0), ("QQQQQQQQQQQNGSYAPDE", 0), ("QQQNNGGYYSAP", 1)])
+def test_a_window_of_a_few_letters_is_not_called_but_a_prion_like_one_is(letters, called):
+    protein = Protein("p", "".join(random.Random(0).choices(letters, k=100)))
+    assert len(Caller(MOTIFS, KNOWN, profiles=False)(protein, np.array([hit(0, 0, 100)], HIT))) == called

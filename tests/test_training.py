@@ -11,7 +11,9 @@ from cavscan.encoders.cpu import CpuEncoder
 from cavscan.encoders.models import find_weights
 from cavscan.formats.fasta import write_proteins
 from cavscan.search.window import window_starts
+from cavscan.significance import DEFAULT_RATE, score_for
 from cavscan.training.selection import group_examples, representatives
+from cavscan.training.window import fit_window, training_windows
 
 SH3 = [("P06239", 66, 112), ("P62993", 3, 49), ("P62993", 162, 206)]
 
@@ -165,6 +167,25 @@ def test_the_window_method_scores_windows_embedded_alone(data, proteins, tmp_pat
     assert (track[0], track[size // 2]) == pytest.approx((scores[0], np.mean(scores)), abs=1e-3)
     assert len(track) == len(lck.sequence)
     assert not empty.calls
+
+
+def test_a_window_motif_is_calibrated_above_its_reversed_examples(data):
+    examples, random = read_examples(data / "sh3.faa"), np.random.default_rng(0)
+    windows = training_windows(examples, ["ACDEFGHIKL" * 9], ["MNPQRSTVWY" * 9])
+    means = random.normal(size=(len(windows), 30)).astype(np.float32)
+    means[: len(examples)] += 9
+
+    def threshold_and_decoy():
+        row, (location, spread) = fit_window(examples, means)
+        return score_for(DEFAULT_RATE, {"location": location, "spread": spread}), means[place] @ row[0, :-1] + row[
+            0, -1
+        ]
+
+    place = windows.index(windows[0][::-1])
+    threshold, _ = threshold_and_decoy()
+    means[place] += 8
+    raised, decoy = threshold_and_decoy()
+    assert threshold < raised == pytest.approx(decoy, abs=1e-3)
 
 
 def test_the_layer_sweep_favours_deep_layers_and_draws_each(run, data, tmp_path):

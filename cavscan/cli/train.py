@@ -70,7 +70,7 @@ def _described(
             f"at most 1 in {1 / rate:,.0f} proteins of {STANDARD_LENGTH} residues"
         )
     if dictionary.method == "window":
-        yield "The window method's false-call rates rest on 100 windows, and can be far too low."
+        yield "The window method's thresholds rest on 100 windows. If a scan misses your examples, raise --evalue."
     if not assessments:
         yield f"Held-out recall is measured only for the profile method, and up to {ASSESSED} motifs."
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from cavscan.core import Example
 from cavscan.native import Floats
-from cavscan.significance import STANDARD_LENGTH, calibration
+from cavscan.significance import DEFAULT_RATE, STANDARD_LENGTH, calibration
 
 BUFFER = 10
 LONGEST = 300
 CALIBRATION = 100  # background windows, besides the negatives, that show how the score is spread
+DECOYS = 20  # examples' windows that are also reversed and shuffled: a mean over a window knows little of order
 
 
 def window_length(examples: Sequence[Example]) -> int:
@@ -20,7 +21,7 @@ def window_length(examples: Sequence[Example]) -> int:
 
 
 def training_windows(examples: Sequence[Example], negatives: Sequence[str], background: Sequence[str]) -> list[str]:
-    """A window centred on each example, as many from the negatives, and then those for calibration."""
+    """A window centred on each example, as many from the negatives, those for calibration, and the decoys."""
     size, generator = window_length(examples), random.Random(0)
     windows = []
     for example in examples:
@@ -31,7 +32,8 @@ def training_windows(examples: Sequence[Example], negatives: Sequence[str], back
         for sequence in generator.choices([s for s in source if len(s) >= size] or source, k=count):
             start = generator.randint(0, max(0, len(sequence) - size))
             windows.append(sequence[start : start + size])
-    return windows
+    own = windows[: min(len(examples), DECOYS)]
+    return windows + [each[::-1] for each in own] + ["".join(generator.sample(each, len(each))) for each in own]
 
 
 def fit_window(examples: Sequence[Example], means: Floats) -> tuple[Floats, tuple[float, float]]:
@@ -44,11 +46,12 @@ def fit_window(examples: Sequence[Example], means: Floats) -> tuple[Floats, tupl
     fitted = LogisticRegression(max_iter=1000).fit(scaler.transform(means[: 2 * count]), [1] * count + [0] * count)
     cav = fitted.coef_[0] / (np.linalg.norm(fitted.coef_[0]) + 1e-12) / scaler.scale_
     row = np.append(cav, -cav @ scaler.mean_).astype(np.float32)
-    scores = means[2 * count :] @ row[:-1] + row[-1]
+    scores, decoys = np.split(means[2 * count :] @ row[:-1] + row[-1], [CALIBRATION])
 
     # The median and the 84th percentile give a normal curve that a few true copies do not move.
     middle, upper = np.quantile(scores, [0.5, NormalDist().cdf(1)])
     deviation, windows = max(upper - middle, 1e-3), 2 * STANDARD_LENGTH / size
     # Real proteins have a heavier tail: a score seven deviations out is about as common as four would be.
     low, high = ((middle + real * deviation, NormalDist().cdf(-n) * windows) for real, n in ((2.5, 2.5), (7, 4)))
-    return row[None], calibration(low, high)
+    curves = calibration(low, high), calibration(low, (float(decoys.max()), DEFAULT_RATE))
+    return row[None], max(curves, key=lambda curve: curve[1])  # the wider, under which no decoy is called
