@@ -32,6 +32,7 @@ _HOMES = {
     "read_proteins": "formats.fasta",
     "read_regions": "formats.annotations",
 }
+__all__ = [*_HOMES]
 
 
 def __getattr__(name: str) -> object:
