@@ -36,6 +36,10 @@ def test_an_excluded_protein_does_not_leak_under_another_spelling(examples, list
     assert [example.protein.id for example in found] == ["P12"]
 
 
+def test_an_id_with_a_comma_is_excluded_whole(examples):
+    assert examples("exclude: not\nsources: {fasta: a}", {"not": "a,b;c", "a": f">a,b;c\n{SEGMENT}"}) == []
+
+
 def test_a_list_that_excludes_nothing_gets_a_warning(examples, caplog):
     assert len(examples("exclude: not\nsources: {fasta: a}", {"not": "SRC", "a": f">P1\n{SEGMENT}"})) == 1
     assert "lists none of the examples' proteins, whose ids look like P1" in caplog.text

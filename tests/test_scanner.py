@@ -43,6 +43,25 @@ def test_company_order_and_threads_change_nothing(results, proteins, seed, threa
         assert all(np.array_equal(track, expected.tracks[motif]) for motif, track in result.tracks.items())
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_calls_of_chimeras_lie_inside_them_however_the_input_is_split(scanner, proteins, seed):
+    generator = random.Random(seed)
+
+    def piece():
+        sequence = generator.choice(list(proteins.values())).sequence
+        start = generator.randrange(len(sequence))
+        return sequence[start : start + generator.choice([1, 20, 90, 300])] + generator.choice(["", "", "*", "XXU"])
+
+    made = [Protein(str(count), "".join(piece() for _ in range(count))) for count in (0, 1, 2, 3, 9)]
+    whole = {result.protein: result.calls for result in scanner.scan(made)}
+    assert any(whole.values())
+    for protein, calls in whole.items():
+        assert all(call.protein == protein.id and 0 <= call.start < call.end <= len(protein.sequence) for call in calls)
+    generator.shuffle(made)
+    cut = generator.randrange(1, len(made))
+    assert {result.protein: result.calls for part in (made[:cut], made[cut:]) for result in scanner.scan(part)} == whole
+
+
 def test_float32_kernels_give_the_same_calls_with_scores_within_five_percent(results, data, tmp_path):
     command = [sys.executable, "-m", "cavscan", "scan", data / "proteins.faa", "--tsv", tmp_path / "calls.tsv"]
     subprocess.run(command, env=os.environ | {"CAVSCAN_KERNELS": native.USABLE[:2][-1]}, check=True)

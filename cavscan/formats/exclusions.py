@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 
 from cavscan.core import Example, Protein
-from cavscan.files import PathLike
+from cavscan.files import PathLike, numbered_lines
 from cavscan.formats.names import aliases
-from cavscan.formats.tables import rows
+from cavscan.formats.tables import split_line
 
 log = logging.getLogger(__name__)
 
@@ -17,8 +17,9 @@ _VERSION = re.compile(r"\.\d+$")
 
 def read_ids(path: PathLike) -> set[str]:
     """The first column of a table, or the ids of a FASTA file, with what a database's prefix wraps."""
-    firsts = (row[0].removeprefix(">").split()[:1] for row in rows(path, comments=False))
-    return {alias for first in firsts for word in first for alias in aliases(word)}
+    # An id can hold a comma, so both the first word and the first field count.
+    starts = (start for _, line in numbered_lines(path) for start in (line, *split_line(line)[:1]))
+    return {alias for start in starts for word in start.removeprefix(">").split()[:1] for alias in aliases(word)}
 
 
 def _names(protein: Protein) -> set[str]:
