@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import mean, median
 
 import common
@@ -70,10 +71,9 @@ def average_precision(calls: Sequence[Call], truth: Sequence[Region]) -> float:
     return sum(precisions) / len(truth)
 
 
-def main() -> None:
-    args = common.parser(__doc__).parse_args()
-    proteins = {p.id: p for p in read_proteins(args.data / "motifs/uniprot_motif_features.fasta")}
-    with (args.data / "motifs/uniprot_motif_features.tsv").open() as file:
+def motif_examples(data: Path) -> tuple[dict[str, Protein], list[Example]]:
+    proteins = {p.id: p for p in read_proteins(data / "motifs/uniprot_motif_features.fasta")}
+    with (data / "motifs/uniprot_motif_features.tsv").open() as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     examples = [
         Example(proteins[row["acc"]], int(row["start"]) - 1, int(row["end"]), Motif(re.sub(r"\W+", "_", note), note))
@@ -81,7 +81,12 @@ def main() -> None:
         for note in [re.sub(r" \d$", "", row["note"])]
     ]
     examples = [e for e, row in zip(examples, rows, strict=True) if e.segment == row["peptide"] != ""]
-    examples = [e for e in examples if e.end <= len(e.protein.sequence)]
+    return proteins, [e for e in examples if e.end <= len(e.protein.sequence)]
+
+
+def main() -> None:
+    args = common.parser(__doc__).parse_args()
+    proteins, examples = motif_examples(args.data)
     fold = folds_of(list(proteins.values()))
     motifs = [
         motif
