@@ -86,3 +86,13 @@ def test_gather_refuses_a_wrong_part(tmp_path, capsys, kind, parts, message):
     assert cavscan("gather", kind, *(tmp_path / part for part in parts), "--out", tmp_path / "out") != 0
     assert message in capsys.readouterr().err
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if not kind.startswith("jalview")])
+def test_a_part_left_from_an_earlier_split_is_refused(run, tmp_path, kind):
+    proteins = list(made_proteins(30))
+    for name, part in (("new", proteins), ("old", proteins[10:])):
+        write(every_output(tmp_path / name), made_scan(part))
+    outcome = run("gather", kind, tmp_path / "new" / kind, tmp_path / "old" / kind, "--out", tmp_path / "all")
+    assert outcome.code == 1 and f"is in {tmp_path / 'new' / kind} too" in outcome.err
+    assert not (tmp_path / "all").exists()

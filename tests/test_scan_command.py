@@ -155,7 +155,7 @@ def test_empty_input_gives_every_output_and_a_warning(run, tmp_path):
         (["--bed", "a", "--tsv", "a"], 1, "it is also the output"),
         (["--bed", "missing/a"], 1, "does not exist"),
         (["--tracks", "in.faa"], 1, "cannot write in.faa"),
-        (["--tracks", ".", "--tsv", "lengths.tsv"], 1, "it is also the output"),
+        (["--tracks", ".", "--tsv", "lengths.tsv"], 1, "the tracks in . need that name"),
         (["--tracks", "."], 1, "PF00018.bedgraph is not from a scan"),
         (["--tracks", "-"], 2, "needs the name of a folder"),
         (["--bed", ""], 2, "needs the name of a file"),

@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import re
-import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -12,9 +11,10 @@ from itertools import chain
 from typing import TextIO
 
 from cavscan.core import Protein
-from cavscan.errors import CavscanError, InputError
+from cavscan.errors import InputError
 from cavscan.files import MAX_LINE, PathLike, numbered_pieces
 from cavscan.formats import sniff
+from cavscan.seen import SeenIds
 from cavscan.text import CONTROL
 
 log = logging.getLogger(__name__)
@@ -112,20 +112,11 @@ def _records(path: PathLike, ungap: bool) -> Iterator[_Record]:
 
 
 def _unique(records: Iterable[_Record], path: PathLike) -> Iterator[_Record]:
-    # A nameless SQLite database spills to a temporary file, so memory stays flat however many ids there are.
-    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
-        seen.execute("PRAGMA journal_mode = OFF")
-        seen.execute("PRAGMA cache_size = -16000")  # KiB
-        seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, line INTEGER) WITHOUT ROWID")
+    with closing(SeenIds()) as seen:
         for record in records:
-            try:
-                seen.execute("INSERT INTO ids VALUES (?, ?)", (record.id, record.line))
-            except sqlite3.IntegrityError:
-                (first,) = seen.execute("SELECT line FROM ids WHERE id = ?", (record.id,)).fetchone()
+            if (first := seen.first_place(record.id, record.line)) != record.line:
                 cause = f"duplicate id {record.id}, on lines {first} and {record.line}; give each record its own"
-                raise InputError(cause, path, record.line) from None
-            except sqlite3.OperationalError as error:
-                raise CavscanError(f"cannot keep the list of ids in TMPDIR: {error}") from None
+                raise InputError(cause, path, record.line)
             yield record
 
 

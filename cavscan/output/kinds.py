@@ -8,6 +8,14 @@ from cavscan.files import PathLike, is_stream
 from cavscan.formats import bed, domains, gff3, interproscan, jalview, summary, tsv
 
 
+def first_column(line: str) -> str:
+    return line.partition("\t")[0]
+
+
+def _segment_owner(line: str) -> str:
+    return line[1:].split(" ", 1)[0].rpartition("/")[0] if line.startswith(">") else ""
+
+
 @dataclass(frozen=True)
 class TextKind:
     help: str
@@ -17,6 +25,8 @@ class TextKind:
     header: str = ""
     preamble: Callable[[Result], str] | None = None
     """Lines, starting with ##, that go between the header and the first protein's text."""
+    protein: Callable[[str], str] | None = first_column
+    """The protein that a line names, if it names one. Jalview's names can be shared."""
 
 
 TEXTS = {
@@ -24,10 +34,12 @@ TEXTS = {
     "bed": TextKind("calls as BED", bed.text, (8,)),
     "gff3": TextKind("calls as GFF3", gff3.text, (8,), gff3.HEADER, gff3.sequence_region),
     "summary": TextKind("one row a protein, with its architecture", summary.text, (6,), summary.HEADER),
-    "domains": TextKind("the called residues as FASTA", domains.text, (0,)),
+    "domains": TextKind("the called residues as FASTA", domains.text, (0,), protein=_segment_owner),
     "interproscan": TextKind("calls in the columns of InterProScan's TSV", interproscan.text, (12,)),
-    "jalview-features": TextKind("calls for Jalview", jalview.features, (6,)),
-    "jalview-annotations": TextKind("tracks for Jalview", jalview.annotations, (2, 3), jalview.ANNOTATIONS_HEADER),
+    "jalview-features": TextKind("calls for Jalview", jalview.features, (6,), protein=None),
+    "jalview-annotations": TextKind(
+        "tracks for Jalview", jalview.annotations, (2, 3), jalview.ANNOTATIONS_HEADER, protein=None
+    ),
 }
 FOLDERS = {
     "tracks": "one bedGraph a motif, and the proteins' lengths",

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import groupby
 from pathlib import Path
 
@@ -15,16 +15,19 @@ from cavscan.formats import bigwig
 from cavscan.formats.bedgraph import LENGTHS, SUFFIX, file_name, track_files
 from cavscan.formats.fasta import write_proteins
 from cavscan.output.folder import replacing_tracks
-from cavscan.output.kinds import TEXTS
+from cavscan.output.kinds import TEXTS, first_column
 from cavscan.output.publish import publish
 from cavscan.output.spool import open_spool
+from cavscan.seen import SeenIds
 
 
 def part_paths(folder: PathLike, parts: int) -> list[Path]:
     """The names sort in the proteins' order. Parts of an earlier split that these would not replace are refused."""
     paths = [Path(folder) / f"part-{number:04}.faa" for number in range(1, parts + 1)]
     if stale := sorted(set(Path(folder).glob("part-[0-9][0-9][0-9][0-9].faa")) - set(paths)):
-        raise OutputError(f"{stale[0]} is from a split into more parts; remove those, or choose another folder")
+        raise OutputError(
+            f"{stale[0]} is from a split into more parts; remove those and their scans, or choose another folder"
+        )
     return paths
 
 
@@ -50,32 +53,54 @@ def split(proteins: Iterable[Protein], residues: int, paths: Sequence[Path]) -> 
             path.resolve().unlink(missing_ok=True)
 
 
-def _lines(kind: str, parts: Sequence[PathLike], *, preamble: bool) -> Iterator[str]:
-    """The parts' lines after their headers: those of the preambles, or the others."""
-    form = TEXTS[kind]
-    for part in parts:
-        lines = numbered_lines(part, ended=True)
-        if form.header and next(lines, (1, ""))[1] + "\n" != form.header:
-            raise InputError(f"not the --{kind} output of a scan: it lacks the header", part, 1)
-        for number, line in lines:
-            if form.preamble and line.startswith("##"):
-                if preamble:
-                    yield line + "\n"
-            elif preamble:
-                break
-            elif line.count("\t") in form.tabs and (kind != "domains" or number > 1 or line.startswith(">")):
+class _Overlap(SeenIds):
+    """Refuses a protein that lies in two parts, as when a glob picks up the scans of an earlier split."""
+
+    def __init__(self, parts: Sequence[PathLike]) -> None:
+        super().__init__()
+        self._parts = parts
+
+    def check(self, protein: str, place: int) -> None:
+        if protein and (first := self.first_place(protein, place)) != place:
+            cause = f"{protein} is in {self._parts[first]} too; is one of them left from another split?"
+            raise InputError(cause, self._parts[place])
+
+
+def _lines(kind: str, part: PathLike, *, preamble: bool) -> Iterator[str]:
+    """A part's lines after its header: those of the preamble, or the others."""
+    form, lines = TEXTS[kind], numbered_lines(part, ended=True)
+    if form.header and next(lines, (1, ""))[1] + "\n" != form.header:
+        raise InputError(f"not the --{kind} output of a scan: it lacks the header", part, 1)
+    for number, line in lines:
+        if form.preamble and line.startswith("##"):
+            if preamble:
                 yield line + "\n"
-            else:
-                raise InputError(f"not a line of a scan's --{kind} output", part, number)
+        elif preamble:
+            break
+        elif line.count("\t") in form.tabs and (kind != "domains" or number > 1 or line.startswith(">")):
+            yield line + "\n"
+        else:
+            raise InputError(f"not a line of a scan's --{kind} output", part, number)
 
 
 def _gather_text(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
-    with ExitStack() as stack, text_output(out) as handle:
-        handle.write(TEXTS[kind].header)
-        if TEXTS[kind].preamble:
+    form = TEXTS[kind]
+    with ExitStack() as stack, closing(_Overlap(parts)) as overlap, text_output(out) as handle:
+        handle.write(form.header)
+        if form.preamble:
             parts = [stack.enter_context(rereadable(part)) for part in parts]
-            handle.writelines(_lines(kind, parts, preamble=True))
-        handle.writelines(_lines(kind, parts, preamble=False))
+            handle.writelines(line for part in parts for line in _lines(kind, part, preamble=True))
+        for place, part in enumerate(parts):
+            for protein, lines in groupby(_lines(kind, part, preamble=False), form.protein or (lambda _: "")):
+                overlap.check(protein, place)
+                handle.writelines(lines)
+
+
+def _check_folders(parts: Sequence[PathLike]) -> None:
+    with closing(_Overlap(parts)) as overlap:
+        for place, part in enumerate(parts):
+            for _, line in numbered_lines(Path(part, LENGTHS), ended=True):
+                overlap.check(first_column(line), place)
 
 
 def _concatenate(paths: Iterable[Path], out: Path) -> None:
@@ -92,6 +117,7 @@ def _gather_bedgraphs(parts: Sequence[PathLike], out: PathLike) -> None:
     for part in parts:
         for motif in track_files(part):
             holders.setdefault(motif, []).append(part)
+    _check_folders(parts)
     with replacing_tracks(out, SUFFIX, holders) as stage:
         _concatenate((Path(part, LENGTHS) for part in parts), stage.lengths)
         for motif, held in holders.items():
@@ -104,8 +130,9 @@ def _gather_bigwigs(parts: Sequence[PathLike], out: PathLike) -> None:
             for motif, path in track_files(part, bigwig.SUFFIX).items():
                 for protein, track in bigwig.read_bigwig(path):
                     spool.add_track(motif, protein, track)
-            for _, line in numbered_lines(Path(part, LENGTHS), ended=True):
+            for _, line in numbered_lines(Path(part, LENGTHS)):
                 spool.add_text("lengths", line + "\n")
+        _check_folders(parts)
         publish(spool, {"bigwig": out})
 
 
