@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
+
+from cavscan.errors import InputError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -20,6 +23,11 @@ class Protein:
     id: str
     sequence: str
     description: str = ""
+
+    def check(self) -> None:
+        """For one that a program made itself: the model would read anything else as X."""
+        if found := re.search(r"[^A-Z*]", self.sequence):
+            raise InputError(f"{self.id} holds {found[0]!r}; a Protein takes upper-case letters and * alone")
 
 
 @dataclass(frozen=True, slots=True)

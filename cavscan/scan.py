@@ -1,6 +1,7 @@
 """Scanning: embed, search, call."""
 
 import hashlib
+import os
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ import numpy as np
 from cavscan import __version__, native
 from cavscan.calling import Caller
 from cavscan.core import Protein, Result
-from cavscan.dictionary import Dictionary, check_together, find_motifs
+from cavscan.dictionary import DEFAULT_NAME, Dictionary, check_together, find_motifs
 from cavscan.encoders import Encoder, choose_device, open_encoder
 from cavscan.encoders.models import find_weights
 from cavscan.files import PathLike
@@ -37,6 +38,7 @@ class _Answer:
 class Scanner:
     """Finds the motifs of dictionaries in proteins; with no dictionary, those of the shipped one.
 
+    dictionaries: one or several, loaded or as paths.
     model: a folder with the dictionary's weights, in place of the hub's copy.
     evalue, probability: a call must pass both.
     motifs: report only these accessions, names or clans. The others still compete with them.
@@ -45,7 +47,7 @@ class Scanner:
 
     def __init__(
         self,
-        dictionaries: Sequence[Dictionary] = (),
+        dictionaries: Sequence[Dictionary | PathLike] | Dictionary | PathLike = (),
         *,
         model: PathLike | None = None,
         threads: int | None = None,
@@ -57,21 +59,23 @@ class Scanner:
         tracks: bool = False,
         track_motifs: Iterable[str] = (),
     ) -> None:
-        self._dictionaries = dictionaries = dictionaries or [Dictionary.load()]
-        check_together(dictionaries)
-        known = [motif for dictionary in dictionaries for motif in dictionary.motifs]
+        given = [dictionaries] if isinstance(dictionaries, Dictionary | str | os.PathLike) else dictionaries
+        loaded = [each if isinstance(each, Dictionary) else Dictionary.load(each) for each in given or [DEFAULT_NAME]]
+        self._dictionaries = loaded
+        check_together(loaded)
+        known = [motif for dictionary in loaded for motif in dictionary.motifs]
         self._numbers = {motif.id: number for number, motif in enumerate(known)}
         self._reported = set(self._numbers) if motifs is None else find_motifs(known, motifs)
         self._tracked = find_motifs(known, track_motifs)
         self._tracks = tracks or bool(self._tracked)
         self._model, self._threads, self._device = model, threads, choose_device(device)
-        self._profiles = dictionaries[0].method == "profile"
-        facts = np.concatenate([dictionary.facts for dictionary in dictionaries])
+        self._profiles = loaded[0].method == "profile"
+        facts = np.concatenate([dictionary.facts for dictionary in loaded])
         self._caller = Caller(known, facts, self._profiles, evalue, probability, keep_losers)
 
         settings = evalue, probability, keep_losers, self._tracks, sorted(self._reported), sorted(self._tracked)
         arithmetic = __version__, self._device, native.BUILD
-        checksums = [dictionary.checksum for dictionary in dictionaries]
+        checksums = [dictionary.checksum for dictionary in loaded]
         self.fingerprint = hashlib.sha256(repr((checksums, settings, arithmetic)).encode()).hexdigest()
         """Equal for two scanners of saved dictionaries if they give the same results."""
 
@@ -127,6 +131,7 @@ def _with_answers(proteins: Iterable[Protein]) -> Iterator[tuple[Protein, _Answe
     answers: OrderedDict[str, _Answer] = OrderedDict()
     held = 0
     for protein in proteins:
+        protein.check()
         is_copy = protein.sequence in answers
         yield protein, answers.setdefault(protein.sequence, _Answer()), is_copy
         held += 0 if is_copy else max(100, len(protein.sequence))

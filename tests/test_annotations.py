@@ -141,7 +141,7 @@ def hmmer(tmp_path_factory):
     for command in (
         "hmmbuild sh3.hmm sh3.sto",
         "hmmpress sh3.hmm",
-        "hmmsearch --max --domtblout search --tblout tbl sh3.hmm p.faa",
+        "hmmsearch --max --domtblout search --tblout tbl -o report sh3.hmm p.faa",
         "hmmscan --max --domtblout scan sh3.hmm p.faa",
     ):
         subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
@@ -170,8 +170,9 @@ def test_chance_hits_of_hmmer_are_not_examples(hmmer, caplog):
 
 
 def test_tblout_and_cut_domtblout_are_refused(hmmer, read):
-    with pytest.raises(InputError, match="use --domtblout"):
-        read_regions(hmmer / "tbl")
+    for name in ("tbl", "report"):
+        with pytest.raises(InputError, match="use --domtblout"):
+            read_regions(hmmer / name)
     lines = (hmmer / "search").read_text().splitlines(keepends=True)
     with pytest.raises(InputError, match=r"line 5: .*cut short"):
         read("".join(lines[:4]) + lines[4][:90])

@@ -87,6 +87,12 @@ def test_projecting_again_keeps_the_users_contig_lengths(run):
     assert Path("genome/lengths.tsv").read_text() == "chr1\t900\n"
 
 
+def test_tracks_of_other_motifs_do_not_pass_for_those_of_the_calls(run):
+    files = "proteins.bed", "--proteins", "proteins.faa", "--tracks", "tracks"
+    outcome = run("plot", *files, "--protein", "P01112", "--out", "f.svg")
+    assert "no track for 1 of the calls, such as PF00071 on P01112" in outcome.err
+
+
 def test_compressed_tracks_do_not_pass_for_none(run):
     subprocess.run(["gzip", "tracks/m.bedgraph"], check=True)
     for command in (PROJECT, "gather tracks tracks --out all"):

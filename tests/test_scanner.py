@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cavscan import Dictionary, Protein, Scanner, native, read_proteins, read_regions
+from cavscan import Dictionary, Example, Motif, Protein, Scanner, Trainer, native, read_proteins, read_regions
 from cavscan.core import AMINO_ACIDS
 from cavscan.encoders.cpu import CpuEncoder
-from cavscan.errors import DictionaryError, ModelError, UsageError
+from cavscan.errors import DictionaryError, InputError, ModelError, UsageError
 from cavscan.evaluation import by_iou, match
 
 
@@ -157,3 +157,16 @@ def test_another_layer_or_other_weights_are_refused_by_name(own, data):
         Scanner([Dictionary.load(), replace(dictionary, layer=9)])
     with pytest.raises(ModelError, match="trained with facebook/esm2_t12_35M_UR50D; 8M is"):
         list(Scanner([dictionary], model="8M").scan(read_proteins(data / "vav.faa")))
+
+
+@pytest.mark.parametrize("sequence", ["mkwl", "MKW\nL", "MK-WL"])
+def test_a_protein_made_from_unclean_text_is_refused(scanner, sequence):
+    with pytest.raises(InputError, match="takes upper-case letters"):
+        list(scanner.scan([Protein("x", sequence)]))
+    with pytest.raises(InputError, match="takes upper-case letters"):
+        Trainer().train([Example(Protein("x", sequence), 0, 3, Motif("m"))])
+
+
+def test_one_path_and_one_name_need_no_list(own, proteins):
+    (result,) = Scanner(own, motifs="sh3").scan([proteins["P62993"]])
+    assert [call.motif.id for call in result.calls] == ["sh3", "sh3"]

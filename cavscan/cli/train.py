@@ -107,4 +107,7 @@ def run(args: argparse.Namespace) -> None:
             return
         assessed = args.method == "profile" and len(selection) <= ASSESSED
         assessments = list(assess(trainer, dictionary, selection, Dictionary.load())) if assessed else []
-    print(*_described(dictionary, selection, given, assessments), sep="\n")
+    print(*_described(dictionary, selection, given, assessments), sep="\n", flush=True)
+    if failed := [each.motif.id for each in assessments if each.found is not None and 2 * each.found < each.trained]:
+        hint = "" if args.annotations else "; if they are whole proteins, mark the motif in them with --annotations"
+        log.warning("the examples of %s hardly find one another, so a scan will miss much%s", ", ".join(failed), hint)

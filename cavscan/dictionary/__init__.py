@@ -98,7 +98,7 @@ def name_of_file(path: PathLike) -> str:
 def find_motifs(motifs: Sequence[Motif], names: Iterable[str]) -> set[str]:
     """The ids of the motifs that have these accessions, names or clans. Case counts only where it must."""
     ids, found = {motif.id for motif in motifs}, set()
-    for name in names:
+    for name in [names] if isinstance(names, str) else names:
         plain = name.casefold().partition(".")[0] if name[:2].upper() == "PF" else name.casefold()
         matches = (
             ([name] if name in ids else [])

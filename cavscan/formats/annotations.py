@@ -7,7 +7,7 @@ from typing import Literal
 
 from cavscan.core import Call, Motif, Region
 from cavscan.errors import InputError
-from cavscan.files import PathLike, rereadable
+from cavscan.files import PathLike, numbered_lines, rereadable
 from cavscan.formats import bed, domtblout, sniff, tsv
 from cavscan.formats.features import Feature, select, uniprot_feature, without_weak
 from cavscan.formats.headed import uncell
@@ -15,6 +15,7 @@ from cavscan.formats.names import motif_named, motif_of_file, with_ids
 from cavscan.formats.tables import MAX_HEADER_ROWS, Faults, Row, attributes, decoded, rows
 
 _BLOCKS = re.compile(r"[0-9]{1,15}(,[0-9]{1,15})+,?")
+_HMMER_REPORT = re.compile(r"# \w*hmm\w* :: ")
 _POSITION_NAME = re.compile(r"(?:.*[_. ]|ali|aln|env|seq|chrom)?(?:start|begin|from|end|stop|to)", re.IGNORECASE)
 _PARTIAL: dict[str, Literal["N", "C", "NC"]] = {"N": "N", "C": "C", "NC": "NC"}
 
@@ -122,6 +123,8 @@ def _read(path: PathLike, faults: Faults) -> list[Feature]:
     found = sniff.format_of_file(path)
     if found in sniff.SEQUENCE_FORMATS:
         raise InputError(f"this looks like {found}, not a table of annotations", path)
+    if _HMMER_REPORT.match(next(numbered_lines(path), (0, ""))[1]):
+        raise InputError("this is HMMER's report for reading, not its table; use --domtblout", path)
     header = None
     for row in islice(rows(path), MAX_HEADER_ROWS + 1):
         if _is_calls(row):

@@ -18,7 +18,10 @@ BUILDS = ("portable", "avx2", "vnni")
 def _open(build: str) -> ctypes.CDLL:
     spec = importlib.util.find_spec(f"{__name__}._{build}")
     if spec is None:
-        raise ImportError("cavscan's kernels are not compiled: install it with pip")
+        raise ImportError(
+            f"{os.path.dirname(__file__)} has no compiled kernels. Install cavscan with pip; "
+            "in its checkout, start Python with -P, or the source hides the installed package"
+        )
     return ctypes.CDLL(spec.origin)
 
 

@@ -1,5 +1,6 @@
 """Putting a scan's files back together, and refusing those that do not belong together."""
 
+import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +13,8 @@ from cavscan.files import PathLike
 from cavscan.formats.bedgraph import Track, read_lengths, read_tracks, track_files
 from cavscan.formats.names import with_ids
 from cavscan.report.layout import place
+
+log = logging.getLogger(__name__)
 
 
 def find_protein(proteins: Sequence[Protein], name: str | None) -> Protein:
@@ -86,4 +89,10 @@ def assemble(proteins: Sequence[Protein], regions: Sequence[Region], folder: Pat
             region = Call(region.protein, region.start, region.end, region.motif, region.score)
         calls[region.protein].append(region if has_evalues else replace(region, evalue=math.nan, probability=math.nan))
     tracks = _tracks(folder, proteins, set(calls)) if folder else {}
+    bare = [c for each in calls.values() for c in each if not c.lost_to and c.motif.id not in tracks.get(c.protein, ())]
+    if folder and bare:
+        log.warning(
+            "%s has no track for %d of the calls, such as %s on %s; is it from another scan?",
+            *(folder, len(bare), bare[0].motif.id, bare[0].protein),
+        )
     return [Result(protein, tuple(calls[protein.id]), tracks.get(protein.id, {})) for protein in proteins]

@@ -22,6 +22,7 @@ def group_examples(examples: Iterable[Example]) -> dict[str, list[Example]]:
     for example in sorted(examples, key=lambda e: (zlib.crc32(e.segment.encode()), e.protein.id, e.start)):
         if not 0 <= example.start < example.end <= len(example.protein.sequence):
             raise InputError(f"{example.start + 1}-{example.end} is no part of {example.protein.id}")
+        example.protein.check()
         by_motif[example.motif.id].setdefault(example.segment, example)
     return {motif: list(by_motif[motif].values()) for motif in sorted(by_motif)}
 
