@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,7 +44,7 @@ windows f4 [2,3] 0.5 -1 2
 
 def _tensor(kind: str, shape: str, *values: str) -> np.ndarray:
     sizes = json.loads(shape)
-    if not 0 <= math.prod(map(int, sizes)) < 100_000 or np.dtype(kind).kind not in "biuf":
+    if not 0 <= math.prod(map(int, sizes)) < 100_000 or not re.fullmatch(r"[biuf][1248]", kind):
         raise ValueError
     with np.errstate(all="ignore"):
         return np.resize(np.array(values, float), sizes).astype(kind)
