@@ -43,6 +43,8 @@ def is_stream(path: PathLike) -> bool:
 @contextmanager
 def _binary_input(path: PathLike) -> Iterator[BinaryIO]:
     if os.fspath(path) == "-":
+        if sys.stdin is None:
+            raise InputError("standard input is closed", path)
         yield sys.stdin.buffer
         return
     try:

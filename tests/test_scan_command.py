@@ -128,6 +128,18 @@ def test_closed_pipe_is_silent():
     assert (done.returncode, done.stderr) == (141, "")
 
 
+@pytest.mark.parametrize(("closing", "code", "stream"), [("<&-", 1, "standard input"), (">&-", 2, "standard output")])
+def test_closed_stream_is_named(closing, code, stream):
+    done = process("sh", "-c", f'"$@" {closing}', "sh", *CAVSCAN, "scan", "-", stdin=subprocess.DEVNULL)
+    assert done.returncode == code
+    assert re.fullmatch(f"cavscan: error: .*{stream} is closed.*\n", done.stderr)
+
+
+def test_closed_standard_error_changes_no_call(run):
+    done = process("sh", "-c", '"$@" 2>&-', "sh", *CAVSCAN, "scan", PROTEINS)
+    assert (done.returncode, done.stdout) == (0, run("scan", PROTEINS).out)
+
+
 def test_terminal_gets_a_progress_bar_with_time_left():
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))

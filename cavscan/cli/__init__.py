@@ -67,6 +67,11 @@ class _Formatter(logging.Formatter):
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. Returns 0, 1 for bad data, 2 for bad usage, or 128 plus the number of the signal that ended it."""
     argv = sys.argv[1:] if argv is None else argv
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    if sys.stdout is None:
+        print("cavscan: error: standard output is closed; to discard it, use > /dev/null", file=sys.stderr)
+        return 2
     # cavscan runs threads of its own, which --threads counts. The numerical libraries read these when imported.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     log = logging.getLogger("cavscan")
