@@ -52,7 +52,7 @@ class Caller:
         winners = [index for index, winner in outcome.items() if winner == WON and judged.likely[index]]
         calls = []
         for index, winner in outcome.items():
-            if winner == WON and judged.likely[index]:
+            if index in winners:
                 outer = host(hits, index, winners)
                 nested_in = "" if outer is None else self.motifs[hits["motif"][outer]].id
                 calls.append(self._call(protein, hits[index], judged, index, nested_in=nested_in))

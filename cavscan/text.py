@@ -1,4 +1,4 @@
-"""Keeping a stranger's text from steering a terminal or breaking a line."""
+"""Cleaning text that people give, so that it cannot steer a terminal or break a line."""
 
 import re
 
@@ -15,3 +15,7 @@ def plain_line(line: str) -> str:
 
 def plain(text: str) -> str:
     return plain_line(text).replace("\t", " ")
+
+
+def comma_list(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]

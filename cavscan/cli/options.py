@@ -3,6 +3,8 @@
 import argparse
 from typing import TYPE_CHECKING, NoReturn
 
+from cavscan.text import comma_list
+
 if TYPE_CHECKING:
     from tqdm import tqdm
 
@@ -14,7 +16,7 @@ def count(text: str) -> int:
 
 
 def names(text: str) -> list[str]:
-    if not (found := [name.strip() for name in text.split(",") if name.strip()]):
+    if not (found := comma_list(text)):
         raise argparse.ArgumentTypeError("name at least one motif")
     return found
 

@@ -61,10 +61,8 @@ def _described(
         yield f"  Examples: {given[motif.id]} given, {distinct} distinct, {facts['examples']} trained on"
         if assessments:
             yield from (f"  {line}" for line in _assessed(assessments[number]))
-        rate, also = (
-            default_rate(len(alone), alone[number]),
-            "" if alone[number] else f" and probability {DEFAULT_PROBABILITY}",
-        )
+        rate = default_rate(len(dictionary.motifs), alone[number])
+        also = "" if alone[number] else f" and probability {DEFAULT_PROBABILITY}"
         yield (
             f"  Threshold: score {max(0, score_for(rate, facts)):.1f}{also}; estimated false-call rate by chance "
             f"at most 1 in {1 / rate:,.0f} proteins of {STANDARD_LENGTH} residues"

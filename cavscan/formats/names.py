@@ -65,4 +65,5 @@ def match_ids(wanted: Iterable[str], available: Iterable[str]) -> dict[str, str]
 def with_ids(regions: Sequence[AnyRegion], ids: Iterable[str]) -> list[AnyRegion]:
     """The regions, with each protein that `match_ids` finds among these ids spelled as it is there."""
     found = match_ids({region.protein for region in regions}, ids)
-    return [replace(region, protein=found.get(region.protein, region.protein)) for region in regions]
+    respelled = {old: new for old, new in found.items() if old != new}
+    return [replace(each, protein=respelled[each.protein]) if each.protein in respelled else each for each in regions]

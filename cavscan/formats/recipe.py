@@ -15,7 +15,7 @@ from cavscan.formats.clans import read_clans
 from cavscan.formats.examples import read_examples
 from cavscan.formats.exclusions import without_listed
 from cavscan.formats.names import motif_of_file
-from cavscan.text import CONTROL
+from cavscan.text import CONTROL, comma_list
 
 _TEXTS = ("name", "version", "model", "method", "clans", "negatives")
 _NUMBERS = ("layer", "max_examples", "residues_per_motif")
@@ -101,8 +101,8 @@ class _Reader:
         keys = self.mapping(node, (*_SOURCE_TEXTS, "exclude_labels"), "fasta")
         source: dict[str, Any] = {key: self.text(key, keys[key]) for key in _SOURCE_TEXTS if key in keys}
         if "exclude_labels" in keys:
-            labels = ",".join(self.text("a label", item) for item in self.items(keys["exclude_labels"]))
-            source["exclude_labels"] = [label.strip() for label in labels.split(",") if label.strip()]
+            texts = (self.text("a label", item) for item in self.items(keys["exclude_labels"]))
+            source["exclude_labels"] = [label for text in texts for label in comma_list(text)]
         source["sequences"] = source.pop("fasta")
         return source
 

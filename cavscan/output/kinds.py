@@ -16,6 +16,11 @@ def _segment_owner(line: str) -> str:
     return line[1:].split(" ", 1)[0].rpartition("/")[0] if line.startswith(">") else ""
 
 
+def _nobody(line: str) -> str:
+    """Jalview's names can be shared, so they do not tell proteins apart."""
+    return ""
+
+
 @dataclass(frozen=True)
 class TextKind:
     help: str
@@ -25,8 +30,8 @@ class TextKind:
     header: str = ""
     preamble: Callable[[Result], str] | None = None
     """Lines, starting with ##, that go between the header and the first protein's text."""
-    protein: Callable[[str], str] | None = first_column
-    """The protein that a line names, if it names one. Jalview's names can be shared."""
+    protein: Callable[[str], str] = first_column
+    """The protein that a line names; empty if it names none."""
 
 
 TEXTS = {
@@ -36,9 +41,9 @@ TEXTS = {
     "summary": TextKind("one row a protein, with its architecture", summary.text, (6,), summary.HEADER),
     "domains": TextKind("the called residues as FASTA", domains.text, (0,), protein=_segment_owner),
     "interproscan": TextKind("calls in the columns of InterProScan's TSV", interproscan.text, (12,)),
-    "jalview-features": TextKind("calls for Jalview", jalview.features, (6,), protein=None),
+    "jalview-features": TextKind("calls for Jalview", jalview.features, (6,), protein=_nobody),
     "jalview-annotations": TextKind(
-        "tracks for Jalview", jalview.annotations, (2, 3), jalview.ANNOTATIONS_HEADER, protein=None
+        "tracks for Jalview", jalview.annotations, (2, 3), jalview.ANNOTATIONS_HEADER, protein=_nobody
     ),
 }
 FOLDERS = {

@@ -91,7 +91,7 @@ def _gather_text(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
             parts = [stack.enter_context(rereadable(part)) for part in parts]
             handle.writelines(line for part in parts for line in _lines(kind, part, preamble=True))
         for place, part in enumerate(parts):
-            for protein, lines in groupby(_lines(kind, part, preamble=False), form.protein or (lambda _: "")):
+            for protein, lines in groupby(_lines(kind, part, preamble=False), form.protein):
                 overlap.check(protein, place)
                 handle.writelines(lines)
 

@@ -89,8 +89,8 @@ def assemble(proteins: Sequence[Protein], regions: Sequence[Region], folder: Pat
             region = Call(region.protein, region.start, region.end, region.motif, region.score)
         calls[region.protein].append(region if has_evalues else replace(region, evalue=math.nan, probability=math.nan))
     tracks = _tracks(folder, proteins, set(calls)) if folder else {}
-    bare = [c for each in calls.values() for c in each if not c.lost_to and c.motif.id not in tracks.get(c.protein, ())]
-    if folder and bare:
+    winners = (call for each in calls.values() for call in each if not call.lost_to)
+    if folder and (bare := [call for call in winners if call.motif.id not in tracks.get(call.protein, ())]):
         log.warning(
             "%s has no track for %d of the calls, such as %s on %s; is it from another scan?",
             *(folder, len(bare), bare[0].motif.id, bare[0].protein),
