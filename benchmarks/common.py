@@ -11,10 +11,10 @@ import numpy as np
 from Bio.Align import PairwiseAligner, substitution_matrices
 
 from cavscan import Call, Dictionary, Protein, Scanner, native
+from cavscan.analysis.evaluation import by_iou, match, overlap
 from cavscan.core import Region
-from cavscan.encoders import Encoder
-from cavscan.evaluation import by_iou, match, overlap
-from cavscan.formats.clans import read_clans
+from cavscan.embed import Encoder
+from cavscan.read.clans import read_clans
 from cavscan.training.cache import cache_file
 from cavscan.training.selection import shared_words
 

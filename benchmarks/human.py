@@ -13,12 +13,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from cavscan import Call, Dictionary, Protein, Result, read_proteins, read_regions
-from cavscan.comparison import compare, merge
+from cavscan.analysis.comparison import compare, merge
+from cavscan.analysis.evaluation import by_iou, match
 from cavscan.core import Region
-from cavscan.evaluation import by_iou, match
 from cavscan.formats import tsv
-from cavscan.formats.recipe import read_recipe
-from cavscan.significance import STANDARD_LENGTH, STANDARD_PROTEINS
+from cavscan.judge.significance import STANDARD_LENGTH, STANDARD_PROTEINS
+from cavscan.read.recipe import read_recipe
 from cavscan.training.selection import group_examples, representatives
 
 

@@ -14,8 +14,8 @@ from xopen import xopen
 
 from cavscan import Dictionary, Protein, Scanner, Trainer, read_examples, read_proteins
 from cavscan.core import AMINO_ACIDS
-from cavscan.probability import SHORTEST, has_probability
-from cavscan.significance import STANDARD_LENGTH, default_rate
+from cavscan.judge.probability import SHORTEST, has_probability
+from cavscan.judge.significance import STANDARD_LENGTH, default_rate
 
 
 def made_junk(data: Path) -> dict[str, list[str]]:

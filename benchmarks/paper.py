@@ -4,9 +4,9 @@ import common
 import hmmer
 
 from cavscan import Trainer, read_examples, read_proteins, read_regions
-from cavscan.encoders.tiles import embed_stream
-from cavscan.evaluation import top_k
-from cavscan.parallel import Workers
+from cavscan.analysis.evaluation import top_k
+from cavscan.embed.tiles import embed_stream
+from cavscan.system.parallel import Workers
 from cavscan.training import background
 from cavscan.training.selection import group_examples
 

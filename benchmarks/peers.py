@@ -11,8 +11,8 @@ from collections.abc import Callable
 import numpy as np
 
 from cavscan import read_proteins
-from cavscan.encoders.esm2 import tokenize
-from cavscan.encoders.models import DEFAULT_MODEL, find_weights
+from cavscan.embed.esm2 import tokenize
+from cavscan.embed.models import DEFAULT_MODEL, find_weights
 
 
 def prepare(peer: str, fasta: str, threads: int, hmm_file: str = "") -> Callable[[], object]:

@@ -14,8 +14,8 @@ from scipy.sparse.csgraph import connected_components
 
 from cavscan import Call, Example, Motif, Protein, Trainer, read_proteins
 from cavscan.alignment import to_letters
+from cavscan.analysis.evaluation import overlap
 from cavscan.core import Region
-from cavscan.evaluation import overlap
 
 FOLDS = 5
 FEWEST = 10  # instances of a motif

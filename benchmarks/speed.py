@@ -16,7 +16,7 @@ import hmmer
 import numpy as np
 
 from cavscan import Protein, native, read_examples, read_proteins, read_regions
-from cavscan.formats.fasta import write_proteins
+from cavscan.read.fasta import write_proteins
 from cavscan.training.selection import group_examples
 
 # What holds torch's libraries, and cavscan, to AVX2.

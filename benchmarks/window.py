@@ -6,7 +6,7 @@ import time
 import common
 
 from cavscan import Scanner, Trainer, read_examples, read_proteins, read_regions
-from cavscan.evaluation import top_k
+from cavscan.analysis.evaluation import top_k
 
 
 def main() -> None:

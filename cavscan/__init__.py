@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
+    from cavscan.analysis.evaluation import evaluate as evaluate
     from cavscan.core import Call as Call
     from cavscan.core import Example as Example
     from cavscan.core import Motif as Motif
@@ -13,10 +14,9 @@ if TYPE_CHECKING:
     from cavscan.core import Result as Result
     from cavscan.dictionary import Dictionary as Dictionary
     from cavscan.errors import CavscanError as CavscanError
-    from cavscan.evaluation import evaluate as evaluate
-    from cavscan.formats.annotations import read_regions as read_regions
-    from cavscan.formats.examples import read_examples as read_examples
-    from cavscan.formats.fasta import read_proteins as read_proteins
+    from cavscan.read.annotations import read_regions as read_regions
+    from cavscan.read.examples import read_examples as read_examples
+    from cavscan.read.fasta import read_proteins as read_proteins
     from cavscan.scan import Scanner as Scanner
     from cavscan.training import Trainer as Trainer
 

@@ -10,9 +10,9 @@ from typing import BinaryIO
 
 from cavscan.dictionary import DEFAULT_DICTIONARY, DEFAULT_NAME, Dictionary
 from cavscan.dictionary.file import MAX_BYTES
-from cavscan.encoders.models import FILES, Weights, find_weights
+from cavscan.embed.models import FILES, Weights, find_weights
 from cavscan.errors import DictionaryError, InputError, OutputError, UsageError
-from cavscan.files import file_checksum, named_errors, replacing
+from cavscan.system.files import file_checksum, named_errors, replacing
 
 
 def _safe(name: str) -> str:

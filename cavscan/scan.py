@@ -12,18 +12,18 @@ from typing import Any
 import numpy as np
 
 from cavscan import __version__, native
-from cavscan.calling import Caller
 from cavscan.core import Protein, Result
 from cavscan.dictionary import DEFAULT_NAME, Dictionary, check_together, find_motifs
-from cavscan.encoders import Encoder, choose_device, open_encoder
-from cavscan.encoders.models import find_weights
-from cavscan.files import PathLike
-from cavscan.parallel import Workers, batched
-from cavscan.probability import DEFAULT_PROBABILITY
-from cavscan.projection import layers_read
+from cavscan.embed import Encoder, choose_device, open_encoder
+from cavscan.embed.models import find_weights
+from cavscan.embed.projection import layers_read
+from cavscan.judge.calling import Caller
+from cavscan.judge.probability import DEFAULT_PROBABILITY
 from cavscan.search import Search
 from cavscan.search.profile import ProfileSearch
 from cavscan.search.window import WindowSearch
+from cavscan.system.files import PathLike
+from cavscan.system.parallel import Workers, batched
 
 REMEMBERED = 1_000_000  # residues of the latest distinct sequences, whose copies are not embedded again
 

@@ -15,7 +15,7 @@ from tuning import Tuning
 
 from cavscan.alignment import Hits
 from cavscan.dictionary import Dictionary
-from cavscan.probability import COMMONEST, SHORTEST, Terms, log_odds, own_terms, rival_terms
+from cavscan.judge.probability import COMMONEST, SHORTEST, Terms, log_odds, own_terms, rival_terms
 
 
 def small_dictionaries(tuning: Tuning) -> Iterator[Dictionary]:

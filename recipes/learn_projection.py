@@ -17,11 +17,11 @@ from safetensors.numpy import load_file
 from torch.nn.functional import cross_entropy, normalize
 from tuning import Tuning
 
+from cavscan.align.prefilter import CpuPrefilter
 from cavscan.alignment import TASK, Columns, Features, Query, align, to_columns
-from cavscan.encoders.tiles import embed_stream
-from cavscan.parallel import Workers
-from cavscan.prefilter import CpuPrefilter
-from cavscan.projection import SHARED, Projection
+from cavscan.embed.projection import SHARED, Projection
+from cavscan.embed.tiles import embed_stream
+from cavscan.system.parallel import Workers
 from cavscan.training import background
 from cavscan.training.cache import embed_groups
 from cavscan.training.columns import line_up

@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from cavscan.core import Protein
-from cavscan.formats.fasta import read_proteins, write_proteins
+from cavscan.read.fasta import read_proteins, write_proteins
 
 PROTEINS = 400
 LONGEST = 1000

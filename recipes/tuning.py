@@ -8,12 +8,12 @@ import numpy as np
 from cavscan.alignment import Features, Hits
 from cavscan.core import Protein, Region
 from cavscan.dictionary import Dictionary
-from cavscan.formats.annotations import read_regions
-from cavscan.formats.fasta import read_proteins
-from cavscan.formats.recipe import read_recipe
-from cavscan.parallel import Workers
-from cavscan.projection import sharpen
+from cavscan.embed.projection import sharpen
+from cavscan.read.annotations import read_regions
+from cavscan.read.fasta import read_proteins
+from cavscan.read.recipe import read_recipe
 from cavscan.search.profile import Shelf
+from cavscan.system.parallel import Workers
 from cavscan.training import Fit, Trainer
 from cavscan.training.profile import Crop, features_by_crop
 

@@ -12,9 +12,9 @@ from Bio.Data.CodonTable import standard_dna_table
 from Bio.Seq import reverse_complement
 
 from cavscan.core import Protein, Region
-from cavscan.formats.annotations import read_regions
 from cavscan.formats.bed import bed_name
-from cavscan.formats.fasta import read_proteins, write_proteins
+from cavscan.read.annotations import read_regions
+from cavscan.read.fasta import read_proteins, write_proteins
 
 HERE = Path(__file__).parent
 PROTEINS = {

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from cavscan.core import Call, Motif, Protein, Result
-from cavscan.output import job
-from cavscan.output.kinds import FOLDERS, TEXTS
+from cavscan.write import job
+from cavscan.write.kinds import FOLDERS, TEXTS
 
 KINDS = (*TEXTS, *FOLDERS)
 MOTIFS = (

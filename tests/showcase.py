@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from cavscan.core import Call, Motif, Protein, Result
-from cavscan.formats.fasta import write_proteins
-from cavscan.output.job import Job
+from cavscan.read.fasta import write_proteins
+from cavscan.write.job import Job
 
 SH2 = Motif("PF00017", "SH2", "SH2 domain", "CL0541")
 SH3 = Motif("PF00018", "SH3_1", "SH3 domain", "CL0010")

@@ -7,6 +7,7 @@ import pytest
 from made_columns import from_signs
 
 from cavscan import native
+from cavscan.align.prefilter import CpuPrefilter
 from cavscan.alignment import (
     FEATURES,
     LETTER_BITS,
@@ -19,8 +20,7 @@ from cavscan.alignment import (
     to_features,
     to_letters,
 )
-from cavscan.prefilter import CpuPrefilter
-from cavscan.projection import sharpen
+from cavscan.embed.projection import sharpen
 from cavscan.training.columns import line_up
 
 

@@ -10,11 +10,11 @@ from Bio import SearchIO
 from cavscan.core import Call, Motif, Protein, Region, Result
 from cavscan.errors import InputError
 from cavscan.formats import bed, gff3, tsv
-from cavscan.formats.annotations import read_regions
-from cavscan.formats.clans import read_clans
-from cavscan.formats.examples import read_examples
-from cavscan.formats.names import match_ids
 from cavscan.formats.tables import attributes
+from cavscan.read.annotations import read_regions
+from cavscan.read.clans import read_clans
+from cavscan.read.examples import read_examples
+from cavscan.read.names import match_ids
 
 DATA = Path(__file__).parents[1] / "test-data"
 SEEDS = Path(__file__).parent / "fuzz" / "seeds"

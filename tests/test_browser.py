@@ -11,8 +11,8 @@ from galaxy.util.sanitize_html import sanitize_html
 from playwright.sync_api import expect, sync_playwright
 from showcase import ADAPTOR, KINASE, RESULTS, SH2, SH3, SISTER, protein, result, write_scan
 
+from cavscan.analysis.comparison import compare
 from cavscan.cli import main
-from cavscan.comparison import compare
 from cavscan.core import Call, Motif, Protein, Region, Result
 from cavscan.formats.comparison import comparison_lines
 from cavscan.report.page import write_report

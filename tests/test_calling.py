@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from cavscan.alignment import HIT
-from cavscan.calling import Caller
 from cavscan.core import AMINO_ACIDS, Motif, Protein
 from cavscan.dictionary import FACTS
-from cavscan.significance import calibration, false_rates, score_for
+from cavscan.judge.calling import Caller
+from cavscan.judge.significance import calibration, false_rates, score_for
 
 PROTEIN = Protein("p", "".join(random.Random(0).choices(AMINO_ACIDS, k=400)))
 MOTIFS = [Motif("a", clan="C"), Motif("b", clan="C"), Motif("c")]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_genomes import tool
 
-from cavscan.comparison import compare, merge
+from cavscan.analysis.comparison import compare, merge
 from cavscan.core import Call, Motif, Protein, Region, Result
 from cavscan.errors import InputError
 from cavscan.formats import tsv

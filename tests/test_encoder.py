@@ -10,17 +10,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cavscan import native
-from cavscan.encoders import open_encoder
-from cavscan.encoders.esm2 import tokenize
-from cavscan.encoders.models import KNOWN, find_weights
-from cavscan.encoders.tiles import OVERLAP, TILE, embed_stream, tiles
+from cavscan.embed import open_encoder
+from cavscan.embed.esm2 import tokenize
+from cavscan.embed.models import KNOWN, find_weights
+from cavscan.embed.tiles import OVERLAP, TILE, embed_stream, tiles
 from cavscan.errors import ModelError, UsageError
-from cavscan.parallel import Workers
+from cavscan.system.parallel import Workers
 
 EMBED = """
 import sys, numpy
-from cavscan.encoders import open_encoder
-from cavscan.encoders.models import find_weights
+from cavscan.embed import open_encoder
+from cavscan.embed.models import find_weights
 numpy.save(sys.argv[1], numpy.vstack(open_encoder(find_weights(sys.argv[2]), [3, 6], "cpu").embed(sys.argv[3:])))
 """
 

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from cavscan import evaluation
+from cavscan.analysis import evaluation
+from cavscan.analysis.evaluation import Tally, by_iou, evaluate, match, top_k
 from cavscan.core import Call, Motif, Protein, Region, Result
-from cavscan.evaluation import Tally, by_iou, evaluate, match, top_k
 from cavscan.formats import bed, gff3, tsv
 
 CLANS = {"A": "CL1", "B": "CL1", "C": "", "D": ""}

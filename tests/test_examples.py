@@ -6,8 +6,8 @@ from Bio import AlignIO, SeqIO
 
 from cavscan.core import Motif
 from cavscan.errors import InputError, UsageError
-from cavscan.formats.examples import read_examples
-from cavscan.formats.stockholm import read_families
+from cavscan.read.examples import read_examples
+from cavscan.read.stockholm import read_families
 
 DATA = Path(__file__).parents[1] / "test-data"
 SEEDS = Path(__file__).parent / "fuzz" / "seeds"

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from cavscan.core import Protein
 from cavscan.errors import InputError
-from cavscan.files import MAX_LINE
-from cavscan.formats.fasta import MAX_ID, MAX_RESIDUES, check_proteins, read_proteins, write_proteins
+from cavscan.read.fasta import MAX_ID, MAX_RESIDUES, check_proteins, read_proteins, write_proteins
+from cavscan.system.files import MAX_LINE
 
 DATA = Path(__file__).parents[1] / "test-data"
 DNA = (DATA / "dna.fna").read_text()

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from cavscan import interpro
 from cavscan.cli import main
-from cavscan.formats.examples import read_examples
+from cavscan.read import interpro
+from cavscan.read.examples import read_examples
 
 SEQUENCE = "MKWCDEFHILPQRSTVYAGN"
 

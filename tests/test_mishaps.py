@@ -16,7 +16,7 @@ from made_results import contents
 from cavscan import Dictionary
 from cavscan.core import Motif
 from cavscan.dictionary import file as dictionary_file
-from cavscan.encoders.models import find_weights
+from cavscan.embed.models import find_weights
 from cavscan.errors import DictionaryError
 from cavscan.formats import bedgraph, gff3
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from cavscan.parallel import Workers, allowed_cores
+from cavscan.system.parallel import Workers, allowed_cores
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from made_results import KINDS, contents, every_output, made_proteins, made_scan
 
 from cavscan.cli import main
 from cavscan.core import Protein
-from cavscan.formats.fasta import read_proteins, write_proteins
-from cavscan.output.parts import part_paths, split
+from cavscan.read.fasta import read_proteins, write_proteins
+from cavscan.write.parts import part_paths, split
 
 
 def cavscan(*words):

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from cavscan.errors import InputError
-from cavscan.formats.fasta import read_proteins
-from cavscan.formats.recipe import read_recipe
+from cavscan.read.fasta import read_proteins
+from cavscan.read.recipe import read_recipe
 
 SEGMENT = "ALYDYEARTEDDLSFKKGEKLQIVNNTEGDWWLAHSLTTGQTGYIPS"
 

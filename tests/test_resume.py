@@ -19,11 +19,11 @@ from cavscan.core import Call, Motif, Protein, Result
 from cavscan.errors import InputError, OutputError
 from cavscan.formats import summary
 from cavscan.formats.bedgraph import read_tracks
-from cavscan.output import job
-from cavscan.output.folder import replacing_tracks
-from cavscan.output.job import Job, checkpoint_path
-from cavscan.output.publish import publish
-from cavscan.output.spool import open_spool
+from cavscan.write import job
+from cavscan.write.folder import replacing_tracks
+from cavscan.write.job import Job, checkpoint_path
+from cavscan.write.publish import publish
+from cavscan.write.spool import open_spool
 
 PROTEINS = made_proteins(40)
 

@@ -7,13 +7,13 @@ import re
 
 import pytest
 
-from cavscan.comparison import Pair
+from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Region, Result
 from cavscan.errors import InputError
 from cavscan.formats import tsv
-from cavscan.formats.annotations import read_regions
-from cavscan.formats.clans import read_clans
 from cavscan.formats.comparison import comparison_lines, read_comparison
+from cavscan.read.annotations import read_regions
+from cavscan.read.clans import read_clans
 
 SH3 = Motif("PF00018", "SH3_1", 'The "SH3" domain, small', "CL0010")
 CALLS = [Call("P1", 9, 60, SH3, 70.25, 1e-9), Call("P2", 0, 20, Motif("x"), 8.5, 0.5, probability=0.3)]

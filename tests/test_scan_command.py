@@ -17,9 +17,9 @@ import pytest
 from made_results import KINDS, contents, every_output
 
 from cavscan.formats.bedgraph import read_tracks
-from cavscan.formats.fasta import read_proteins
 from cavscan.formats.tsv import HEADER, read_calls
-from cavscan.probability import DEFAULT_PROBABILITY
+from cavscan.judge.probability import DEFAULT_PROBABILITY
+from cavscan.read.fasta import read_proteins
 
 ROOT = Path(__file__).parents[1]
 PROTEINS = ROOT / "test-data" / "proteins.faa"
@@ -31,7 +31,7 @@ NO_MODEL = ("--model", "no-such-folder")  # A scan that gets as far as the model
 SIGNALLED = """
 import os, signal, sys
 from cavscan.cli import main
-from cavscan.output import job, spool
+from cavscan.write import job, spool
 
 def save(self, state, save=spool.Spool.save):
     save(self, state)

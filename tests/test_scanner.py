@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from cavscan import Dictionary, Example, Motif, Protein, Scanner, Trainer, native, read_proteins, read_regions
+from cavscan.analysis.evaluation import by_iou, match
 from cavscan.core import AMINO_ACIDS
-from cavscan.encoders.cpu import CpuEncoder
+from cavscan.embed.cpu import CpuEncoder
 from cavscan.errors import DictionaryError, InputError, ModelError, UsageError
-from cavscan.evaluation import by_iou, match
 
 
 @pytest.fixture(scope="module")

@@ -8,18 +8,18 @@ import pytest
 import torch
 from made_columns import from_signs
 
+from cavscan.align.prefilter import CpuPrefilter
 from cavscan.alignment import COLUMN, FEATURES, to_features
-from cavscan.encoders import choose_device, torch_prefilter
-from cavscan.encoders.cpu import CpuEncoder
-from cavscan.encoders.device import Device
-from cavscan.encoders.esm2 import Checkpoint
-from cavscan.encoders.gpu import TorchEncoder
-from cavscan.encoders.models import find_weights
-from cavscan.encoders.packing import Pack
+from cavscan.embed import choose_device, torch_prefilter
+from cavscan.embed.cpu import CpuEncoder
+from cavscan.embed.device import Device
+from cavscan.embed.esm2 import Checkpoint
+from cavscan.embed.gpu import TorchEncoder
+from cavscan.embed.models import find_weights
+from cavscan.embed.packing import Pack
+from cavscan.embed.projection import Projection
 from cavscan.errors import CavscanError
-from cavscan.formats.fasta import read_proteins
-from cavscan.prefilter import CpuPrefilter
-from cavscan.projection import Projection
+from cavscan.read.fasta import read_proteins
 
 DEVICE = choose_device("auto")
 LAYERS = (2, 4, 6)

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from cavscan import CavscanError, Dictionary, Example, Motif, Protein, Scanner, Trainer, read_examples, read_proteins
-from cavscan.encoders import open_encoder
-from cavscan.encoders.cpu import CpuEncoder
-from cavscan.encoders.models import find_weights
-from cavscan.formats.fasta import write_proteins
+from cavscan.embed import open_encoder
+from cavscan.embed.cpu import CpuEncoder
+from cavscan.embed.models import find_weights
+from cavscan.judge.significance import DEFAULT_RATE, score_for
+from cavscan.read.fasta import write_proteins
 from cavscan.search.window import window_starts
-from cavscan.significance import DEFAULT_RATE, score_for
 from cavscan.training.selection import group_examples, representatives
 from cavscan.training.window import fit_window, training_windows
 

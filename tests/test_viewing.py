@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 from showcase import ADAPTOR, RESULTS, SH2, SH3, protein, result, write_scan
 
+from cavscan.analysis.comparison import Pair
 from cavscan.cli import main
-from cavscan.comparison import Pair
 from cavscan.core import Call, Motif, Region, Result
 from cavscan.formats.comparison import comparison_lines
-from cavscan.formats.fasta import read_proteins
+from cavscan.read.fasta import read_proteins
 from cavscan.report import layout
 from cavscan.report.figure import MAX_TRACKS, plot_protein
 from cavscan.report.layers import plot_layers

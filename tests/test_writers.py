@@ -15,9 +15,10 @@ from made_results import contents, every_output, made_proteins, made_scan, write
 
 from cavscan.core import Call, Motif, Protein, Result
 from cavscan.errors import InputError, OutputError
-from cavscan.formats import bed, bedgraph, domains, gff3, interproscan, jalview, summary, tsv
-from cavscan.formats.annotations import read_regions
-from cavscan.formats.fasta import read_proteins
+from cavscan.formats import bed, bedgraph, gff3, interproscan, jalview, summary, tsv
+from cavscan.read.annotations import read_regions
+from cavscan.read.fasta import read_proteins
+from cavscan.write import domains
 
 SH3 = Motif("PF00018", "SH3_1", "SH3 domain", "CL0010")
 MINE = Motif("mine", "my loop", "a; b = 5%, c & d")

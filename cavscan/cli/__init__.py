@@ -14,7 +14,7 @@ from types import FrameType
 
 from cavscan import __version__
 from cavscan.errors import CavscanError, UsageError
-from cavscan.text import plain_line
+from cavscan.system.text import plain_line
 
 COMMANDS = {
     "scan": "find motifs and domains in proteins",

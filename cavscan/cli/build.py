@@ -28,8 +28,8 @@ def run(args: argparse.Namespace) -> None:
     from os.path import abspath
 
     from cavscan.dictionary import name_of_file
-    from cavscan.encoders.models import DEFAULT_MODEL
-    from cavscan.formats.recipe import read_recipe
+    from cavscan.embed.models import DEFAULT_MODEL
+    from cavscan.read.recipe import read_recipe
     from cavscan.training import Trainer
 
     recipe = read_recipe(args.recipe, {name: abspath(path) for name, path in args.set})

@@ -20,7 +20,7 @@ def add_clans(parser: argparse.ArgumentParser) -> None:
 def known_motifs(path: str | None, regions: Iterable[Region]) -> dict[str, Motif]:
     """Motifs by id, for their clans and names: those of the clans file, or else of the regions and the dictionary."""
     if path:
-        from cavscan.formats.clans import read_clans
+        from cavscan.read.clans import read_clans
 
         listed = read_clans(path)
         known, met = {*listed, *(motif.name for motif in listed.values())}, {region.motif.id for region in regions}

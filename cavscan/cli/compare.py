@@ -14,7 +14,7 @@ from cavscan.cli.lines import write_lines
 from cavscan.core import Motif, Region
 
 if TYPE_CHECKING:
-    from cavscan.formats.features import Feature
+    from cavscan.read.features import Feature
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ def _is_other_analysis(feature: Feature) -> bool:
 
 def _their_annotation(features: Sequence[Feature], known: Mapping[str, Motif]) -> list[Region]:
     """What a user of their tool would take as its answer."""
-    from cavscan.comparison import best_hits, identify
+    from cavscan.analysis.comparison import best_hits, identify
 
     strong = [feature for feature in features if not feature.weak]
     pfam = identify((feature.region for feature in strong if not _is_other_analysis(feature)), known)
@@ -59,11 +59,11 @@ def _their_annotation(features: Sequence[Feature], known: Mapping[str, Motif]) -
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.comparison import compare, count, identify
-    from cavscan.files import check_outputs
-    from cavscan.formats.annotations import read_annotation, read_regions
+    from cavscan.analysis.comparison import compare, count, identify
     from cavscan.formats.comparison import comparison_lines
     from cavscan.formats.merged import merged_lines
+    from cavscan.read.annotations import read_annotation, read_regions
+    from cavscan.system.files import check_outputs
 
     table = args.tsv or (None if args.merged else "-")
     check_outputs([table, args.merged], [args.ours, args.theirs, args.clans])

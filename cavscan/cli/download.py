@@ -22,8 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.download import install_dictionary, install_weights
-    from cavscan.encoders.models import DEFAULT_MODEL, find_weights
-    from cavscan.files import file_checksum
+    from cavscan.embed.models import DEFAULT_MODEL, find_weights
+    from cavscan.system.files import file_checksum
 
     if (args.no_model or args.sha256) and not args.dictionary:
         raise UsageError("--no-model and --sha256 need --dictionary")

@@ -13,7 +13,7 @@ from cavscan.cli.ids import with_ids_of
 from cavscan.errors import InputError
 
 if TYPE_CHECKING:
-    from cavscan.evaluation import Evaluation, Tally
+    from cavscan.analysis.evaluation import Evaluation, Tally
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.evaluation import evaluate
-    from cavscan.formats.annotations import read_regions
+    from cavscan.analysis.evaluation import evaluate
+    from cavscan.read.annotations import read_regions
 
     calls, truth = read_regions(args.calls), read_regions(args.truth)
     if not truth:

@@ -22,9 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan import interpro
-    from cavscan.files import check_outputs, is_stream, text_output
-    from cavscan.formats.fasta import write_proteins
+    from cavscan.read import interpro
+    from cavscan.read.fasta import write_proteins
+    from cavscan.system.files import check_outputs, is_stream, text_output
 
     families = [interpro.family_accession(text) for text in args.families]
     if args.max_proteins is not None and args.max_proteins < 1:

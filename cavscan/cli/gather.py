@@ -2,7 +2,7 @@
 
 import argparse
 
-from cavscan.output.kinds import FOLDERS, TEXTS
+from cavscan.write.kinds import FOLDERS, TEXTS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,8 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.output.parts import gather
-    from cavscan.output.publish import check_publishable
+    from cavscan.write.parts import gather
+    from cavscan.write.publish import check_publishable
 
     check_publishable({args.kind: args.out}, args.parts)
     gather(args.kind, args.parts, args.out)

@@ -9,7 +9,7 @@ log = logging.getLogger(__name__)
 
 
 def with_ids_of(model: Sequence[Region], regions: Sequence[Region]) -> list[Region]:
-    from cavscan.formats.names import with_ids
+    from cavscan.read.names import with_ids
 
     ids = {region.protein for region in model}
     renamed = with_ids(regions, ids)

@@ -20,12 +20,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.core import Region
-    from cavscan.encoders import open_encoder
-    from cavscan.encoders.models import DEFAULT_MODEL, find_weights, model_files
-    from cavscan.files import check_outputs
-    from cavscan.formats.fasta import read_proteins
+    from cavscan.embed import open_encoder
+    from cavscan.embed.models import DEFAULT_MODEL, find_weights, model_files
+    from cavscan.read.fasta import read_proteins
     from cavscan.report.canvas import figure_format
     from cavscan.report.layers import plot_layers
+    from cavscan.system.files import check_outputs
     from cavscan.training.layers import sweep
     from cavscan.training.selection import group_examples, representatives
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 def write_lines(outputs: Iterable[tuple[str | None, Iterable[str]]]) -> None:
     """Write the lines to each path that is given. No file takes its place until all are written."""
-    from cavscan.files import stage_text
+    from cavscan.system.files import stage_text
 
     with ExitStack() as stack:
         for path, lines in outputs:

@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING, NoReturn
 
-from cavscan.text import comma_list
+from cavscan.system.text import comma_list
 
 if TYPE_CHECKING:
     from tqdm import tqdm

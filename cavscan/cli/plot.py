@@ -27,13 +27,13 @@ def run(args: argparse.Namespace) -> None:
     # Without a home folder matplotlib keeps its cache in a temporary one, which is no cause for alarm.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
 
-    from cavscan.files import check_outputs
-    from cavscan.formats.annotations import read_regions_on
     from cavscan.formats.bedgraph import track_paths
-    from cavscan.formats.fasta import read_proteins
+    from cavscan.read.annotations import read_regions_on
+    from cavscan.read.fasta import read_proteins
     from cavscan.report.canvas import figure_format
     from cavscan.report.figure import plot_protein
     from cavscan.report.inputs import assemble, check_regions, find_protein
+    from cavscan.system.files import check_outputs
 
     figure_format(args.out)
     check_outputs([args.out], [args.calls, args.proteins, args.known, *track_paths(args.tracks)])

@@ -34,8 +34,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _outlines(args: argparse.Namespace) -> dict[str, Outline] | None:
     from cavscan.formats.bedgraph import read_lengths
-    from cavscan.formats.fasta import read_proteins
     from cavscan.genome.projection import Outline
+    from cavscan.read.fasta import read_proteins
 
     lengths = read_lengths(args.tracks) if args.tracks else {}
     if not args.proteins:
@@ -59,15 +59,15 @@ def _name(unplaced: Sequence[Unplaced], listed: str | None) -> None:
 def run(args: argparse.Namespace) -> None:
     if bool(args.tracks) != bool(args.genome_tracks):
         raise UsageError("--tracks and --genome-tracks go together: the folder to read, and the folder to write")
-    from cavscan.evaluation import winners
-    from cavscan.files import check_outputs
-    from cavscan.formats.annotations import read_regions_on
+    from cavscan.analysis.evaluation import winners
     from cavscan.formats.bedgraph import SUFFIX, track_files, track_paths
     from cavscan.genome.genes import Genes
     from cavscan.genome.output import bed12_lines, gff3_lines, unplaced_lines
     from cavscan.genome.projection import Projector
     from cavscan.genome.tracks import projecting_tracks
-    from cavscan.output.folder import check_neighbours
+    from cavscan.read.annotations import read_regions_on
+    from cavscan.system.files import check_outputs
+    from cavscan.write.folder import check_neighbours
 
     bed = args.bed or (None if args.gff3 or args.genome_tracks else "-")
     inputs = [args.calls, args.genes, args.proteins, args.tracks, *track_paths(args.tracks)]

@@ -25,13 +25,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.files import check_outputs
-    from cavscan.formats.annotations import read_regions_on
     from cavscan.formats.bedgraph import track_paths
     from cavscan.formats.comparison import read_comparison
-    from cavscan.formats.fasta import read_proteins
+    from cavscan.read.annotations import read_regions_on
+    from cavscan.read.fasta import read_proteins
     from cavscan.report.inputs import assemble, check_pairs, check_regions, pairs_with_ids
     from cavscan.report.page import write_report
+    from cavscan.system.files import check_outputs
 
     check_outputs([args.out], [args.calls, args.proteins, args.comparison, *track_paths(args.tracks)])
     proteins = list(read_proteins(args.proteins, **reading(args)))

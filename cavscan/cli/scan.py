@@ -8,9 +8,9 @@ from contextlib import suppress
 from cavscan.cli import options
 from cavscan.cli.reading import add_reading, reading
 from cavscan.errors import UsageError
-from cavscan.files import is_stream
-from cavscan.formats.fasta import check_proteins, read_proteins
-from cavscan.output.kinds import FOLDERS, TEXTS, WITH_TRACKS
+from cavscan.read.fasta import check_proteins, read_proteins
+from cavscan.system.files import is_stream
+from cavscan.write.kinds import FOLDERS, TEXTS, WITH_TRACKS
 
 log = logging.getLogger(__name__)
 
@@ -84,12 +84,12 @@ def run(args: argparse.Namespace) -> None:
     from tqdm.contrib.logging import logging_redirect_tqdm
 
     from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary
-    from cavscan.encoders.models import model_files
-    from cavscan.output.folder import check_folder
-    from cavscan.output.job import Job
-    from cavscan.output.publish import SUFFIXES, check_publishable
-    from cavscan.probability import DEFAULT_PROBABILITY
+    from cavscan.embed.models import model_files
+    from cavscan.judge.probability import DEFAULT_PROBABILITY
     from cavscan.scan import Scanner
+    from cavscan.write.folder import check_folder
+    from cavscan.write.job import Job
+    from cavscan.write.publish import SUFFIXES, check_publishable
 
     outputs = {kind: path for kind in (*TEXTS, *FOLDERS) if (path := getattr(args, kind)) is not None} or {"tsv": "-"}
     tracks = any(kind in outputs for kind in WITH_TRACKS)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cavscan.cli.reading import add_reading, reading
 from cavscan.errors import UsageError
-from cavscan.files import check_outputs, rereadable
-from cavscan.formats.fasta import check_proteins, read_proteins
+from cavscan.read.fasta import check_proteins, read_proteins
+from cavscan.system.files import check_outputs, rereadable
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.output.parts import part_paths, split
+    from cavscan.write.parts import part_paths, split
 
     if not (0 < args.parts <= MAX_PARTS if args.residues is None else args.residues > 0):
         raise UsageError(f"--parts takes 1 to {MAX_PARTS:,}, and --residues 1 or more")

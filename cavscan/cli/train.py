@@ -51,8 +51,8 @@ def _assessed(assessment: "Assessment") -> Iterator[str]:
 def _described(
     dictionary: "Dictionary", selection: "Selection", given: Mapping[str, int], assessments: Sequence["Assessment"]
 ) -> Iterator[str]:
-    from cavscan.probability import DEFAULT_PROBABILITY, has_probability
-    from cavscan.significance import STANDARD_LENGTH, default_rate, score_for
+    from cavscan.judge.probability import DEFAULT_PROBABILITY, has_probability
+    from cavscan.judge.significance import STANDARD_LENGTH, default_rate, score_for
 
     alone = ~has_probability(dictionary.facts, dictionary.method == "profile")
     for number, (motif, facts) in enumerate(zip(dictionary.motifs, dictionary.facts, strict=True)):
@@ -75,7 +75,7 @@ def _described(
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import Dictionary, name_of_file
-    from cavscan.encoders.models import DEFAULT_MODEL
+    from cavscan.embed.models import DEFAULT_MODEL
     from cavscan.training import Trainer
     from cavscan.training.assessment import assess
 

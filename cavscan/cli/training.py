@@ -39,7 +39,7 @@ def add_examples(parser: argparse.ArgumentParser) -> None:
 
 
 def examples_of(args: argparse.Namespace) -> list[Example]:
-    from cavscan.formats.examples import read_examples
+    from cavscan.read.examples import read_examples
 
     chosen = {"name": args.name, "feature_type": args.feature_type, "note": args.note}
     return read_examples(args.fasta, args.annotations, **chosen, **reading(args))  # type: ignore[arg-type]
@@ -56,8 +56,8 @@ def add_output(parser: argparse.ArgumentParser) -> None:
 
 
 def check_output(args: argparse.Namespace, model: str, inputs: Sequence[str | None], prints: bool = False) -> None:
-    from cavscan.encoders.models import model_files
-    from cavscan.files import check_outputs
+    from cavscan.embed.models import model_files
+    from cavscan.system.files import check_outputs
 
     cache = args.cache if args.cache and args.cache.parent.exists() else None  # missing folders are made
     check_outputs([args.out, "-" if prints else None], [*inputs, *model_files(model)], [cache])
@@ -65,7 +65,7 @@ def check_output(args: argparse.Namespace, model: str, inputs: Sequence[str | No
 
 def negatives_of(path: str | None) -> list[str]:
     from cavscan.errors import InputError
-    from cavscan.formats.fasta import read_proteins
+    from cavscan.read.fasta import read_proteins
 
     found = [protein.sequence for protein in read_proteins(path) if protein.sequence] if path else []
     if path and not found:
@@ -76,7 +76,7 @@ def negatives_of(path: str | None) -> list[str]:
 @contextmanager
 def cache_folder(args: argparse.Namespace) -> Iterator[Path]:
     """The default folder outlives only a run that did not finish, for the next to resume from."""
-    from cavscan.files import is_stream
+    from cavscan.system.files import is_stream
 
     if args.cache:
         args.cache.mkdir(parents=True, exist_ok=True)

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import Motif
-from cavscan.encoders.models import ModelId
+from cavscan.embed.models import ModelId
+from cavscan.embed.projection import Projection
 from cavscan.errors import DictionaryError, UsageError
-from cavscan.files import PathLike
-from cavscan.projection import Projection
+from cavscan.system.files import PathLike
 
 DEFAULT_DICTIONARY = Path(__file__).parent.parent / "data" / "pfam.cavs"
 DEFAULT_NAME = "pfam"

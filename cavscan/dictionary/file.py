@@ -16,10 +16,10 @@ from safetensors.numpy import save
 from cavscan.alignment import COLUMN, MAX_COLUMNS
 from cavscan.core import Motif
 from cavscan.dictionary import FACTS, Dictionary
-from cavscan.encoders.models import ModelId
+from cavscan.embed.models import ModelId
+from cavscan.embed.projection import Projection, layers_read
 from cavscan.errors import DictionaryError
-from cavscan.files import PathLike, is_stream, replacing
-from cavscan.projection import Projection, layers_read
+from cavscan.system.files import PathLike, is_stream, replacing
 
 FORMAT = 1
 MAX_BYTES = 1 << 30

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from cavscan.core import Result
 from cavscan.errors import InputError
-from cavscan.files import PathLike, numbered_lines
-from cavscan.text import plain
+from cavscan.system.files import PathLike, numbered_lines
+from cavscan.system.text import plain
 
 SUFFIX = ".bedgraph"
 LENGTHS = "lengths.tsv"

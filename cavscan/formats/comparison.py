@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from cavscan.comparison import VERDICTS, Pair
+from cavscan.analysis.comparison import VERDICTS, Pair
 from cavscan.core import Motif, Region
-from cavscan.files import PathLike
 from cavscan.formats.headed import Layout, cell, uncell
 from cavscan.formats.tables import Row
+from cavscan.system.files import PathLike
 
 _SIDE = ("start", "end", "motif", "name", "clan", "score")
 COLUMNS = ("protein", "verdict", *(f"{side}_{column}" for side in ("our", "their") for column in _SIDE))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from cavscan.errors import InputError
-from cavscan.files import PathLike
 from cavscan.formats.tables import Faults, Row, rows
+from cavscan.system.files import PathLike
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from cavscan.comparison import Pair, merge
+from cavscan.analysis.comparison import Pair, merge
 from cavscan.core import Call, Region
 from cavscan.formats.bed import bed_name, bed_score
 

@@ -11,8 +11,8 @@ from typing import TypeVar
 from urllib.parse import unquote
 
 from cavscan.errors import InputError
-from cavscan.files import PathLike, numbered_lines
-from cavscan.text import plain
+from cavscan.system.files import PathLike, numbered_lines
+from cavscan.system.text import plain
 
 log = logging.getLogger(__name__)
 

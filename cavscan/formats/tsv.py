@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Literal, TypeVar
 
 from cavscan.core import Call, Motif, Result
-from cavscan.files import PathLike
 from cavscan.formats.headed import Layout, cell, uncell
 from cavscan.formats.tables import Row
+from cavscan.system.files import PathLike
 
 COLUMNS = (
     *("protein", "start", "end", "motif", "name", "score", "evalue", "clan"),

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from cavscan.errors import InputError
-from cavscan.files import PathLike
 from cavscan.formats.tables import Row, attributes, rows
 from cavscan.genome.cds import Piece
+from cavscan.system.files import PathLike
 
 Attributes = dict[str, list[str]]
 

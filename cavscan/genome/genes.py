@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from enum import IntEnum
 from itertools import takewhile
 
-from cavscan.files import PathLike
 from cavscan.genome.assembly import assemble
 from cavscan.genome.cds import Cds
 from cavscan.genome.features import Coding, Features, Key, first, read_features
+from cavscan.system.files import PathLike
 
 _PREFIX = re.compile(r"(rna|cds|gene)-|cds\.|(transcript|Transcript|CDS|mRNA|extdb):|gnl\|[^|]+\||(file_\d+_)+")
 _ACCESSION = re.compile(r"([A-Z]{2,}_?\d{5,})\.\d+")

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.files import PathLike
 from cavscan.formats.bedgraph import SUFFIX, Track, read_bedgraph
 from cavscan.genome.cds import Piece
 from cavscan.genome.projection import Locus, Projector, Unplaced
-from cavscan.output.folder import replacing_tracks
+from cavscan.system.files import PathLike
+from cavscan.write.folder import replacing_tracks
 
 
 def _per_base(locus: Locus, track: Track) -> Iterator[tuple[Piece, Track]]:

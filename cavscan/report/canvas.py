@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from cavscan.core import Protein
 from cavscan.errors import UsageError
-from cavscan.files import PathLike, replacing
 from cavscan.report.layout import shorten
+from cavscan.system.files import PathLike, replacing
 
 WIDTH = 7.2  # inches: two columns of a journal
 GREY = "#59626c"

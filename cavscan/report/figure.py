@@ -10,10 +10,10 @@ from matplotlib.patches import Patch, Polygon
 from matplotlib.text import Text
 
 from cavscan.core import Motif, Region, Result
-from cavscan.files import PathLike
 from cavscan.report import layout
 from cavscan.report.canvas import GREY, draw_track, edge, figure_of, name_row, residue_axis
 from cavscan.report.inputs import motifs_of
+from cavscan.system.files import PathLike
 
 log = logging.getLogger(__name__)
 

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from cavscan.comparison import Pair
+from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Region, Result
 from cavscan.errors import InputError, UsageError
-from cavscan.files import PathLike
 from cavscan.formats.bedgraph import Track, read_lengths, read_tracks, track_files
-from cavscan.formats.names import with_ids
+from cavscan.read.names import with_ids
 from cavscan.report.layout import place
+from cavscan.system.files import PathLike
 
 log = logging.getLogger(__name__)
 

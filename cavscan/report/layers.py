@@ -9,9 +9,9 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from cavscan.core import Protein, Region
-from cavscan.files import PathLike
 from cavscan.report.canvas import draw_track, edge, figure_of, name_row, residue_axis
 from cavscan.report.layout import label, shorten
+from cavscan.system.files import PathLike
 
 _KNOWN = "#e3e6ea"
 

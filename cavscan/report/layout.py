@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from cavscan.comparison import Pair, Verdict
+from cavscan.analysis.comparison import Pair, Verdict
 from cavscan.core import Call, Motif, Region, Result
 
 Place = tuple[str, int, int, str]

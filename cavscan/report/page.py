@@ -9,12 +9,12 @@ from importlib.resources import files
 from string import Template
 
 from cavscan import __version__
-from cavscan.comparison import Pair
+from cavscan.analysis.comparison import Pair
 from cavscan.core import Motif, Result
-from cavscan.files import PathLike, text_output
 from cavscan.report import layout, static
 from cavscan.report.inputs import motifs_of
 from cavscan.report.payload import data_elements
+from cavscan.system.files import PathLike, text_output
 
 
 def _asset(name: str) -> str:

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.comparison import Pair
+from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Region, Result
 from cavscan.report import layout
 from cavscan.report.links import entry_url, protein_url

@@ -10,7 +10,7 @@ from html import escape
 from itertools import islice
 from math import isnan
 
-from cavscan.comparison import Pair, count
+from cavscan.analysis.comparison import Pair, count
 from cavscan.core import Call, Motif, Region, Result
 from cavscan.report import layout
 from cavscan.report.links import entry_url, protein_url

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from cavscan.alignment import Hits
 from cavscan.native import Floats
-from cavscan.parallel import Workers
+from cavscan.system.parallel import Workers
 
 
 class Search(Protocol):

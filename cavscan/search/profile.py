@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cavscan.align.prefilter import BLOCK
 from cavscan.alignment import FEATURES, GRID, TASK, Columns, Features, Hits, Query, align, column_scores
 from cavscan.dictionary import Dictionary
-from cavscan.encoders import Encoder
-from cavscan.encoders.tiles import embed_stream, tiles
+from cavscan.embed import Encoder
+from cavscan.embed.projection import sharpen
+from cavscan.embed.tiles import embed_stream, tiles
 from cavscan.errors import DictionaryError
 from cavscan.native import Floats
-from cavscan.parallel import Workers
-from cavscan.prefilter import BLOCK
-from cavscan.projection import sharpen
+from cavscan.system.parallel import Workers
 
 CANDIDATES = 32  # motifs of one dictionary that the prefilter lets through in a tile
 LEAST = 8.0  # the lowest score of a hit

@@ -8,10 +8,10 @@ import numpy as np
 
 from cavscan.alignment import HIT, Hits
 from cavscan.dictionary import Dictionary, merge
-from cavscan.encoders import Encoder
+from cavscan.embed import Encoder
 from cavscan.errors import DictionaryError
 from cavscan.native import Floats
-from cavscan.parallel import Workers, batched
+from cavscan.system.parallel import Workers, batched
 
 
 def window_starts(length: int, window: int) -> list[int]:

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from cavscan.alignment import Features
 from cavscan.core import Example
 from cavscan.dictionary import FACTS, Dictionary, Method
-from cavscan.encoders import Encoder, open_encoder
-from cavscan.encoders.models import DEFAULT_MODEL, find_weights
-from cavscan.encoders.tiles import embed_stream
+from cavscan.embed import Encoder, open_encoder
+from cavscan.embed.models import DEFAULT_MODEL, find_weights
+from cavscan.embed.projection import layers_read
+from cavscan.embed.tiles import embed_stream
 from cavscan.errors import InputError
-from cavscan.files import PathLike
-from cavscan.parallel import Workers
-from cavscan.projection import layers_read
 from cavscan.search.window import pooled
+from cavscan.system.files import PathLike
+from cavscan.system.parallel import Workers
 from cavscan.training import background as backgrounds
 from cavscan.training.cache import embed_groups
 from cavscan.training.calibration import Calibrator

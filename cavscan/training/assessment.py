@@ -8,12 +8,12 @@ from statistics import median
 import numpy as np
 
 from cavscan.alignment import Features, Query, align
-from cavscan.calling import Caller
+from cavscan.analysis.evaluation import iou
 from cavscan.core import Call, Example, Motif, Protein, Region
 from cavscan.dictionary import Dictionary
-from cavscan.evaluation import iou
-from cavscan.parallel import Workers
+from cavscan.judge.calling import Caller
 from cavscan.search.profile import Shelf, make_tasks
+from cavscan.system.parallel import Workers
 from cavscan.training import Selection, Trainer
 from cavscan.training.profile import Crop, features_by_crop
 from cavscan.training.selection import shared_words

@@ -10,14 +10,14 @@ from safetensors import safe_open
 from safetensors.numpy import save
 
 from cavscan.alignment import FEATURES, Features, to_features
-from cavscan.encoders import Encoder
-from cavscan.encoders.models import ModelId
-from cavscan.encoders.tiles import embed_stream
-from cavscan.formats.fasta import read_proteins
+from cavscan.embed import Encoder
+from cavscan.embed.models import ModelId
+from cavscan.embed.projection import Projection, layers_read, sharpen
+from cavscan.embed.tiles import embed_stream
+from cavscan.judge.significance import PIECE
 from cavscan.native import Floats
-from cavscan.parallel import Workers
-from cavscan.projection import Projection, layers_read, sharpen
-from cavscan.significance import PIECE
+from cavscan.read.fasta import read_proteins
+from cavscan.system.parallel import Workers
 
 PROTEINS = Path(__file__).parent.parent / "data" / "background.faa"
 PREPARED = PROTEINS.with_suffix(".safetensors")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.errors import InputError
-from cavscan.files import replacing
+from cavscan.system.files import replacing
 
 
 def cache_file(folder: Path, setting: str, sequences: Sequence[str]) -> Path:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cavscan.alignment import TASK, Columns, Features, Query, align
-from cavscan.significance import PIECE, QUANTILES, surplus_letters, total_scores
+from cavscan.judge.significance import PIECE, QUANTILES, surplus_letters, total_scores
 
 LEAST_SPREAD = 2.0
 

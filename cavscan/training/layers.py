@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import Example, Protein
-from cavscan.encoders import Encoder
-from cavscan.encoders.tiles import embed_stream
+from cavscan.embed import Encoder
+from cavscan.embed.tiles import embed_stream
 from cavscan.errors import InputError
 from cavscan.native import Floats
-from cavscan.parallel import Workers
+from cavscan.system.parallel import Workers
 from cavscan.training.assessment import FEWEST_GROUPS, near_duplicate_groups
 from cavscan.training.background import background_pieces
 from cavscan.training.profile import crop

@@ -8,9 +8,9 @@ import numpy as np
 
 from cavscan.alignment import FEATURE_LENGTH, FEATURES, MAX_COLUMNS, Columns, Features, to_columns, to_letters
 from cavscan.core import AMINO_ACIDS, Example
+from cavscan.embed.projection import sharpen
 from cavscan.errors import InputError
 from cavscan.native import Floats
-from cavscan.projection import sharpen
 from cavscan.training.columns import Lineup, line_up
 from cavscan.training.selection import shared_words
 

@@ -7,8 +7,8 @@ from statistics import NormalDist, median
 import numpy as np
 
 from cavscan.core import Example
+from cavscan.judge.significance import DEFAULT_RATE, STANDARD_LENGTH, calibration
 from cavscan.native import Floats
-from cavscan.significance import DEFAULT_RATE, STANDARD_LENGTH, calibration
 
 BUFFER = 10
 LONGEST = 300

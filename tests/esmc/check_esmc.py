@@ -9,12 +9,12 @@ import torch
 from esm.models.esmc import EsmcConfig, EsmcForMaskedLM, EsmcTokenizer
 from safetensors.torch import load_file, save_file
 
-from cavscan.encoders import open_encoder
-from cavscan.encoders.gpu import TorchEncoder
-from cavscan.encoders.models import find_weights
+from cavscan.analysis.evaluation import iou
+from cavscan.embed import open_encoder
+from cavscan.embed.gpu import TorchEncoder
+from cavscan.embed.models import find_weights
 from cavscan.errors import ModelError
-from cavscan.evaluation import iou
-from cavscan.formats.annotations import read_regions
+from cavscan.read.annotations import read_regions
 
 SEQUENCES = ["ACDEFGHIKLMNPQRSTVWYX", "", "MKTAYIAKQRQISFVKSHFSRQ" * 29, "W", "MKTAYIAKQRQISFVKSHF"]
 

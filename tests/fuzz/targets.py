@@ -7,19 +7,19 @@ from collections.abc import Callable
 from dataclasses import astuple
 from pathlib import Path
 
-from cavscan.comparison import Pair
+from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Result
 from cavscan.formats import bed, bedgraph, gff3, tsv
-from cavscan.formats.annotations import read_regions
-from cavscan.formats.clans import read_clans
 from cavscan.formats.comparison import comparison_lines, read_comparison
-from cavscan.formats.examples import read_examples
-from cavscan.formats.exclusions import read_ids
-from cavscan.formats.fasta import read_proteins
-from cavscan.formats.recipe import read_recipe
 from cavscan.genome.genes import Genes
-from cavscan.interpro import parse_page
-from cavscan.text import CONTROL
+from cavscan.read.annotations import read_regions
+from cavscan.read.clans import read_clans
+from cavscan.read.examples import read_examples
+from cavscan.read.exclusions import read_ids
+from cavscan.read.fasta import read_proteins
+from cavscan.read.interpro import parse_page
+from cavscan.read.recipe import read_recipe
+from cavscan.system.text import CONTROL
 
 from . import dictionaries
 

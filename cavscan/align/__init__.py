@@ -1,0 +1,1 @@
+"""Align: features and columns in, hits out. Nothing here knows a model."""

@@ -1,0 +1,1 @@
+"""Setting calls against known annotations, and against those of another program."""

@@ -1,0 +1,82 @@
+"""A torch device: its arithmetic, and batches that shrink until they fit in its memory."""
+
+import logging
+import re
+import threading
+from collections.abc import Callable, Iterator, Sequence, Sized
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, TypeVar
+
+import torch
+from numpy.typing import NDArray
+
+from cavscan.errors import CavscanError
+from cavscan.system.parallel import batched
+
+log = logging.getLogger(__name__)
+
+BATCH_RESIDUES = 16384
+# Only CUDA's allocator has an exception of its own; cuBLAS, Metal and the processor's raise RuntimeError.
+_NO_MEMORY = re.compile("out of memory|ALLOC_FAILED|can't allocate memory")
+
+Item = TypeVar("Item", bound=Sized)
+Done = TypeVar("Done")
+
+
+def has_bfloat16(device: str) -> bool:
+    """In hardware: emulated, it is slower than float32."""
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+class Device:
+    """Threads take turns with batches on a GPU. On the processor they work side by side, one tile each."""
+
+    def __init__(self, name: str, dtype: torch.dtype | None = None, batch_residues: int | None = None) -> None:
+        torch.set_num_threads(1)  # the callers are already one thread a core
+        self.name = name
+        self.dtype = dtype or (torch.bfloat16 if has_bfloat16(name) else torch.float32)
+        self.batch_residues = batch_residues or (1 if name == "cpu" else BATCH_RESIDUES)
+        self.is_shared = self.batch_residues > 1
+        self._turn = threading.Lock() if self.is_shared else nullcontext()
+
+    def put(self, array: NDArray[Any], dtype: torch.dtype | None = None) -> torch.Tensor:
+        return torch.tensor(array, dtype=dtype, device=self.name)
+
+    def fast_products(self) -> AbstractContextManager[Any]:
+        """Within it, linear layers and attention work in `dtype`."""
+        return nullcontext() if self.dtype == torch.float32 else torch.autocast(self.name, self.dtype)
+
+    @contextmanager
+    def loading(self, what: str) -> Iterator[None]:
+        """For putting things on the device that cannot be made smaller."""
+        try:
+            with self._turn:
+                yield
+        except RuntimeError as error:
+            if not _NO_MEMORY.search(str(error)):
+                raise
+            raise self._too_large(what) from None
+
+    def map(self, work: Callable[[Sequence[Item]], Sequence[Done]], items: Sequence[Item]) -> list[Done]:
+        """One result an item, whose length is in residues. `work` takes a batch, and leaves nothing on the device."""
+        done: list[Done] = []
+        while len(done) < len(items):
+            with self._turn, torch.inference_mode():
+                batch = next(batched(items[len(done) :], len, self.batch_residues))
+                try:
+                    done += work(batch)
+                except RuntimeError as error:
+                    if not _NO_MEMORY.search(str(error)):
+                        raise
+                    residues = sum(map(len, batch))
+                    if len(batch) == 1:
+                        raise self._too_large(f"a single stretch of {residues} residues") from None
+                    self.batch_residues = max(1, min(self.batch_residues, residues) // 2)
+                    log.info("%s ran out of memory: batches shrink to %d residues", self.name, self.batch_residues)
+        return done
+
+    def _too_large(self, what: str) -> CavscanError:
+        advice = "use fewer --threads" if self.name == "cpu" else "use --device cpu"
+        return CavscanError(f"{self.name} has too little free memory for {what}: free some, or {advice}")

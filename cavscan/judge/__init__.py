@@ -1,0 +1,1 @@
+"""Judge: hits in, calls out."""

@@ -1,0 +1,1 @@
+"""Read: the files and services that users bring, as proteins, regions and examples."""

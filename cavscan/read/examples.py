@@ -1,0 +1,153 @@
+"""Examples to train on, from whatever people have."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+from cavscan.core import Call, Example, Motif, Protein
+from cavscan.errors import InputError, UsageError
+from cavscan.formats.tables import Faults
+from cavscan.read import sniff
+from cavscan.read.annotations import read_features
+from cavscan.read.fasta import MAX_RESIDUES, looks_like_dna, read_proteins
+from cavscan.read.features import Feature, commonest, label_of, select, without_weak
+from cavscan.read.names import aliases, match_ids, motif_named, motif_of_file
+from cavscan.read.stockholm import read_families
+from cavscan.read.uniprot import read_entries
+from cavscan.system.files import PathLike, rereadable
+
+# HH-suite keeps secondary structure in an A3M as though it were sequences.
+_NOT_SEQUENCES = ("ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_dssp")
+
+
+def _whole(segments: Iterable[Protein], motif: Motif) -> Iterator[Example]:
+    for segment in segments:
+        if segment.sequence and segment.id not in _NOT_SEQUENCES:
+            yield Example(segment, 0, len(segment.sequence), motif)
+
+
+def _stockholm(path: PathLike, allow_dna: bool) -> Iterator[Example]:
+    for motif, segments in read_families(path):
+        if not allow_dna and looks_like_dna("".join(segment.sequence for segment in segments)):
+            raise InputError(f"the alignment of {motif.id} looks like DNA or RNA, not protein", path)
+        if any(len(segment.sequence) > MAX_RESIDUES for segment in segments):
+            raise InputError(f"a row of {motif.id} is over the limit of {MAX_RESIDUES:,} residues", path)
+        yield from _whole(segments, motif)
+
+
+def _fault(feature: Feature, protein: Protein | None, source: PathLike) -> str:
+    region = feature.region
+    if protein is None:
+        return f"the id {region.protein} matches no protein in {source}, or matches several"
+    length = len(protein.sequence)
+    if cause := feature.length_fault(length, source):
+        return cause
+    if region.end > length:
+        return f"the end, {region.end}, is past the end of {region.protein}, which has {length} residues"
+    if not 0 <= region.start < region.end:
+        return f"{region.start + 1}-{region.end} is no part of {region.protein}"
+    return ""
+
+
+def _joined(example: Example, gaps: tuple[tuple[int, int], ...]) -> Example:
+    """A discontinuous domain in a copy of its protein without the insertions, which are no part of the motif."""
+    if not gaps:
+        return example
+    sequence = example.protein.sequence
+    for start, end in reversed(gaps):
+        sequence = sequence[:start] + sequence[end:]
+    protein = Protein(f"{example.protein.id}/{example.start + 1}-{example.end}", sequence)
+    return replace(example, protein=protein, end=example.end - sum(end - start for start, end in gaps))
+
+
+def _cut(
+    features: list[Feature], proteins: Iterable[Protein], faults: Faults, path: PathLike, source: PathLike
+) -> list[Example]:
+    """The examples that the features of `path` mark in the proteins of `source`."""
+    wanted = {feature.region.protein for feature in features}
+    names = {alias for identifier in wanted for alias in aliases(identifier)}
+    by_id = {protein.id: protein for protein in proteins if not names.isdisjoint(aliases(protein.id))}
+    matches = match_ids(wanted, by_id)
+    motifs: dict[str, Motif] = {}
+    for feature in features:
+        motif = feature.region.motif
+        if motif.id not in motifs or (motif.name and not motifs[motif.id].name):
+            motifs[motif.id] = motif
+    examples = {}
+    for feature in features:
+        region = feature.region
+        protein = by_id.get(matches.get(region.protein, ""))
+        if cause := _fault(feature, protein, source):
+            faults.add(InputError(cause, path, feature.line), feature.line or 0)
+        elif protein:
+            example = _joined(Example(protein, region.start, region.end, motifs[region.motif.id]), feature.gaps)
+            examples[protein.id, region.start, region.end, region.motif.id] = example
+    faults.check()
+    return list(examples.values())
+
+
+def _trusted(features: list[Feature], path: PathLike, exclude_labels: Collection[str]) -> list[Feature]:
+    return [
+        feature
+        for feature in without_weak(features, path)
+        if not (isinstance(feature.region, Call) and feature.region.lost_to)
+        and not any(label in exclude_labels for label in feature.labels)
+    ]
+
+
+def _named(examples: list[Example], name: str, pool: bool, path: PathLike) -> list[Example]:
+    """The examples of the motif that has this name, or else all of them under it."""
+    named = motif_named(name)
+    motifs = {example.motif for example in examples}
+    known = {motif.id for motif in motifs if named.id == motif.id or name == motif.name}
+    if known and not (pool and len(motifs) > 1):
+        return [example for example in examples if example.motif.id in known]
+    if len(motifs) > 1 and not pool:
+        present = commonest(label_of(example.motif) for example in examples)
+        raise UsageError(f"{path} holds {len(motifs)} motifs, and none is named {name!r}; they are: {present}")
+    if len(motifs) == 1:
+        named = replace(examples[0].motif, id=named.id, name=named.name)
+    return [replace(example, motif=named) for example in examples]
+
+
+def read_examples(
+    sequences: PathLike,
+    annotations: PathLike | None = None,
+    *,
+    name: str | None = None,
+    feature_type: str | None = None,
+    note: str | None = None,
+    exclude_labels: Collection[str] = (),
+    ungap: bool = False,
+    allow_dna: bool = False,
+    skip_invalid: bool = False,
+) -> list[Example]:
+    """Examples from segments, an alignment, a UniProt flat file, or proteins with any table of annotations.
+
+    name: picks the motif of that id or name. If there is none, it names the file's only motif, or all that
+        `feature_type` and `note` chose.
+    exclude_labels: BED rows with one of these words in a column past the sixth are dropped.
+    ungap, allow_dna, skip_invalid: as for `read_proteins`. Segments without annotations always lose their gaps.
+    """
+    faults = Faults()
+    with rereadable(sequences) as source:
+        found = sniff.format_of_file(source)
+        fasta = read_proteins(source, ungap=ungap or not annotations, allow_dna=allow_dna, skip_invalid=skip_invalid)
+        if found == sniff.STOCKHOLM and annotations:
+            raise UsageError(f"{source} is an alignment, whose rows are the examples; it takes no annotations")
+        if annotations:
+            features = select(read_features(annotations, faults), annotations, feature_type, note)
+            proteins = (entry[0] for entry in read_entries(source)) if found == sniff.UNIPROT else fasta
+            examples = _cut(_trusted(features, annotations, exclude_labels), proteins, faults, annotations, source)
+        elif found == sniff.UNIPROT:
+            entries = list(read_entries(source))
+            features = select([feature for _, table in entries for feature in table], source, feature_type, note)
+            examples = _cut(features, (protein for protein, _ in entries), faults, source, source)
+        elif feature_type or note:
+            raise UsageError(f"{source} has no features to choose by type or note; give annotations as well")
+        elif found == sniff.STOCKHOLM:
+            examples = list(_stockholm(source, allow_dna))
+        else:
+            examples = list(_whole(fasta, motif_of_file(source)))
+    if not examples:
+        raise InputError("holds no examples to train on", annotations or sequences)
+    return _named(examples, name, bool(feature_type or note), annotations or sequences) if name else examples

@@ -1,0 +1,224 @@
+"""Protein FASTA as people have it. Cleaning never moves a residue and never changes an id."""
+
+import hashlib
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import TextIO
+
+from cavscan.core import Protein
+from cavscan.errors import InputError
+from cavscan.read import sniff
+from cavscan.read.seen import SeenIds
+from cavscan.system.files import MAX_LINE, PathLike, numbered_pieces
+from cavscan.system.text import CONTROL
+
+log = logging.getLogger(__name__)
+
+MAX_RESIDUES = 100_000
+MAX_ID = 1_000
+ALPHABET_SAMPLE = 100_000
+"""Residues that are read before the file is judged to be protein or DNA."""
+
+_POSITION = re.compile(r"(?:^|(?<=\s))[0-9]+(?=\s|$)")
+_FOREIGN = re.compile(r"[^A-Za-z*.~-]")
+_GAP = re.compile(r"[-~]|\.{4}")  # A lone dot is gffread's stop; four stops in a row are far rarer than a gap.
+_NO_GAPS = str.maketrans("", "", "-.~")
+_NOTICES = {
+    "stop": "with internal stops, which keep their positions and are read as X",
+    "empty": "without residues",
+    "dna": "of nothing but nucleotide letters; DNA must be translated first",
+    "id": "with an id that starts with track, browser or #; bedtools silently drops such lines",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Census:
+    """What a FASTA file yields. The digest is the same however the same proteins are wrapped or compressed."""
+
+    proteins: int
+    residues: int
+    digest: str
+
+
+@dataclass(slots=True)
+class _Record:
+    id: str
+    description: str
+    line: int
+    parts: list[str] = field(default_factory=list)
+    length: int = 0
+    fault: InputError | None = None
+
+
+def _start_record(header: str, path: PathLike, line: int) -> _Record:
+    words = header.lstrip()[1:].split(None, 1)
+    if not words:
+        raise InputError("the header has no id after '>'", path, line)
+    if len(words[0]) > MAX_ID:
+        raise InputError(f"the id {words[0][:30]!r}... is over the limit of {MAX_ID:,} characters", path, line)
+    if CONTROL.search(words[0]):
+        raise InputError(f"the id {words[0]!r} holds a control character", path, line)
+    return _Record(words[0], " ".join(CONTROL.sub(" ", "".join(words[1:])).split()), line)
+
+
+def _residues(text: str, record: _Record, ungap: bool, path: PathLike, line: int) -> str:
+    """The residues of a line that holds more than letters. Junk becomes the record's fault."""
+    text = "".join(_POSITION.sub("", text).split())
+    if foreign := _FOREIGN.search(text):
+        cause = f"record {record.id} holds {foreign[0]!r}, which is not a residue"
+        if ">" in text:
+            raise InputError(f"record {record.id} holds '>'; a header must start a new line", path, line)
+        around = text[max(0, foreign.start() - 10) : foreign.end() + 15]
+        record.fault = record.fault or InputError(f"{cause}, in {around!r}", path, line)
+    elif not ungap and _GAP.search(text):
+        raise InputError(
+            f"record {record.id} has gaps, so this looks like an alignment; --ungap removes them", path, line
+        )
+    return text.translate(_NO_GAPS) if ungap else text.replace(".", "*")
+
+
+def _records(path: PathLike, ungap: bool) -> Iterator[_Record]:
+    record = None
+    for number, text in numbered_pieces(path):
+        if not (record and text.isascii() and text.isalpha()) or text == "ORIGIN":
+            bare = text.strip()
+            if record is None and bare:
+                found = sniff.format_of_line(bare)
+                if found not in ("", sniff.FASTA):
+                    raise InputError(f"this looks like {found}, not protein FASTA", path, number)
+            if len(text) >= MAX_LINE and bare.startswith((">", ";", "#")):
+                raise InputError(f"the header or comment is over the limit of {MAX_LINE:,} characters", path, number)
+            # ORIGIN and // come along with a sequence pasted from GenPept.
+            if bare in ("", "ORIGIN", "//") or bare[0] in ";#":
+                continue
+            if bare[0] == ">":
+                if record:
+                    yield record
+                record = _start_record(text, path, number)
+                continue
+            if record is None:
+                raise InputError(f"FASTA starts with a '>id' line, but this is {bare[:30]!r}", path, number)
+            text = _residues(text, record, ungap, path, number)
+        if text and record.length <= MAX_RESIDUES:
+            record.parts.append(text)
+        record.length += len(text)
+    if record:
+        yield record
+
+
+def _unique(records: Iterable[_Record], path: PathLike) -> Iterator[_Record]:
+    with closing(SeenIds()) as seen:
+        for record in records:
+            if (first := seen.first_place(record.id, record.line)) != record.line:
+                cause = f"duplicate id {record.id}, on lines {first} and {record.line}; give each record its own"
+                raise InputError(cause, path, record.line)
+            yield record
+
+
+def looks_like_dna(letters: str) -> bool:
+    """Nine tenths are nucleotides, and of several kinds: poly-A and poly-GA are proteins."""
+    bases = [letters.count("A"), letters.count("C"), letters.count("G"), letters.count("T") + letters.count("U")]
+    varied = sum(count > 0.02 * sum(bases) for count in bases) >= 3
+    return len(letters) >= 20 and varied and sum(bases) + letters.count("N") >= 0.9 * len(letters)
+
+
+def _not_dna(records: Iterator[_Record], path: PathLike) -> Iterator[_Record]:
+    sample = []
+    size = 0
+    for record in records:
+        sample.append(record)
+        size += record.length + 1 + len(record.description) // 100
+        if size >= ALPHABET_SAMPLE:
+            break
+    if looks_like_dna("".join(part for record in sample for part in record.parts).upper()):
+        cause = "this looks like DNA, and must be translated to protein first; --allow-dna reads it as it is"
+        raise InputError(cause, path, sample[0].line)
+    return chain(sample, records)
+
+
+def _notices(protein: Protein) -> Iterator[str]:
+    if "*" in protein.sequence:
+        yield "stop"
+    if not protein.sequence:
+        yield "empty"
+    if len(protein.sequence) >= 100 and not protein.sequence.strip("ACGTUN") and looks_like_dna(protein.sequence):
+        yield "dna"
+    if protein.id.lower().startswith(("track", "browser", "#")):
+        yield "id"
+
+
+def read_proteins(
+    path: PathLike, *, ungap: bool = False, allow_dna: bool = False, skip_invalid: bool = False, checked: bool = False
+) -> Iterator[Protein]:
+    """Stream a FASTA file's proteins, checking them as they come. A record without residues is yielded too.
+
+    `checked` says that `check_proteins` has passed this file, so that its warnings are not repeated.
+    """
+    records = _records(path, ungap)
+    if not checked:
+        records = _unique(records, path)
+        records = records if allow_dna else _not_dna(records, path)
+    counts: Counter[str] = Counter()
+    named: dict[str, list[str]] = {notice: [] for notice in _NOTICES}
+    for record in records:
+        sequence = "".join(record.parts)
+        whole = len(sequence) == record.length
+        sequence = sequence.upper().rstrip("*")
+        if record.fault and not skip_invalid:
+            raise record.fault
+        if not record.fault and (not whole or len(sequence) > MAX_RESIDUES):
+            cause = f"record {record.id} has {record.length:,} residues, over the limit of {MAX_RESIDUES:,}"
+            record.fault = InputError(cause, path, record.line)
+        if record.fault:
+            counts["skipped"] += 1
+            if not checked:
+                log.warning("%s; skipped", record.fault)
+            continue
+        protein = Protein(record.id, sequence, record.description)
+        counts["read"] += 1
+        counts["stops"] += sequence.count("*")
+        for notice in _notices(protein):
+            counts[notice] += 1
+            if counts[notice] <= 5:
+                named[notice].append(protein.id)
+        yield protein
+    if counts["skipped"] and not counts["read"]:
+        raise InputError("every record was skipped", path)
+    if not checked:
+        _warn(path, counts, named)
+
+
+def _warn(path: PathLike, counts: Counter[str], named: dict[str, list[str]]) -> None:
+    if not counts["read"]:
+        log.warning("%s: the file is empty: it holds no proteins", path)
+    for notice, ids in named.items():
+        if count := counts[notice]:
+            stops = f" ({counts['stops']:,} in all)" if notice == "stop" else ""
+            listed = ", ".join(ids) + ", ..." * (count > len(ids))
+            log.warning("%s: %s record%s %s%s: %s", path, count, "s" * (count > 1), _NOTICES[notice], stops, listed)
+
+
+def check_proteins(
+    path: PathLike, *, ungap: bool = False, allow_dna: bool = False, skip_invalid: bool = False
+) -> Census:
+    """Read a whole file for its errors and warnings. This uses up a pipe: ask `files.is_stream` first."""
+    digest = hashlib.sha256()
+    proteins = residues = 0
+    for protein in read_proteins(path, ungap=ungap, allow_dna=allow_dna, skip_invalid=skip_invalid):
+        digest.update(f">{protein.id} {protein.description}\n{protein.sequence}\n".encode())
+        proteins += 1
+        residues += len(protein.sequence)
+    return Census(proteins, residues, digest.hexdigest())
+
+
+def write_proteins(proteins: Iterable[Protein], handle: TextIO) -> None:
+    """Write FASTA with 60 residues a line."""
+    for protein in proteins:
+        sequence = protein.sequence
+        handle.write(f">{protein.id} {protein.description}".rstrip() + "\n")
+        handle.writelines(f"{sequence[start : start + 60]}\n" for start in range(0, len(sequence), 60))

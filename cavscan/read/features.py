@@ -1,0 +1,119 @@
+"""What every annotation reader yields, and the choice among it by type and note."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from cavscan.core import Motif, Region
+from cavscan.errors import UsageError
+from cavscan.read.names import motif_named
+from cavscan.system.files import PathLike
+
+log = logging.getLogger(__name__)
+
+# UniProt's GFF spells out the flat file's keys. Types that differ only in case are not listed.
+_UNIPROT_KEYS = {
+    "zinc finger": "zn fing",
+    "dna binding": "dna bind",
+    "calcium binding": "ca bind",
+    "nucleotide binding": "np bind",
+    "signal peptide": "signal",
+    "transit peptide": "transit",
+    "propeptide": "propep",
+    "transmembrane": "transmem",
+    "intramembrane": "intramem",
+    "topological domain": "topo dom",
+    "coiled coil": "coiled",
+    "compositional bias": "compbias",
+    "active site": "act site",
+    "binding site": "binding",
+    "beta strand": "strand",
+}
+_DOMAIN_KEYS = ("domain", "repeat", "zn fing", "dna bind", "ca bind", "motif")
+_QUALIFIER = re.compile(r"\{ECO:|;|\((?:By similarity|Potential|Probable)\)|/FTId=")
+
+
+@dataclass(frozen=True, slots=True)
+class Feature:
+    """A region, with what its source says besides."""
+
+    region: Region
+    line: int | None = None
+    type: str = ""
+    """A GFF or UniProt feature type, or InterProScan's analysis."""
+    note: str = ""
+    labels: tuple[str, ...] = ()
+    """BED's columns past the sixth."""
+    gaps: tuple[tuple[int, int], ...] = ()
+    """What lies between the blocks of a discontinuous domain in BED12."""
+    protein_length: int | None = None
+    incidental: bool = False
+    """A UniProt feature that is no domain, repeat or motif (a chain, a variant), and is used only on request."""
+    weak: bool = False
+    """Reported, but not good enough to learn from."""
+
+    def length_fault(self, length: int, source: PathLike) -> str:
+        """What is amiss if the protein has this length in `source`. HMMER counts a final stop."""
+        if self.protein_length in (None, length, length + 1):
+            return ""
+        return f"{self.region.protein} has {self.protein_length} residues here, but {length} in {source}"
+
+
+def without_weak(features: list[Feature], path: PathLike) -> list[Feature]:
+    if weak := sum(feature.weak for feature in features):
+        log.warning("%s: left out %d domains that miss HMMER's inclusion threshold of E = 0.01", path, weak)
+    return [feature for feature in features if not feature.weak]
+
+
+def _type_key(feature_type: str) -> str:
+    key = feature_type.replace("_", " ").lower()
+    return _UNIPROT_KEYS.get(key, key)
+
+
+def uniprot_feature(protein: str, start: int, end: int, feature_type: str, note: str, line: int) -> Feature:
+    """Copies of a domain share a motif: `Kringle 1` and `Kringle 2; atypical` are both Kringle."""
+    note = " ".join(note.split())
+    label = re.sub(r"(^| )\d+(-\d+)?$", "", _QUALIFIER.split(note)[0].rstrip(". "))
+    key = _type_key(feature_type)
+    # Repeats that are only numbered have nothing in common with those of the next protein.
+    motif = motif_named(label or (f"{protein} repeat" if key == "repeat" else key))
+    region = Region(protein, start, end, motif)
+    return Feature(region, line, feature_type, note.rstrip("."), incidental=key not in _DOMAIN_KEYS)
+
+
+def label_of(motif: Motif) -> str:
+    return motif.name or motif.id
+
+
+def commonest(values: Iterable[str]) -> str:
+    """A short list for a message."""
+    counts = Counter(filter(None, values))
+    return ", ".join([f"{value} ({count})" for value, count in counts.most_common(15)] + ["..."] * (len(counts) > 15))
+
+
+def _has_note(feature: Feature, pattern: str) -> bool:
+    motif = feature.region.motif
+    return any(fnmatchcase(text.lower(), pattern) for text in (feature.note, motif.id, motif.name, motif.description))
+
+
+def select(features: list[Feature], path: PathLike, feature_type: str | None, note: str | None) -> list[Feature]:
+    """The features of a type and with a note. Case is ignored, and `*` in the note stands for any text."""
+    if not feature_type and not note:
+        return [feature for feature in features if not feature.incidental]
+    chosen = features
+    if feature_type:
+        chosen = [feature for feature in features if _type_key(feature.type) == _type_key(feature_type)]
+        if not chosen:
+            present = commonest(feature.type for feature in features) or "none"
+            raise UsageError(f"{path} has no feature of type {feature_type!r}; its types are: {present}")
+    if note:
+        pattern = re.sub(r"[?\[]", r"[\g<0>]", note.lower())
+        typed, chosen = chosen, [feature for feature in chosen if _has_note(feature, pattern)]
+        if not chosen:
+            near = [feature for feature in typed if _has_note(feature, f"*{pattern}*")] or typed
+            present = commonest(label_of(feature.region.motif) for feature in near) or "none"
+            raise UsageError(f"{path} has no feature with the note {note!r} (* matches any text); it has: {present}")
+    return chosen

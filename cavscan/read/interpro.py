@@ -1,0 +1,167 @@
+"""Examples of Pfam families from the InterPro API."""
+
+import hashlib
+import json
+import logging
+import re
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from http.client import HTTPException
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+from urllib.request import Request, urlopen
+
+from cavscan import __version__
+from cavscan.core import Protein
+from cavscan.errors import CavscanError, UsageError
+from cavscan.system.files import replacing
+
+log = logging.getLogger(__name__)
+
+API = "https://www.ebi.ac.uk/interpro/api"
+PAGE_SIZE = 200
+MAX_PAGE_BYTES = 64 << 20
+# Seconds. The pauses between pages and after a 408 are those of InterPro's own client.
+TIMEOUT = 120
+PAGE_PAUSE = 1
+BUSY_PAUSES = (61,) * 10
+ERROR_PAUSES = (2, 10, 30)
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    """One copy of a family. A discontinuous domain has several fragments, which rise and do not overlap."""
+
+    protein: Protein
+    family: str
+    fragments: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    proteins: list[list[Instance]]
+    count: int
+    """Proteins on all pages."""
+    next: str | None
+
+
+def family_accession(text: str) -> str:
+    if match := re.fullmatch(r"(PF[0-9]{5})(\.[0-9]+)?,?", text.strip().upper()):
+        return match[1]
+    raise UsageError(f"{text!r} is not a Pfam accession such as PF00017")
+
+
+def _instances(result: Any, family: str) -> Iterator[Instance]:
+    metadata = result["metadata"]
+    sequence = (result.get("extra_fields") or {}).get("sequence") or metadata["sequence"]
+    protein = Protein(metadata["accession"].upper(), sequence.upper(), " ".join((metadata.get("name") or "").split()))
+    if not re.fullmatch(r"[A-Z0-9-]+", protein.id) or not re.fullmatch("[A-Z]+", protein.sequence):
+        raise ValueError(f"{protein.id[:30]!r} is not a protein")
+    if not protein.description.isprintable():
+        raise ValueError(f"the name of {protein.id} is not text")
+    # The API has used both names.
+    for entry in result["entries"] if "entries" in result else result["entry_subset"]:
+        if entry["accession"].upper() != family:
+            continue
+        for location in entry["entry_protein_locations"] or ():
+            fragments = sorted((int(part["start"]) - 1, int(part["end"])) for part in location["fragments"])
+            inside = all(0 <= start < end <= len(sequence) for start, end in fragments)
+            if not fragments or not inside or any(left[1] > right[0] for left, right in pairwise(fragments)):
+                raise ValueError(f"a location does not fit {protein.id}, which has {len(sequence)} residues")
+            yield Instance(protein, family, tuple(fragments))
+
+
+def parse_page(body: bytes, family: str) -> Page:
+    """One reply of the API. An empty body is that of status 204: nothing found."""
+    if not body:
+        return Page([], 0, None)
+    try:
+        reply = json.loads(body)
+        proteins = [list(_instances(result, family)) for result in reply["results"]]
+        return Page(proteins, int(reply["count"]), str(reply["next"]) if reply["next"] else None)
+    except KeyError as error:
+        raise CavscanError(f"the reply has no field {error}") from None
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise CavscanError(f"the reply is not what the InterPro API documents: {error}") from None
+
+
+def _download(url: str, family: str) -> tuple[bytes, Page]:
+    request = Request(url, headers={"Accept": "application/json", "User-Agent": f"cavscan/{__version__}"})
+    busy, failing = iter(BUSY_PAUSES), iter(ERROR_PAUSES)
+    while True:
+        try:
+            with urlopen(request, timeout=TIMEOUT) as response:
+                body = response.read(MAX_PAGE_BYTES)
+                if not body and response.status != 204:
+                    raise CavscanError("the reply is empty")
+            return body, parse_page(body, family)
+        except HTTPError as error:
+            error.close()
+            cause = "the query is still running (HTTP 408)" if error.code == 408 else f"HTTP {error.code}"
+            pauses = busy if error.code == 408 else failing if error.code == 429 or error.code >= 500 else iter(())
+        except (OSError, HTTPException, ValueError, CavscanError) as error:
+            cause, pauses = str(getattr(error, "reason", error)), failing
+        pause = next(pauses, None)
+        if pause is None:
+            raise CavscanError(f"cannot fetch {family} from {url}: {cause}")
+        log.info("%s: %s; asking again in %d s", family, cause, pause)
+        time.sleep(pause)
+
+
+def _pages(first: str, family: str, cache: Path) -> Iterator[Page]:
+    url: str | None = first
+    seen = set()
+    while url:
+        if not re.match(rf"https?://{re.escape(urlsplit(first).hostname or '')}(:\d+)?/", url, re.IGNORECASE):
+            raise CavscanError(f"cannot fetch {family}: the next page, {url!r}, is not on the API's host")
+        if url in seen:
+            raise CavscanError(f"cannot fetch {family}: the pages go round in a circle at {url}")
+        seen.add(url)
+        kept = cache / f"{hashlib.sha256(url.encode()).hexdigest()[:32]}.json"
+        if kept.exists():
+            page = parse_page(kept.read_bytes(), family)
+        else:
+            if any(cache.glob("*.json")):
+                time.sleep(PAGE_PAUSE)
+            body, page = _download(url, family)
+            cache.mkdir(exist_ok=True)
+            with replacing(kept) as temporary:
+                temporary.write_bytes(body)
+        log.info("%s: page %d of %d", family, len(seen), max(len(seen), -(-page.count // PAGE_SIZE)))
+        yield page
+        url = page.next
+
+
+def fetch(
+    families: Iterable[str], cache: Path, *, api: str = API, unreviewed: bool = False, max_proteins: int | None = None
+) -> list[Instance]:
+    """The families' instances, by protein and start. A page in the folder `cache` is not asked for again."""
+    if not re.match(r"https?://[\w.-]+(:\d+)?(/|$)", api):
+        raise UsageError(f"{api!r} is not an http or https address")
+    found: set[Instance] = set()
+    proteins: dict[str, Protein] = {}
+    for family in dict.fromkeys([family_accession(text) for text in families]):
+        database = "uniprot" if unreviewed else "reviewed"
+        url = f"{api.rstrip('/')}/protein/{database}/entry/pfam/{family}/?page_size={PAGE_SIZE}&extra_fields=sequence"
+        results = (result for page in _pages(url, family, cache) for result in page.proteins)
+        instances = [instance for result in islice(results, max_proteins) for instance in result]
+        if not instances:
+            log.warning("InterPro has no %sprotein with %s", "" if unreviewed else "reviewed ", family)
+        for instance in instances:
+            if proteins.setdefault(instance.protein.id, instance.protein).sequence != instance.protein.sequence:
+                raise CavscanError(f"InterPro gave two sequences for {instance.protein.id}; remove {cache} and retry")
+        found.update(instances)
+    return sorted(found, key=lambda instance: (instance.protein.id, instance.fragments, instance.family))
+
+
+def bed_line(instance: Instance) -> str:
+    """BED12, whose blocks are the fragments."""
+    start, end = instance.fragments[0][0], instance.fragments[-1][1]
+    sizes = ",".join(str(right - left) for left, right in instance.fragments)
+    offsets = ",".join(str(left - start) for left, _ in instance.fragments)
+    fields = (instance.protein.id, start, end, instance.family, 0, ".", start, end, 0)
+    return "\t".join(map(str, (*fields, len(instance.fragments), sizes, offsets))) + "\n"

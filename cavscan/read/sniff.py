@@ -1,0 +1,40 @@
+"""Telling sequence formats apart by their first line."""
+
+import re
+
+from cavscan.system.files import PathLike, numbered_pieces
+
+FASTA = "FASTA"
+STOCKHOLM = "a Stockholm alignment"
+UNIPROT = "a UniProt or EMBL flat file"
+GFF = "GFF"
+SEQUENCE_FORMATS = (FASTA, STOCKHOLM, UNIPROT)
+
+_SIGNATURES = {
+    "PIR": r">(P1|F1);",
+    FASTA: r">",
+    STOCKHOLM: r"# STOCKHOLM",
+    UNIPROT: r"ID   \S",
+    "a Clustal alignment": r"(CLUSTAL|MUSCLE) ",
+    "a GenBank file": r"LOCUS  ",
+    "FASTQ or SAM": r"@\S",
+    GFF: r"##gff-version",
+    "a HMMER profile": r"HMMER\d",
+    "a NEXUS alignment": r"#NEXUS",
+    "a PDB or mmCIF structure": r"HEADER  |ATOM  |data_",
+    "an RTF document": r"\{\\rtf",
+    "a PDF document": r"%PDF",
+    "HTML or XML": r"<",
+    "JSON": r"[\[{]",
+    "a table": r"[^#;][^\t]*\t",
+}
+
+
+def format_of_line(line: str) -> str:
+    """The format that opens with this line, in words for a message; empty if none is known to."""
+    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, line.strip())), "")
+
+
+def format_of_file(path: PathLike) -> str:
+    """The format of the first line that is not blank."""
+    return format_of_line(next((line for _, line in numbered_pieces(path, "replace") if line.strip()), ""))

@@ -1,0 +1,252 @@
+"""Opening inputs, and writing outputs so that nothing half-written looks finished."""
+
+import errno
+import hashlib
+import io
+import os
+import re
+import secrets
+import shutil
+import stat
+import sys
+import tempfile
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from xopen import xopen
+
+from cavscan.errors import InputError, OutputError
+from cavscan.system.text import plain_line
+
+PathLike = str | os.PathLike[str]
+
+MAX_LINE = 1_000_000
+"""Characters."""
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+
+_STDOUT = ("-", "/dev/stdout")
+_DESCRIPTOR = re.compile(r"-|/dev/std(in|out|err)|/(dev|proc/self)/fd/\d+")
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def is_stream(path: PathLike) -> bool:
+    """Whether this is `-`, a pipe or a device: something that cannot be read twice, or replaced."""
+    if _DESCRIPTOR.fullmatch(os.fspath(path)):
+        return True
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+@contextmanager
+def _binary_input(path: PathLike) -> Iterator[BinaryIO]:
+    if os.fspath(path) == "-":
+        if sys.stdin is None:
+            raise InputError("standard input is closed", path)
+        yield sys.stdin.buffer
+        return
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", path) from None
+    try:
+        if os.path.isdir(path):
+            raise InputError("is a folder, not a file", path)
+        # A file opened by number has no name, so xopen goes by its first bytes and not by its suffix.
+        with open(descriptor, "rb", closefd=False) as handle:
+            yield handle
+    finally:
+        os.close(descriptor)
+
+
+def numbered_pieces(path: PathLike, errors: str = "surrogateescape", ended: bool = False) -> Iterator[tuple[int, str]]:
+    """As `numbered_lines`, but control characters stay, and a line over MAX_LINE comes in pieces with one number."""
+    with _binary_input(path) as raw:
+        number = 1
+        try:
+            with xopen(raw, "rt", encoding="utf-8", errors=errors, threads=0) as text:
+                while piece := text.readline(MAX_LINE + 1):
+                    if "\0" in piece or not piece.isascii():
+                        if _NOT_TEXT.search(piece):
+                            cause = "not UTF-8 text: it has a NUL or another encoding's bytes; save it as plain UTF-8"
+                            raise InputError(cause, path, number)
+                        # Files joined with cat bring their byte-order marks along.
+                        piece = piece.removeprefix("\ufeff")
+                    if ended and not piece.endswith("\n") and len(piece) < MAX_LINE:
+                        raise InputError("the file is cut short: its last line has no end", path, number)
+                    yield number, piece.removesuffix("\n")
+                    number += piece.endswith("\n")
+        except (InputError, MemoryError):
+            raise
+        except EOFError:
+            raise InputError("the compressed file is cut short; copy or download it again", path) from None
+        except Exception as error:  # Each of xopen's decompressors has error classes of its own.
+            raise InputError(f"the file is damaged or unreadable ({error})", path) from None
+
+
+def numbered_lines(path: PathLike, errors: str = "surrogateescape", ended: bool = False) -> Iterator[tuple[int, str]]:
+    """The lines of a text file, plain or compressed, without their ends and counted from 1. `-` is standard input.
+
+    Bytes that are not UTF-8 are refused, unless `errors` is "replace". Control characters are made harmless.
+    `ended` is for files that a program wrote, whose last line has its end unless they were cut.
+    """
+    for number, line in numbered_pieces(path, errors, ended):
+        if len(line) >= MAX_LINE:
+            raise InputError(f"the line is over the limit of {MAX_LINE:,} characters", path, number)
+        yield number, plain_line(line)
+
+
+@dataclass(frozen=True)
+class _Copy:
+    """Opens as the copy, and prints as the original."""
+
+    copy: str
+    original: str
+
+    def __fspath__(self) -> str:
+        return self.copy
+
+    def __str__(self) -> str:
+        return self.original
+
+
+@contextmanager
+def rereadable(path: PathLike) -> Iterator[PathLike]:
+    """`path`, or for a pipe a temporary copy, which messages still call by the pipe's name."""
+    if not is_stream(path):
+        yield path
+        return
+    with _binary_input(path) as source, tempfile.NamedTemporaryFile(prefix="cavscan-") as copy:
+        with named_errors(f"a copy of {path} in {tempfile.gettempdir()}"), open(copy.name, "wb") as sink:
+            shutil.copyfileobj(source, sink)
+        yield _Copy(copy.name, str(path))
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _identity(path: PathLike, dash: int) -> Hashable:
+    """Equal for all names of one file, links included. None for devices and sockets, which can be shared."""
+    try:
+        status = os.stat(dash if os.fspath(path) == "-" else path)
+    except OSError:
+        return os.path.realpath(path)
+    return None if stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode) else (status.st_dev, status.st_ino)
+
+
+def _check_writable(path: PathLike, folder: bool) -> None:
+    if not folder and _DESCRIPTOR.fullmatch(os.fspath(path)):
+        return
+    target = Path(os.path.realpath(path))
+    try:
+        os.stat(target)
+    except FileNotFoundError:
+        if not target.parent.is_dir():
+            raise OutputError(f"cannot write {path}: the folder {target.parent} does not exist") from None
+        if not folder and os.fspath(path).endswith(os.sep):
+            raise OutputError(f"cannot write {path}: it names a folder, not a file") from None
+        try:
+            tempfile.TemporaryFile(dir=target.parent).close()
+        except OSError as error:
+            raise OutputError(f"cannot write {path}: {error.strerror} in {target.parent}") from None
+        return
+    except OSError as error:
+        raise OutputError(f"cannot write {path}: {error.strerror}") from None
+    if target.is_dir() != folder:
+        raise OutputError(f"cannot write {path}: it is {'not ' if folder else ''}a folder")
+    if not os.access(target, os.W_OK):
+        raise OutputError(f"cannot write {path}: it is read-only")
+
+
+def check_outputs(
+    outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None], folders: Iterable[PathLike | None] = ()
+) -> None:
+    """Refuse, before any work is done, an output that is an input or another output, or that cannot be written.
+
+    `outputs` are files and `folders` are output folders. None stands for an option that was not given.
+    """
+    taken = {_identity(path, dash=0): f"the input {path}" for path in inputs if path}
+    wanted = [(path, False) for path in outputs] + [(path, True) for path in folders]
+    for path, folder in wanted:
+        if path is None:
+            continue
+        if not os.fspath(path):
+            raise OutputError("the name of an output is empty")
+        identity = _identity(path, dash=1)
+        if identity is not None and identity in taken:
+            raise OutputError(f"cannot write {path}: it is also {taken[identity]}")
+        taken[identity] = f"the output {path}"
+        _check_writable(path, folder)
+
+
+@contextmanager
+def named_errors(path: PathLike) -> Iterator[None]:
+    """A failed write (a full disk) says nothing of the file that it was for."""
+    try:
+        yield
+    except OSError as error:
+        if not (str(error.filename).endswith(".partial") if error.filename else error.errno in _NO_ROOM):
+            raise
+        raise OutputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A temporary path to write to, which takes the place of `path` when the block ends without an error.
+
+    A link is written through. A stream, or a file in a read-only folder, is sent the finished bytes.
+    """
+    target = Path(os.path.realpath(path))
+    in_place = is_stream(path) or (target.exists() and not os.access(target.parent, os.W_OK))
+    folder = Path(tempfile.gettempdir()) if in_place else target.parent
+    temporary = folder / f".{target.name[:50]}.{secrets.token_hex(4)}.partial"
+    try:
+        with named_errors(path):
+            yield temporary
+            with open(temporary, "rb") as finished:
+                if os.fspath(path) in _STDOUT:
+                    sys.stdout.flush()
+                    shutil.copyfileobj(finished, sys.stdout.buffer)
+                elif in_place:
+                    with open(path, "ab" if is_stream(path) else "wb") as sink:
+                        shutil.copyfileobj(finished, sink)
+                else:
+                    os.fsync(finished.fileno())
+                    with suppress(OSError):  # A new file has no mode to keep.
+                        shutil.copymode(target, temporary)
+                    temporary.replace(target)
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+@contextmanager
+def text_output(path: PathLike) -> Iterator[TextIO]:
+    """A UTF-8 handle. A file appears whole or not at all, compressed if its suffix asks; a stream is written live."""
+    with named_errors(path), ExitStack() as stack:
+        if os.fspath(path) in _STDOUT:
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8")
+            yield sys.stdout
+            sys.stdout.flush()
+        elif is_stream(path):
+            yield stack.enter_context(open(path, "a", encoding="utf-8", newline=""))
+        else:
+            suffix = Path(path).suffix
+            compression = suffix[1:] if suffix in COMPRESSED else None
+            temporary = stack.enter_context(replacing(path))
+            yield stack.enter_context(xopen(temporary, "wt", newline="", threads=0, format=compression))
+
+
+def stage_text(stack: ExitStack, path: PathLike, lines: Iterable[str]) -> None:
+    """Write one of several outputs. A file meets a full disk now, and takes its place when the stack closes."""
+    handle = stack.enter_context(text_output(path))
+    handle.writelines(lines)
+    if is_stream(path):
+        handle.flush()
+    else:
+        handle.close()

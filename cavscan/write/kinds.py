@@ -1,0 +1,59 @@
+"""The outputs of a scan. A text output is a header and then each protein's text, so parts join by concatenation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cavscan.core import Result
+from cavscan.formats import bed, gff3, interproscan, jalview, summary, tsv
+from cavscan.system.files import PathLike, is_stream
+from cavscan.write import domains
+
+
+def first_column(line: str) -> str:
+    return line.partition("\t")[0]
+
+
+def _segment_owner(line: str) -> str:
+    return line[1:].split(" ", 1)[0].rpartition("/")[0] if line.startswith(">") else ""
+
+
+def _nobody(line: str) -> str:
+    """Jalview's names can be shared, so they do not tell proteins apart."""
+    return ""
+
+
+@dataclass(frozen=True)
+class TextKind:
+    help: str
+    text: Callable[[Result], str]
+    tabs: tuple[int, ...]
+    """The numbers of tabs that its lines can have."""
+    header: str = ""
+    preamble: Callable[[Result], str] | None = None
+    """Lines, starting with ##, that go between the header and the first protein's text."""
+    protein: Callable[[str], str] = first_column
+    """The protein that a line names; empty if it names none."""
+
+
+TEXTS = {
+    "tsv": TextKind("calls as a table, with every field", tsv.text, (14,), tsv.HEADER),
+    "bed": TextKind("calls as BED", bed.text, (8,)),
+    "gff3": TextKind("calls as GFF3", gff3.text, (8,), gff3.HEADER, gff3.sequence_region),
+    "summary": TextKind("one row a protein, with its architecture", summary.text, (6,), summary.HEADER),
+    "domains": TextKind("the called residues as FASTA", domains.text, (0,), protein=_segment_owner),
+    "interproscan": TextKind("calls in the columns of InterProScan's TSV", interproscan.text, (12,)),
+    "jalview-features": TextKind("calls for Jalview", jalview.features, (6,), protein=_nobody),
+    "jalview-annotations": TextKind(
+        "tracks for Jalview", jalview.annotations, (2, 3), jalview.ANNOTATIONS_HEADER, protein=_nobody
+    ),
+}
+FOLDERS = {
+    "tracks": "one bedGraph a motif, and the proteins' lengths",
+    "bigwig": "one bigWig a motif, and the proteins' lengths (needs pyBigWig)",
+}
+WITH_TRACKS = ("tracks", "bigwig", "jalview-annotations")
+
+
+def is_live(kind: str, path: PathLike) -> bool:
+    """Whether an output is written while the scan runs, and not at its end."""
+    return kind in TEXTS and not TEXTS[kind].preamble and is_stream(path)

@@ -1,0 +1,55 @@
+"""From a spool to the finished files."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+
+from cavscan.errors import UsageError
+from cavscan.formats import bedgraph, bigwig
+from cavscan.system.files import PathLike, check_outputs, is_stream, stage_text
+from cavscan.write.folder import check_neighbours, replacing_tracks
+from cavscan.write.kinds import TEXTS, is_live
+from cavscan.write.spool import Spool
+
+SUFFIXES = {"tracks": bedgraph.SUFFIX, "bigwig": bigwig.SUFFIX}
+
+
+def check_publishable(outputs: Mapping[str, PathLike], inputs: Iterable[PathLike]) -> None:
+    """Refuse, before any work is done, outputs that could not be written at the end."""
+    for kind, path in outputs.items():
+        if not os.fspath(path) or (kind in SUFFIXES and is_stream(path)):
+            raise UsageError(f"the {kind} output needs the name of a {'folder' if kind in SUFFIXES else 'file'}")
+    folders = [path for kind, path in outputs.items() if kind in SUFFIXES]
+    files = [path for kind, path in outputs.items() if kind not in SUFFIXES]
+    for kind in SUFFIXES.keys() & outputs:
+        check_neighbours(files, outputs[kind], SUFFIXES[kind])
+    lengths = [Path(folder, bedgraph.LENGTHS) for folder in folders if os.path.isdir(folder)]
+    check_outputs([*files, *lengths], inputs, folders)
+    if "bigwig" in outputs:
+        bigwig.library()
+
+
+def _stage_folder(stack: ExitStack, spool: Spool, kind: str, folder: PathLike) -> None:
+    motifs = spool.motifs()
+    stage = stack.enter_context(replacing_tracks(folder, SUFFIXES[kind], motifs))
+    with stage.lengths.open("w", encoding="utf-8") as lengths:
+        lengths.writelines(spool.texts("lengths"))
+    for motif in motifs:
+        if kind == "bigwig":
+            # Browsers search a bigWig's index of proteins by halving, so it has to be sorted.
+            bigwig.write_bigwig(stage.track(motif), spool.lengths(motif), spool.tracks(motif, by_id=True))
+        else:
+            with stage.track(motif).open("wb") as handle:
+                handle.writelines(bedgraph.track_lines(*track) for track in spool.tracks(motif))
+
+
+def publish(spool: Spool, outputs: Mapping[str, PathLike]) -> None:
+    """Write every output but the live ones. None takes its place before all are written."""
+    with ExitStack() as stack:
+        for kind, path in outputs.items():
+            if kind in SUFFIXES:
+                _stage_folder(stack, spool, kind, path)
+            elif not is_live(kind, path):
+                stage_text(stack, path, chain([TEXTS[kind].header], spool.texts(f"{kind} preamble"), spool.texts(kind)))
