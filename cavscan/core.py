@@ -50,6 +50,11 @@ class Region:
     motif: Motif
     score: float = 0.0
 
+    @property
+    def lost(self) -> bool:
+        """Whether another motif won the region. Only a call can lose."""
+        return False
+
 
 @dataclass(frozen=True, slots=True)
 class Example:
@@ -83,6 +88,10 @@ class Call(Region):
     probability: float = 1.0
     """The chance that this is the right motif in the right place, as a curated annotation would have it."""
 
+    @property
+    def lost(self) -> bool:
+        return bool(self.lost_to)
+
 
 @dataclass(frozen=True, slots=True)
 class Result:
@@ -91,3 +100,7 @@ class Result:
     protein: Protein
     calls: tuple[Call, ...] = ()
     tracks: Mapping[str, NDArray[np.float32]] = field(default_factory=dict)
+
+    @property
+    def winners(self) -> list[Call]:
+        return [call for call in self.calls if not call.lost]

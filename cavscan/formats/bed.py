@@ -20,7 +20,7 @@ def bed_score(score: float) -> int:
 
 def colour(call: Call) -> str:
     """`red,green,blue` for the gravest mark of a call."""
-    if call.lost_to:
+    if call.lost:
         return LOSER_COLOUR
     if call.spans_stop:
         return "213,94,0"
@@ -34,6 +34,6 @@ def colour(call: Call) -> str:
 def text(result: Result) -> str:
     return "".join(
         f"{call.protein}\t{call.start}\t{call.end}\t{bed_name(call.motif)}\t{bed_score(call.score)}\t.\t"
-        f"{call.start}\t{call.start if call.lost_to else call.end}\t{colour(call)}\n"
+        f"{call.start}\t{call.start if call.lost else call.end}\t{colour(call)}\n"
         for call in result.calls
     )
