@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from cavscan.core import Call, Region
+from cavscan.core import Region
 
 Rule = Callable[[Region, Region], bool]
 """Whether a call, the first argument, is right for a true region."""
@@ -33,7 +33,7 @@ def iou(a: Region, b: Region) -> float:
 
 def winners(regions: Iterable[Region]) -> list[Region]:
     """The regions, less the calls that lost to another motif."""
-    return [region for region in regions if not (isinstance(region, Call) and region.lost_to)]
+    return [region for region in regions if not region.lost]
 
 
 def clan_of(region: Region, clans: Mapping[str, str]) -> str:

@@ -1,19 +1,16 @@
 """`cavscan evaluate`: precision, recall and F1 of calls against known annotations."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import logging
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
-from cavscan.cli.clans import add_clans, known_motifs
-from cavscan.cli.ids import with_ids_of
+from cavscan.analysis.evaluation import Evaluation, Tally, evaluate
+from cavscan.cli.clans import add_clans, shipped_motifs
 from cavscan.errors import InputError
-
-if TYPE_CHECKING:
-    from cavscan.analysis.evaluation import Evaluation, Tally
+from cavscan.read.annotations import read_regions
+from cavscan.read.clans import known_motifs
+from cavscan.read.names import with_ids_of
 
 log = logging.getLogger(__name__)
 
@@ -27,16 +24,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.analysis.evaluation import evaluate
-    from cavscan.read.annotations import read_regions
-
     calls, truth = read_regions(args.calls), read_regions(args.truth)
     if not truth:
         raise InputError("holds no regions, so there is nothing to score against", args.truth)
     truth = with_ids_of(calls, truth)
     if calls and {call.motif.id for call in calls}.isdisjoint(true.motif.id for true in truth):
         log.warning("the files share no motif id: %s against %s, for example", calls[0].motif.id, truth[0].motif.id)
-    motifs = known_motifs(args.clans, [*truth, *calls])
+    motifs = known_motifs(args.clans, [*truth, *calls], shipped_motifs())
     result = evaluate(calls, truth, {family: motif.clan for family, motif in motifs.items()})
     print(json.dumps(_as_json(result)) if args.json else "\n".join(_as_text(result, args.by)))
 

@@ -36,35 +36,25 @@ class Layout:
     optional: Collection[str]
     """The columns that can be empty."""
 
-    def _places(self, row: Row) -> dict[str, int] | None:
-        """Each column's place, if this is a header."""
-        names = [field.lstrip("# ").lower() for field in row]
-        if not set(self.columns[:4]) <= set(names):
-            return None
-        if missing := [name for name in self.columns if name not in names]:
-            raise row.error(f"the header lacks {', '.join(missing)}")
-        return {name: names.index(name) for name in self.columns}
-
-    def _rows(self, path: PathLike) -> list[tuple[Row, dict[str, int]]]:
-        """Each row with the places of its columns. Sorting can leave rows above their header."""
-        table = list(rows(path, comments=False))
-        headers = {row.line: places for row in table if (places := self._places(row))}
-        if not headers:
-            raise InputError(f"not {self.name}: no header names the columns {', '.join(self.columns[:4])}, ...", path)
-        first, found = min(headers), []
-        at = headers[first]
-        for row in table:
-            if row.line in headers:
-                at = headers[row.line]
-            elif row[at[self.key]] not in self.words and row[at[self.key] + 1] in self.words and row.is_integer(0):
-                found.append((row, {name: place + 1 for name, place in at.items()}))  # R has no title for row numbers
-            elif row[at[self.key]] in self.words or (row.line > first and not row[0].startswith("#")):
-                found.append((row, at))
-        return found
-
     def read(self, path: PathLike, parse: Callable[[Row, Mapping[str, int]], T]) -> list[T]:
         """What `parse` makes of each row and the places of its columns. One error lists all bad lines."""
-        found, faults = self._rows(path), Faults()
+        table, headers = list(rows(path, comments=False)), {}
+        for row in table:
+            names = [field.lstrip("# ").lower() for field in row]
+            if set(self.columns[:4]) <= set(names):
+                if missing := [name for name in self.columns if name not in names]:
+                    raise row.error(f"the header lacks {', '.join(missing)}")
+                headers[row.line] = {name: names.index(name) for name in self.columns}
+        if not headers:
+            raise InputError(f"not {self.name}: no header names the columns {', '.join(self.columns[:4])}, ...", path)
+        at = headers[first := min(headers)]  # Sorting can leave rows above their header.
+        found, faults = [], Faults()
+        for row in table:
+            key = (at := headers.get(row.line, at))[self.key]
+            if row[key] not in self.words and row[key + 1] in self.words and row.is_integer(0):
+                found.append((row, {name: place + 1 for name, place in at.items()}))  # R has no title for row numbers
+            elif row[key] in self.words or (row.line > first and row.line not in headers and row[0][:1] != "#"):
+                found.append((row, at))
         # R writes NA for every empty cell of a column, or for none. Beside an empty one, NA is somebody's name.
         for name in self.optional:
             if all(row[at[name]] for row, at in found):

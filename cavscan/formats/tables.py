@@ -5,7 +5,7 @@ import logging
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 from urllib.parse import unquote
@@ -81,9 +81,8 @@ class Row:
         return start - first, end
 
     def _not_a(self, kind: str, column: int, name: str) -> InputError:
-        if not self[column]:
-            return self.error(f"the {name} (column {column + 1}) is missing")
-        return self.error(f"the {name} (column {column + 1}) is {self[column][:30]!r}, not a {kind}")
+        found = f"{self[column][:30]!r}, not a {kind}" if self[column] else "missing"
+        return self.error(f"the {name} (column {column + 1}) is {found}")
 
 
 class Faults:
@@ -93,18 +92,20 @@ class Faults:
         self._errors: list[tuple[int, InputError]] = []
         self._count = 0
 
-    def add(self, error: InputError, line: int) -> None:
-        self._count += 1
-        if len(self._errors) < MAX_LISTED_FAULTS:
-            self._errors.append((line, error))
+    @contextmanager
+    def at(self, line: int | None) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._count += 1
+            if len(self._errors) < MAX_LISTED_FAULTS:
+                self._errors.append((line or 0, error))
 
     def parse(self, table: Iterable[Row], parse: Callable[[Row], T]) -> Iterator[T]:
         """What `parse` makes of each row that it does not refuse."""
         for row in table:
-            try:
+            with self.at(row.line):
                 yield parse(row)
-            except InputError as error:
-                self.add(error, row.line)
 
     def check(self) -> None:
         errors = [error for _, error in sorted(self._errors, key=lambda entry: entry[0])]
@@ -172,19 +173,15 @@ def rows(
         if not in_data and not any(_NUMBER_LIKE.fullmatch(row[column]) for column in numeric):
             headers.append(row)
             if len(headers) > MAX_HEADER_ROWS:
-                raise _no_numbers(headers[0], numeric)
+                break
         elif row.fields and not any(row.fields == header.fields for header in headers):
             in_data = True
             yield row
     if hashed:
         log.warning("%s, line %d: rows that start with # are comments; %d left out", path, hashed[0], len(hashed))
-    if not in_data and headers and not _START.search(headers[-1][numeric[0]]):
-        raise _no_numbers(headers[0], numeric)
-
-
-def _no_numbers(row: Row, numeric: Sequence[int]) -> InputError:
-    wanted = " and ".join(str(column + 1) for column in numeric)
-    return row.error(f"not the expected table: its first rows have no numbers in columns {wanted}")
+    if not in_data and headers and (len(headers) > MAX_HEADER_ROWS or not _START.search(headers[-1][numeric[0]])):
+        wanted = " and ".join(str(column + 1) for column in numeric)
+        raise headers[0].error(f"not the expected table: its first rows have no numbers in columns {wanted}")
 
 
 def decoded(text: str) -> str:

@@ -16,6 +16,7 @@ from cavscan.read.names import motif_named, motif_of_file, with_ids
 from cavscan.system.files import PathLike, numbered_lines, rereadable
 
 _BLOCKS = re.compile(r"[0-9]{1,15}(,[0-9]{1,15})+,?")
+_PFAM = re.compile(r"PF\d{5}")
 _HMMER_REPORT = re.compile(r"# \w*hmm\w* :: ")
 _POSITION_NAME = re.compile(r"(?:.*[_. ]|ali|aln|env|seq|chrom)?(?:start|begin|from|end|stop|to)", re.IGNORECASE)
 _PARTIAL: dict[str, Literal["N", "C", "NC"]] = {"N": "N", "C": "C", "NC": "NC"}
@@ -61,7 +62,8 @@ def _gff(row: Row) -> Feature | None:
         return uniprot_feature(protein, start, end, row[2], note, row.line)
     if "motif" not in values:
         motif = motif_named(name or note or row[2], "", values.get("signature_desc", note if name else ""))
-        return Feature(Region(protein, start, end, motif, score), row.line, row[2], note)
+        other = row[2] == "protein_match" and not _PFAM.fullmatch(motif.id)
+        return Feature(Region(protein, start, end, motif, score), row.line, row[2], note, other_analysis=other)
     motif = motif_named(values["motif"], "" if name == values["motif"] else name, note, values.get("clan", ""))
     numbers = Row([*row.fields[:8], values.get("evalue", ""), values.get("probability", "")], row.path, row.line)
     call = Call(
@@ -84,7 +86,8 @@ def _interproscan(row: Row) -> Feature:
     # Column 9 is an E-value for some analyses and a score for others, so it cannot rank regions.
     motif = motif_named(uncell(row[4]), "", "" if row[5] == "-" else uncell(row[5]))
     region = Region(uncell(_protein(row)), start, end, motif)
-    return Feature(region, row.line, row[3], protein_length=row.integer(2, "length"))
+    other = not _PFAM.fullmatch(motif.id)
+    return Feature(region, row.line, row[3], protein_length=row.integer(2, "length"), other_analysis=other)
 
 
 def _pfam_scan(row: Row) -> Feature:
@@ -111,16 +114,8 @@ def _is_calls(row: Row) -> bool:
     return False
 
 
-def _check_bed_header(header: Row) -> None:
-    for column in (0, 3, 4):
-        if _POSITION_NAME.fullmatch(header[column]):
-            raise header.error(
-                f"column {column + 1} is headed {header[column][:30]!r}, but BED's columns are the protein, "
-                "the start (counted from 0), the end, the motif and a score; put them in that order"
-            )
-
-
-def _read(path: PathLike, faults: Faults) -> list[Feature]:
+def read_features(path: PathLike, faults: Faults) -> list[Feature]:
+    """The good rows of any table of annotations, which must be `rereadable`. The bad ones go to `faults`."""
     found = sniff.format_of_file(path)
     if found in sniff.SEQUENCE_FORMATS:
         raise InputError(f"this looks like {found}, not a table of annotations", path)
@@ -139,8 +134,12 @@ def _read(path: PathLike, faults: Faults) -> list[Feature]:
         if row.is_integer(1, 2, 3, 4, 8, 9, 10) and len(row[5]) > 1:
             return _table(_pfam_scan, path, faults, 1)
         if row.is_integer(1, 2):
-            if header and len(header) >= len(row):
-                _check_bed_header(header)
+            for column in (0, 3, 4):
+                if header and len(header) >= len(row) and _POSITION_NAME.fullmatch(header[column]):
+                    raise header.error(
+                        f"column {column + 1} is headed {header[column][:30]!r}, but BED's columns are the protein, "
+                        "the start (counted from 0), the end, the motif and a score; put them in that order"
+                    )
             break
         if row.is_integer(3, 4):
             return _table(_gff, path, faults, 3)
@@ -151,16 +150,10 @@ def _read(path: PathLike, faults: Faults) -> list[Feature]:
     return _table(lambda row: _bed(row, unnamed), path, faults, 1)
 
 
-def read_features(path: PathLike, faults: Faults) -> list[Feature]:
-    """The good rows of any table of annotations. The bad ones go to `faults`."""
-    with rereadable(path) as source:
-        return _read(source, faults)
-
-
 def read_annotation(path: PathLike) -> list[Feature]:
     """The features that count without being asked for, from a table without a bad row."""
-    faults = Faults()
-    features = read_features(path, faults)
+    with rereadable(path) as source:
+        features = read_features(source, faults := Faults())
     faults.check()
     return select(features, path, None, None)
 
@@ -179,7 +172,8 @@ def read_regions_on(path: PathLike, lengths: Mapping[str, int], source: PathLike
     features, faults = without_weak(read_annotation(path), path), Faults()
     regions = with_ids([feature.region for feature in features], lengths)
     for feature, region in zip(features, regions, strict=True):
-        if region.protein in lengths and (cause := feature.length_fault(lengths[region.protein], source)):
-            faults.add(InputError(cause, path, feature.line), feature.line or 0)
+        with faults.at(feature.line):
+            if region.protein in lengths:
+                feature.check_length(lengths[region.protein], path, source)
     faults.check()
     return regions

@@ -1,12 +1,16 @@
 """Pfam-A.clans.tsv: accession, clan, clan name, family name, description."""
 
+import logging
 import re
+from collections.abc import Iterable
 
-from cavscan.core import Motif
+from cavscan.core import Motif, Region
 from cavscan.errors import InputError
 from cavscan.formats.tables import rows
 from cavscan.read.names import motif_named
 from cavscan.system.files import PathLike
+
+log = logging.getLogger(__name__)
 
 
 def read_clans(path: PathLike) -> dict[str, Motif]:
@@ -24,3 +28,13 @@ def read_clans(path: PathLike) -> dict[str, Motif]:
     if not motifs:
         raise InputError("lists no family", path)
     return motifs
+
+
+def known_motifs(path: PathLike | None, regions: Iterable[Region], shipped: Iterable[Motif]) -> dict[str, Motif]:
+    """Motifs by id, for their clans and names: those of the clans file, or else of the regions and the dictionary."""
+    if not path:
+        return {motif.id: motif for motif in (*shipped, *(region.motif for region in regions if region.motif.clan))}
+    listed, met = read_clans(path), {region.motif.id for region in regions}
+    if met and met.isdisjoint({*listed, *(motif.name for motif in listed.values())}):
+        log.warning("%s lists none of the motifs, such as %s, so each is a clan of its own", path, min(met))
+    return listed

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from cavscan.core import Call, Example, Motif, Protein
+from cavscan.core import Example, Motif, Protein
 from cavscan.errors import InputError, UsageError
 from cavscan.formats.tables import Faults
 from cavscan.read import sniff
@@ -34,20 +34,6 @@ def _stockholm(path: PathLike, allow_dna: bool) -> Iterator[Example]:
         yield from _whole(segments, motif)
 
 
-def _fault(feature: Feature, protein: Protein | None, source: PathLike) -> str:
-    region = feature.region
-    if protein is None:
-        return f"the id {region.protein} matches no protein in {source}, or matches several"
-    length = len(protein.sequence)
-    if cause := feature.length_fault(length, source):
-        return cause
-    if region.end > length:
-        return f"the end, {region.end}, is past the end of {region.protein}, which has {length} residues"
-    if not 0 <= region.start < region.end:
-        return f"{region.start + 1}-{region.end} is no part of {region.protein}"
-    return ""
-
-
 def _joined(example: Example, gaps: tuple[tuple[int, int], ...]) -> Example:
     """A discontinuous domain in a copy of its protein without the insertions, which are no part of the motif."""
     if not gaps:
@@ -68,30 +54,27 @@ def _cut(
     by_id = {protein.id: protein for protein in proteins if not names.isdisjoint(aliases(protein.id))}
     matches = match_ids(wanted, by_id)
     motifs: dict[str, Motif] = {}
-    for feature in features:
-        motif = feature.region.motif
-        if motif.id not in motifs or (motif.name and not motifs[motif.id].name):
-            motifs[motif.id] = motif
+    for motif in sorted((feature.region.motif for feature in features), key=lambda motif: not motif.name):
+        motifs.setdefault(motif.id, motif)
     examples = {}
     for feature in features:
         region = feature.region
         protein = by_id.get(matches.get(region.protein, ""))
-        if cause := _fault(feature, protein, source):
-            faults.add(InputError(cause, path, feature.line), feature.line or 0)
-        elif protein:
+        with faults.at(feature.line):
+            if protein is None:
+                cause = f"the id {region.protein} matches no protein in {source}, or matches several"
+                raise InputError(cause, path, feature.line)
+            feature.check_length(length := len(protein.sequence), path, source)
+            if not 0 <= region.start < region.end <= length:
+                past = f"the end, {region.end}, is past the end of {region.protein}, which has {length} residues"
+                cause = (
+                    past if region.end > length else f"{region.start + 1}-{region.end} is no part of {region.protein}"
+                )
+                raise InputError(cause, path, feature.line)
             example = _joined(Example(protein, region.start, region.end, motifs[region.motif.id]), feature.gaps)
             examples[protein.id, region.start, region.end, region.motif.id] = example
     faults.check()
     return list(examples.values())
-
-
-def _trusted(features: list[Feature], path: PathLike, exclude_labels: Collection[str]) -> list[Feature]:
-    return [
-        feature
-        for feature in without_weak(features, path)
-        if not (isinstance(feature.region, Call) and feature.region.lost_to)
-        and not any(label in exclude_labels for label in feature.labels)
-    ]
 
 
 def _named(examples: list[Example], name: str, pool: bool, path: PathLike) -> list[Example]:
@@ -110,7 +93,7 @@ def _named(examples: list[Example], name: str, pool: bool, path: PathLike) -> li
 
 
 def read_examples(
-    sequences: PathLike,
+    fasta: PathLike,
     annotations: PathLike | None = None,
     *,
     name: str | None = None,
@@ -129,25 +112,28 @@ def read_examples(
     ungap, allow_dna, skip_invalid: as for `read_proteins`. Segments without annotations always lose their gaps.
     """
     faults = Faults()
-    with rereadable(sequences) as source:
+    with rereadable(fasta) as source:
         found = sniff.format_of_file(source)
-        fasta = read_proteins(source, ungap=ungap or not annotations, allow_dna=allow_dna, skip_invalid=skip_invalid)
+        records = read_proteins(source, ungap=ungap or not annotations, allow_dna=allow_dna, skip_invalid=skip_invalid)
         if found == sniff.STOCKHOLM and annotations:
             raise UsageError(f"{source} is an alignment, whose rows are the examples; it takes no annotations")
         if annotations:
-            features = select(read_features(annotations, faults), annotations, feature_type, note)
-            proteins = (entry[0] for entry in read_entries(source)) if found == sniff.UNIPROT else fasta
-            examples = _cut(_trusted(features, annotations, exclude_labels), proteins, faults, annotations, source)
+            with rereadable(annotations) as table:
+                features = select(read_features(table, faults), annotations, feature_type, note)
+            trusted = [each for each in without_weak(features, annotations) if not each.region.lost]
+            features = [each for each in trusted if not any(label in exclude_labels for label in each.labels)]
+            proteins = (entry[0] for entry in read_entries(source)) if found == sniff.UNIPROT else records
+            examples = _cut(features, proteins, faults, annotations, source)
         elif found == sniff.UNIPROT:
             entries = list(read_entries(source))
-            features = select([feature for _, table in entries for feature in table], source, feature_type, note)
+            features = select([feature for _, own in entries for feature in own], source, feature_type, note)
             examples = _cut(features, (protein for protein, _ in entries), faults, source, source)
         elif feature_type or note:
             raise UsageError(f"{source} has no features to choose by type or note; give annotations as well")
         elif found == sniff.STOCKHOLM:
             examples = list(_stockholm(source, allow_dna))
         else:
-            examples = list(_whole(fasta, motif_of_file(source)))
+            examples = list(_whole(records, motif_of_file(source)))
     if not examples:
-        raise InputError("holds no examples to train on", annotations or sequences)
-    return _named(examples, name, bool(feature_type or note), annotations or sequences) if name else examples
+        raise InputError("holds no examples to train on", annotations or fasta)
+    return _named(examples, name, bool(feature_type or note), annotations or fasta) if name else examples

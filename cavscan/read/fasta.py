@@ -4,7 +4,7 @@ import hashlib
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain
@@ -28,11 +28,16 @@ _POSITION = re.compile(r"(?:^|(?<=\s))[0-9]+(?=\s|$)")
 _FOREIGN = re.compile(r"[^A-Za-z*.~-]")
 _GAP = re.compile(r"[-~]|\.{4}")  # A lone dot is gffread's stop; four stops in a row are far rarer than a gap.
 _NO_GAPS = str.maketrans("", "", "-.~")
-_NOTICES = {
-    "stop": "with internal stops, which keep their positions and are read as X",
-    "empty": "without residues",
-    "dna": "of nothing but nucleotide letters; DNA must be translated first",
-    "id": "with an id that starts with track, browser or #; bedtools silently drops such lines",
+_STOPS = "with internal stops, which keep their positions and are read as X"
+_NOTICES: dict[str, Callable[[Protein], bool]] = {
+    _STOPS: lambda protein: "*" in protein.sequence,
+    "without residues": lambda protein: not protein.sequence,
+    "of nothing but nucleotide letters; DNA must be translated first": lambda protein: (
+        len(protein.sequence) >= 100 and not protein.sequence.strip("ACGTUN") and looks_like_dna(protein.sequence)
+    ),
+    "with an id that starts with track, browser or #; bedtools silently drops such lines": lambda protein: (
+        protein.id.lower().startswith(("track", "browser", "#"))
+    ),
 }
 
 
@@ -128,8 +133,7 @@ def looks_like_dna(letters: str) -> bool:
 
 
 def _not_dna(records: Iterator[_Record], path: PathLike) -> Iterator[_Record]:
-    sample = []
-    size = 0
+    sample, size = [], 0
     for record in records:
         sample.append(record)
         size += record.length + 1 + len(record.description) // 100
@@ -139,17 +143,6 @@ def _not_dna(records: Iterator[_Record], path: PathLike) -> Iterator[_Record]:
         cause = "this looks like DNA, and must be translated to protein first; --allow-dna reads it as it is"
         raise InputError(cause, path, sample[0].line)
     return chain(sample, records)
-
-
-def _notices(protein: Protein) -> Iterator[str]:
-    if "*" in protein.sequence:
-        yield "stop"
-    if not protein.sequence:
-        yield "empty"
-    if len(protein.sequence) >= 100 and not protein.sequence.strip("ACGTUN") and looks_like_dna(protein.sequence):
-        yield "dna"
-    if protein.id.lower().startswith(("track", "browser", "#")):
-        yield "id"
 
 
 def read_proteins(
@@ -182,34 +175,27 @@ def read_proteins(
         protein = Protein(record.id, sequence, record.description)
         counts["read"] += 1
         counts["stops"] += sequence.count("*")
-        for notice in _notices(protein):
-            counts[notice] += 1
-            if counts[notice] <= 5:
-                named[notice].append(protein.id)
+        for notice, applies in _NOTICES.items():
+            if applies(protein):
+                counts[notice] += 1
+                named[notice] = [*named[notice], protein.id][:5]
         yield protein
     if counts["skipped"] and not counts["read"]:
         raise InputError("every record was skipped", path)
-    if not checked:
-        _warn(path, counts, named)
-
-
-def _warn(path: PathLike, counts: Counter[str], named: dict[str, list[str]]) -> None:
-    if not counts["read"]:
+    if not counts["read"] and not checked:
         log.warning("%s: the file is empty: it holds no proteins", path)
     for notice, ids in named.items():
-        if count := counts[notice]:
-            stops = f" ({counts['stops']:,} in all)" if notice == "stop" else ""
+        if (count := counts[notice]) and not checked:
+            stops = f" ({counts['stops']:,} in all)" if notice == _STOPS else ""
             listed = ", ".join(ids) + ", ..." * (count > len(ids))
-            log.warning("%s: %s record%s %s%s: %s", path, count, "s" * (count > 1), _NOTICES[notice], stops, listed)
+            log.warning("%s: %s record%s %s%s: %s", path, count, "s" * (count > 1), notice, stops, listed)
 
 
-def check_proteins(
-    path: PathLike, *, ungap: bool = False, allow_dna: bool = False, skip_invalid: bool = False
-) -> Census:
+def check_proteins(path: PathLike, **options: bool) -> Census:
     """Read a whole file for its errors and warnings. This uses up a pipe: ask `files.is_stream` first."""
     digest = hashlib.sha256()
     proteins = residues = 0
-    for protein in read_proteins(path, ungap=ungap, allow_dna=allow_dna, skip_invalid=skip_invalid):
+    for protein in read_proteins(path, **options):
         digest.update(f">{protein.id} {protein.description}\n{protein.sequence}\n".encode())
         proteins += 1
         residues += len(protein.sequence)

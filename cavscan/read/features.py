@@ -3,12 +3,13 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from cavscan.analysis.comparison import best_hits, identify
 from cavscan.core import Motif, Region
-from cavscan.errors import UsageError
+from cavscan.errors import InputError, UsageError
 from cavscan.read.names import motif_named
 from cavscan.system.files import PathLike
 
@@ -54,18 +55,37 @@ class Feature:
     """A UniProt feature that is no domain, repeat or motif (a chain, a variant), and is used only on request."""
     weak: bool = False
     """Reported, but not good enough to learn from."""
+    raw: bool = False
+    """One of HMMER's hits, whose score is in bits, and which has not yet competed with those that it overlaps."""
+    other_analysis: bool = False
+    """An InterProScan match that is not Pfam's."""
 
-    def length_fault(self, length: int, source: PathLike) -> str:
-        """What is amiss if the protein has this length in `source`. HMMER counts a final stop."""
-        if self.protein_length in (None, length, length + 1):
-            return ""
-        return f"{self.region.protein} has {self.protein_length} residues here, but {length} in {source}"
+    def check_length(self, length: int, path: PathLike, source: PathLike) -> None:
+        """Refuse a feature of `path` if its protein has another length in `source`. HMMER counts a final stop."""
+        if self.protein_length not in (None, length, length + 1):
+            cause = f"{self.region.protein} has {self.protein_length} residues here, but {length} in {source}"
+            raise InputError(cause, path, self.line)
 
 
 def without_weak(features: list[Feature], path: PathLike) -> list[Feature]:
     if weak := sum(feature.weak for feature in features):
         log.warning("%s: left out %d domains that miss HMMER's inclusion threshold of E = 0.01", path, weak)
     return [feature for feature in features if not feature.weak]
+
+
+def their_answer(features: list[Feature], known: Mapping[str, Motif]) -> list[Region]:
+    """What a user of the tool that wrote these features would take as its answer."""
+    strong = [feature for feature in features if not feature.weak]
+    pfam = identify((feature.region for feature in strong if not feature.other_analysis), known)
+    best = best_hits(pfam) if any(feature.raw for feature in features) else pfam
+    for before, after, what in (
+        (features, strong, "with an E-value over 0.01"),
+        (strong, pfam, "from analyses other than Pfam"),
+        (pfam, best, "that overlap a better one"),
+    ):
+        if len(after) < len(before):
+            log.info("hits %s, left out: %d (--all-hits keeps them)", what, len(before) - len(after))
+    return best
 
 
 def _type_key(feature_type: str) -> str:

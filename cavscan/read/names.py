@@ -1,5 +1,6 @@
 """Names from people and from other tools: motif labels, and the several ids of one protein."""
 
+import logging
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,6 +11,8 @@ from typing import TypeVar
 from cavscan.core import Motif, Region
 from cavscan.system.files import COMPRESSED, PathLike, is_stream
 from cavscan.system.text import plain
+
+log = logging.getLogger(__name__)
 
 _PFAM_VERSION = re.compile(r"^(PF\d{5})\.\d+$")
 _UNIPROT_ID = re.compile(r"(?:sp|tr)\|([^|]+)\|([^|]*)")
@@ -67,3 +70,11 @@ def with_ids(regions: Sequence[AnyRegion], ids: Iterable[str]) -> list[AnyRegion
     found = match_ids({region.protein for region in regions}, ids)
     respelled = {old: new for old, new in found.items() if old != new}
     return [replace(each, protein=respelled[each.protein]) if each.protein in respelled else each for each in regions]
+
+
+def with_ids_of(model: Sequence[Region], regions: Sequence[Region]) -> list[Region]:
+    """As `with_ids`, for two annotations that should be of the same proteins."""
+    renamed = with_ids(regions, ids := {region.protein for region in model})
+    if model and regions and ids.isdisjoint(region.protein for region in renamed):
+        log.warning("the files share no protein id: %s against %s, for example", model[0].protein, regions[0].protein)
+    return renamed
