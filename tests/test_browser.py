@@ -229,17 +229,16 @@ def test_a_comparison_shows_both_sides_with_and_without_scripts(visit, scan):
     page.locator("#drawing .region").hover()
     expect(page.locator("#tip")).to_contain_text("theirs: zf-C2H2 5-44")
     plain = visit(sanitised(path).as_uri())
-    assert ["blank", "theirs only", "", "", "", "", "zf-C2H2", "5", "44", ""] in cells(plain, ".rows")
+    assert ["blank", "theirs only", "", "", "", "5", "44", "zf-C2H2"] in cells(plain, ".rows")
 
 
 def test_galaxy_keeps_the_tables_and_shows_no_code(visit, scan):
     plain = sanitised(report(scan))
     page = visit(plain.as_uri())
     assert figures(page)["calls"] == "6"
-    row = [ADAPTOR, "201", "240", "", "SH3_1", "PF00018", "9.5", "0.4", "1.000", "partial: lacks C end", "SH3 domain"]
+    row = [ADAPTOR, "201", "240", "SH3_1", "PF00018", "9.5", "0.4", "1.000", "partial: lacks C end", "SH3 domain"]
     assert row in cells(page, ".rows")
-    before, call = (cell.bounding_box() for cell in page.locator("tr", has_text="lacks C").locator("td[bgcolor]").all())
-    assert before["width"] / (before["width"] + call["width"]) == pytest.approx(200 / 240, abs=0.01)
+    assert ["SH2", "PF00017", "2", "SH2 domain"] in cells(page, ".rows")
     assert "{" not in page.locator("body").text_content()
     assert page.locator("button:visible, input:visible").count() == 0
 
@@ -256,7 +255,7 @@ def test_markup_in_names_stays_text(visit, tmp_path):
     assert page.locator("#protein").inner_text() == name
     assert "nested in <u>host</u>" in page.locator("#tip").inner_text()
     plain = visit(sanitised(path).as_uri())
-    assert [cells(plain, ".rows")[-1][n] for n in (0, 3, 6, 10)] == [name, "", "20.0", words]
+    assert [cells(plain, ".rows")[-1][n] for n in (0, 3, 5, 9)] == [name, motif.name, "20.0", words]
     for each in (page, plain):
         assert each.locator("#title").inner_text() == words
         assert each.locator("i, u, a").count() == 0

@@ -26,21 +26,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.formats.bedgraph import track_paths
-    from cavscan.formats.comparison import read_comparison
-    from cavscan.read.annotations import read_regions_on
     from cavscan.read.fasta import read_proteins
-    from cavscan.report.inputs import assemble, check_pairs, check_regions, pairs_with_ids
+    from cavscan.report.inputs import assemble, read_pairs, regions_on
     from cavscan.report.page import write_report
     from cavscan.system.files import check_outputs
 
     check_outputs([args.out], [args.calls, args.proteins, args.comparison, *track_paths(args.tracks)])
     proteins = list(read_proteins(args.proteins, **reading(args)))
-    lengths = {protein.id: len(protein.sequence) for protein in proteins}
-    calls = read_regions_on(args.calls, lengths, args.proteins)
-    check_regions(calls, lengths, args.calls)
-    pairs = pairs_with_ids(read_comparison(args.comparison), lengths) if args.comparison else []
-    check_pairs(pairs, calls, args.comparison)
-    check_regions((pair.theirs for pair in pairs if pair.theirs), lengths, args.comparison)
-    title = args.title or Path(args.proteins).name
-    write_report(assemble(proteins, calls, args.tracks), args.out, pairs=pairs, title=title)
+    results = assemble(proteins, regions_on(proteins, args.proteins, args.calls), args.tracks)
+    pairs = read_pairs(args.comparison, results) if args.comparison else []
+    write_report(results, args.out, pairs=pairs, title=args.title or Path(args.proteins).name)
     log.info("wrote %s", args.out)

@@ -1,7 +1,7 @@
 """The look that all figures share, and saving them."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -68,12 +68,20 @@ def edge(position: int) -> float:
     return position + 0.5
 
 
-def residue_axis(axes: Axes, protein: Protein) -> None:
+def panels_of(figure: Figure, protein: Protein, heights: Sequence[float], **grid: float) -> list[Axes]:
+    """Rows that share one axis of residues, which the last one shows."""
+    panels = list(
+        figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False, gridspec_kw=grid)[:, 0]
+    )
     length = len(protein.sequence)
     ticks = MaxNLocator(10, integer=True, steps=[1, 2, 5, 10]).tick_values(0, length)
-    axes.set_xticks([1, *(tick for tick in ticks if 1 < tick <= length)])
-    axes.set_xlim(edge(0), edge(max(length, 1)))
-    axes.set_xlabel("Residue")
+    panels[-1].set_xticks([1, *(tick for tick in ticks if 1 < tick <= length)])
+    panels[-1].set(xlim=(edge(0), edge(max(length, 1))), xlabel="Residue")
+    for axes in panels[:-1]:
+        axes.spines["bottom"].set_visible(False)
+        axes.tick_params(bottom=False)
+    figure.align_ylabels()
+    return panels
 
 
 def draw_track(axes: Axes, track: NDArray[np.float32], colour: str) -> None:

@@ -9,10 +9,9 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch, Polygon
 from matplotlib.text import Text
 
-from cavscan.core import Motif, Region, Result
+from cavscan.core import Call, Motif, Region, Result
 from cavscan.report import layout
-from cavscan.report.canvas import GREY, draw_track, edge, figure_of, name_row, residue_axis
-from cavscan.report.inputs import motifs_of
+from cavscan.report.canvas import GREY, draw_track, edge, figure_of, name_row, panels_of
 from cavscan.system.files import PathLike
 
 log = logging.getLogger(__name__)
@@ -24,21 +23,21 @@ _LEGEND_WIDTH = 115  # letters
 
 def plot_protein(result: Result, path: PathLike, known: Sequence[Region] = ()) -> None:
     """Write the figure as SVG, PDF or PNG, by the suffix of `path`."""
-    regions = [*result.calls, *known]
-    motifs = motifs_of(regions)
+    others = [*map(layout.as_call, known)]
+    regions = [*result.calls, *others]
+    motifs = layout.motifs_of(regions)
     tracks = layout.track_order(result)[:MAX_TRACKS]
     if len(result.tracks) > MAX_TRACKS:
         log.warning("drawing %d of %d tracks; `cavscan report` shows them all", MAX_TRACKS, len(result.tracks))
     colours = layout.colours([[*tracks, *(region.motif.id for region in regions)]])
-    rows: dict[str, Sequence[Region]] = {"Known": known, "Calls": result.calls} if known else {"Calls": result.calls}
+    rows = ({"Known": others} if known else {}) | {"Calls": list(result.calls)}
     heights = [_LANE * (max(layout.lanes(row), default=0) + 1) for row in rows.values()] + [_TRACK] * len(tracks)
     keys = _legend(regions, [motif for motif in motifs.values() if motif.id not in tracks], colours)
     columns = _LEGEND_WIDTH // (8 + max((len(str(key.get_label())) for key in keys), default=0))
     legend_height = _LEGEND_LINE * -(-len(keys) // columns)
 
     with figure_of(result.protein, sum(heights) + 0.09 * len(heights) + legend_height + 0.7, path) as figure:
-        panels = list(figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)[:, 0])
-        residue_axis(panels[-1], result.protein)
+        panels = panels_of(figure, result.protein, heights)
         labels = []
         for axes, (name, row) in zip(panels, rows.items(), strict=False):
             name_row(axes, name)
@@ -54,12 +53,8 @@ def plot_protein(result: Result, path: PathLike, known: Sequence[Region] = ()) -
                 axes.autoscale(axis="y")
         if tracks:
             panels[len(rows)].set_title("Score per residue", loc="left", fontsize=6, color=GREY, pad=2)
-        for axes in panels[:-1]:
-            axes.spines["bottom"].set_visible(False)
-            axes.tick_params(bottom=False)
         if keys:
             figure.legend(handles=keys, loc="outside lower center", ncols=columns, frameon=False, fontsize=6.5)
-        figure.align_ylabels()
         figure.draw_without_rendering()
         for text, shape in labels:
             text.set_visible(text.get_window_extent().width < shape.get_window_extent().width - 2)
@@ -77,19 +72,19 @@ def _paint(colour: str, *, lost: bool = False, clan_level: bool = False) -> dict
     return {"facecolor": colour, "edgecolor": "white", "linewidth": 0.4}
 
 
-def _legend(regions: Sequence[Region], motifs: Sequence[Motif], colours: Mapping[str, str]) -> list[Patch]:
+def _legend(regions: Sequence[Call], motifs: Sequence[Motif], colours: Mapping[str, str]) -> list[Patch]:
     keys = [Patch(label=" · ".join(_names(motif)), **_paint(colours[motif.id])) for motif in motifs]
-    if any(map(layout.clan_level, regions)):
+    if any(region.level == "clan" for region in regions):
         keys.append(Patch(label="pale: clan level", **_paint(GREY, clan_level=True)))
-    if any(map(layout.lost, regions)):
+    if any(region.lost for region in regions):
         keys.append(Patch(label="dashed: lost the region", **_paint(GREY, lost=True)))
-    if any(map(layout.missing_ends, regions)):
+    if any(region.partial for region in regions):
         keys.append(Patch(label="jagged end: partial", visible=False))
     return keys
 
 
 def _draw_architecture(
-    axes: Axes, regions: Sequence[Region], length: int, motifs: Mapping[str, Motif], colours: Mapping[str, str]
+    axes: Axes, regions: Sequence[Call], length: int, motifs: Mapping[str, Motif], colours: Mapping[str, str]
 ) -> list[tuple[Text, Polygon]]:
     """Returns each label with its shape: only the finished layout tells whether it fits."""
     lanes = layout.lanes(regions)
@@ -100,9 +95,9 @@ def _draw_architecture(
     axes.axhline(0, color="#c3c9d0", linewidth=2.5, zorder=0)
     labels = []
     for region, lane in zip(regions, lanes, strict=True):
-        colour, lost, clan_level = colours[region.motif.id], layout.lost(region), layout.clan_level(region)
+        colour, lost, clan_level = colours[region.motif.id], region.lost, region.level == "clan"
         tooth = min(length / 150, (region.end - region.start) / 4)
-        left, right = (tooth * (end in layout.missing_ends(region)) for end in "NC")
+        left, right = (tooth * (end in region.partial) for end in "NC")
         heights = [lane + 0.2 * step for step in range(-2, 3)]
         corners = [(edge(region.start) + left * (i % 2), y) for i, y in enumerate(heights)]
         corners += [(edge(region.end) - right * (i % 2), y) for i, y in enumerate(reversed(heights))]

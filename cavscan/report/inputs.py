@@ -7,11 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from cavscan.analysis.comparison import Pair
-from cavscan.core import Call, Motif, Protein, Region, Result
+from cavscan.core import Call, Protein, Region, Result
 from cavscan.errors import InputError, UsageError
 from cavscan.formats.bedgraph import Track, read_lengths, read_tracks, track_files
+from cavscan.formats.comparison import read_comparison
+from cavscan.read.annotations import read_regions_on
 from cavscan.read.names import with_ids
-from cavscan.report.layout import place
+from cavscan.report.layout import as_call, place
 from cavscan.system.files import PathLike
 
 log = logging.getLogger(__name__)
@@ -29,8 +31,7 @@ def find_protein(proteins: Sequence[Protein], name: str | None) -> Protein:
     raise UsageError(f"name one of these {len(found):,} proteins with --protein: {some}{', ...' * (len(found) > 3)}")
 
 
-def check_regions(regions: Iterable[Region], lengths: Mapping[str, int], path: PathLike) -> None:
-    """Refuse a region, read from `path`, that does not lie inside one of the proteins."""
+def _check_inside(regions: Iterable[Region], lengths: Mapping[str, int], path: PathLike) -> None:
     for region in regions:
         if region.protein not in lengths:
             raise InputError(f"{region.protein} is not in the FASTA file; give the one that was scanned", path)
@@ -39,33 +40,28 @@ def check_regions(regions: Iterable[Region], lengths: Mapping[str, int], path: P
             raise InputError(f"{call} lies past the {lengths[region.protein]} residues of {region.protein}", path)
 
 
-def pairs_with_ids(pairs: Sequence[Pair], ids: Iterable[str]) -> list[Pair]:
-    """`compare` knows our id of a protein only if we made a call on it."""
-    renamed = iter(with_ids([region for pair in pairs for region in pair.regions], ids))
-    return [replace(pair, ours=pair.ours and next(renamed), theirs=pair.theirs and next(renamed)) for pair in pairs]
+def regions_on(proteins: Sequence[Protein], fasta: PathLike, path: PathLike, only: str = "") -> list[Region]:
+    """The regions in `path`, on all the proteins of `fasta` or `only` on one. Each must lie inside its protein."""
+    lengths = {protein.id: len(protein.sequence) for protein in proteins}
+    regions = [region for region in read_regions_on(path, lengths, fasta) if only in ("", region.protein)]
+    _check_inside(regions, lengths, path)
+    if only and not regions:
+        log.warning("%s has nothing on %s", path, only)
+    return regions
 
 
-def check_pairs(pairs: Iterable[Pair], calls: Iterable[Region], path: PathLike) -> None:
-    """Refuse a comparison, read from `path`, that was made of other calls."""
-    places = set(map(place, calls))
-    for pair in pairs:
-        if (ours := pair.ours) and place(ours) not in places:
-            call = f"{ours.motif.id} at {ours.protein}:{ours.start + 1}-{ours.end}"
-            raise InputError(f"a comparison of other calls: the file of calls has no {call}", path)
-
-
-def motifs_of(regions: Iterable[Region]) -> dict[str, Motif]:
-    """By id, each motif with all that any of the regions says of it. Where two differ, the earlier counts."""
-    motifs: dict[str, Motif] = {}
-    for motif in dict.fromkeys(region.motif for region in regions):
-        first = motifs.get(motif.id, motif)
-        motifs[motif.id] = replace(
-            first,
-            name=first.name or motif.name,
-            description=first.description or motif.description,
-            clan=first.clan or motif.clan,
-        )
-    return motifs
+def read_pairs(path: PathLike, results: Sequence[Result]) -> list[Pair]:
+    """A comparison that was made of these results' calls."""
+    pairs, lengths = read_comparison(path), {result.protein.id: len(result.protein.sequence) for result in results}
+    # `compare` knows our id of a protein only if we made a call on it.
+    renamed = iter(with_ids([region for pair in pairs for region in pair.regions], lengths))
+    pairs = [replace(pair, ours=pair.ours and next(renamed), theirs=pair.theirs and next(renamed)) for pair in pairs]
+    places = {place(call) for result in results for call in result.calls}
+    for ours in (pair.ours for pair in pairs if pair.ours and place(pair.ours) not in places):
+        call = f"{ours.motif.id} at {ours.protein}:{ours.start + 1}-{ours.end}"
+        raise InputError(f"a comparison of other calls: the file of calls has no {call}", path)
+    _check_inside((pair.theirs for pair in pairs if pair.theirs), lengths, path)
+    return pairs
 
 
 def _tracks(folder: PathLike, proteins: Sequence[Protein], called: set[str]) -> dict[str, dict[str, Track]]:
@@ -84,12 +80,10 @@ def assemble(proteins: Sequence[Protein], regions: Sequence[Region], folder: Pat
     """Each protein with its calls and its tracks from `folder`. From BED, E-value and probability are NaN."""
     calls = defaultdict(list)
     has_evalues = all(isinstance(region, Call) for region in regions)
-    for region in sorted(regions, key=lambda region: region.start):
-        if not isinstance(region, Call):
-            region = Call(region.protein, region.start, region.end, region.motif, region.score)
-        calls[region.protein].append(region if has_evalues else replace(region, evalue=math.nan, probability=math.nan))
+    for call in sorted(map(as_call, regions), key=lambda call: call.start):
+        calls[call.protein].append(call if has_evalues else replace(call, evalue=math.nan, probability=math.nan))
     tracks = _tracks(folder, proteins, set(calls)) if folder else {}
-    winners = (call for each in calls.values() for call in each if not call.lost_to)
+    winners = (call for each in calls.values() for call in each if not call.lost)
     if folder and (bare := [call for call in winners if call.motif.id not in tracks.get(call.protein, ())]):
         log.warning(
             "%s has no track for %d of the calls, such as %s on %s; is it from another scan?",

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from cavscan.core import Protein, Region
-from cavscan.report.canvas import draw_track, edge, figure_of, name_row, residue_axis
+from cavscan.report.canvas import draw_track, edge, figure_of, name_row, panels_of
 from cavscan.report.layout import label, shorten
 from cavscan.system.files import PathLike
 
@@ -25,8 +25,7 @@ def plot_layers(
     """
     layers = sorted(tracks_by_layer)
     with figure_of(protein, min(0.36 * len(layers), 9) + 1, path) as figure:
-        panels = figure.subplots(len(layers), sharex=True, squeeze=False, gridspec_kw={"hspace": 0})[:, 0]
-        residue_axis(panels[-1], protein)
+        panels = panels_of(figure, protein, [1] * len(layers), hspace=0)
         for axes, layer, shade in zip(panels, layers, np.linspace(0.75, 0.1, len(layers)), strict=True):
             for region in known:
                 axes.axvspan(edge(region.start), edge(region.end), color=_KNOWN, linewidth=0)
@@ -34,10 +33,6 @@ def plot_layers(
             name_row(axes, f"Layer {layer}")
             peak = float(tracks_by_layer[layer].max(initial=0))
             axes.set_yticks([peak], [f"{peak:.3g}"])
-        for axes in panels[:-1]:
-            axes.spines["bottom"].set_visible(False)
-            axes.tick_params(bottom=False)
-        figure.align_ylabels()
         if known:
             names = shorten(", ".join(dict.fromkeys(label(region.motif) for region in known)), 80)
             key = Patch(color=_KNOWN, label=f"Known: {names}")

@@ -2,14 +2,27 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from math import nan
 
-from cavscan.analysis.comparison import Pair, Verdict
 from cavscan.core import Call, Motif, Region, Result
-
-Place = tuple[str, int, int, str]
 
 # White text has a contrast of 4 or more on each.
 PALETTE = ("#0072b2", "#c95400", "#008563", "#a8508c", "#9a7300", "#5e57b5", "#c0394b", "#1b8195", "#67801f", "#80604a")
+
+
+def motifs_of(regions: Iterable[Region]) -> dict[str, Motif]:
+    """By id, each motif with all that any of the regions says of it. Where two differ, the earlier counts."""
+    motifs: dict[str, Motif] = {}
+    for motif in dict.fromkeys(region.motif for region in regions):
+        first = motifs.get(motif.id, motif)
+        motifs[motif.id] = replace(
+            first,
+            name=first.name or motif.name,
+            description=first.description or motif.description,
+            clan=first.clan or motif.clan,
+        )
+    return motifs
 
 
 def colours(groups: Iterable[Iterable[str]]) -> dict[str, str]:
@@ -37,7 +50,7 @@ def lanes(regions: Sequence[Region]) -> list[int]:
     first = 0
     for losers in (False, True):
         ends: list[int] = []
-        for i in (i for i in order if lost(regions[i]) == losers):
+        for i in (i for i in order if regions[i].lost == losers):
             lane = next((lane for lane, end in enumerate(ends) if end <= regions[i].start), len(ends))
             ends[lane : lane + 1] = [regions[i].end]
             rows[i] = first + lane
@@ -47,52 +60,32 @@ def lanes(regions: Sequence[Region]) -> list[int]:
 
 def track_order(result: Result) -> list[str]:
     """The motifs that have a track: those called, from the N-terminus on, then the others by their highest score."""
-    calls = sorted(result.calls, key=lambda call: (lost(call), call.start))
+    calls = sorted(result.calls, key=lambda call: (call.lost, call.start))
     called = dict.fromkeys(call.motif.id for call in calls if call.motif.id in result.tracks)
     others = (motif for motif in result.tracks if motif not in called)
     return [*called, *sorted(others, key=lambda motif: -result.tracks[motif].max(initial=0))]
 
 
-def place(region: Region) -> Place:
+def place(region: Region) -> tuple[str, int, int, str]:
     """What tells one call from another in any format."""
     return region.protein, region.start, region.end, region.motif.id
 
 
-def spoken(verdict: Verdict) -> str:
-    return verdict.replace("_", " ")
+def as_call(region: Region) -> Call:
+    """Any region is drawn as a call is, but one from another source has no marks, E-value or probability."""
+    if isinstance(region, Call):
+        return region
+    return Call(region.protein, region.start, region.end, region.motif, region.score, evalue=nan, probability=nan)
 
 
-def verdicts(pairs: Iterable[Pair]) -> dict[Place, str]:
-    """How each of our calls stands in a comparison. A call that meets two of their regions may have two verdicts."""
-    found: defaultdict[Place, set[str]] = defaultdict(set)
-    for pair in pairs:
-        if pair.ours:
-            found[place(pair.ours)].add(spoken(pair.verdict))
-    return {call: ", ".join(sorted(words)) for call, words in found.items()}
-
-
-def lost(region: Region) -> bool:
-    return isinstance(region, Call) and bool(region.lost_to)
-
-
-def clan_level(region: Region) -> bool:
-    return isinstance(region, Call) and region.level == "clan"
-
-
-def missing_ends(region: Region) -> str:
-    return region.partial if isinstance(region, Call) else ""
-
-
-def marks(region: Region) -> list[str]:
+def marks(call: Call) -> list[str]:
     """In words, what a reader should know before trusting a call."""
-    if not isinstance(region, Call):
-        return []
     candidates = {
-        f"partial: lacks {' and '.join(region.partial)} end": region.partial,
-        "clan level": clan_level(region),
-        f"nested in {region.nested_in}": region.nested_in,
-        f"lost to {region.lost_to}": region.lost_to,
-        "spans a stop": region.spans_stop,
+        f"partial: lacks {' and '.join(call.partial)} end": call.partial,
+        "clan level": call.level == "clan",
+        f"nested in {call.nested_in}": call.nested_in,
+        f"lost to {call.lost_to}": call.lost,
+        "spans a stop": call.spans_stop,
     }
     return [words for words, applies in candidates.items() if applies]
 

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections import defaultdict
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
@@ -10,9 +9,8 @@ from string import Template
 
 from cavscan import __version__
 from cavscan.analysis.comparison import Pair
-from cavscan.core import Motif, Result
+from cavscan.core import Result
 from cavscan.report import layout, static
-from cavscan.report.inputs import motifs_of
 from cavscan.report.payload import data_elements
 from cavscan.system.files import PathLike, text_output
 
@@ -33,24 +31,16 @@ def _inline(*names: str) -> tuple[str, str]:
 
 def write_report(results: Sequence[Result], path: PathLike, *, pairs: Sequence[Pair] = (), title: str = "") -> None:
     """Write the page. `pairs` are a comparison of these results' calls, and `title` goes under the heading."""
-    regions = [*(call for result in results for call in result.calls), *(p.theirs for p in pairs if p.theirs)]
-    by_protein = defaultdict(list, {result.protein.id: list(result.tracks) for result in results})
-    for region in regions:
-        by_protein[region.protein].append(region.motif.id)
-    colours = layout.colours(by_protein.values())
-    motifs = {motif: Motif(motif) for motif in colours} | motifs_of(regions)
     style, style_hash = _inline("report.css")
     script, script_hash = _inline("data.js", "table.js", "viewer.js", "main.js")
     page = Template(_asset("page.html")).substitute(
         policy=f"default-src 'none'; img-src data:; style-src {style_hash}; script-src {script_hash}",
         title=escape(layout.shorten(title, 100)),
-        preface=static.preface(results),
         style=style,
-        summary=static.summary(results, pairs),
-        tables=static.tables(results, pairs, motifs, colours),
         version=__version__,
-        data="\n".join(data_elements(results, pairs, motifs, colours)),
+        data="\n".join(data_elements(results, pairs)),
         script=script,
+        **static.parts(results, pairs),
     )
     with text_output(path) as handle:
         # ASCII, since a sanitiser drops the tag that names the encoding.

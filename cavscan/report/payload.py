@@ -9,15 +9,15 @@ import json
 import math
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.analysis.comparison import Pair
-from cavscan.core import Call, Motif, Region, Result
+from cavscan.core import Call, Motif, Result
 from cavscan.report import layout
-from cavscan.report.links import entry_url, protein_url
 
 BLOCK = 1 << 18  # bytes before compression
 LEVELS = 63  # on each side of zero; about one for each pixel of a track's height
@@ -38,51 +38,41 @@ def _element(name: str, content: bytes | bytearray, strategy: int = zlib.Z_RLE) 
     return f'<data id="{name}" value="{packed}"></data>'
 
 
-def _known(number: float) -> float | None:
-    return number if math.isfinite(number) else None
-
-
-def _regions(
-    regions: Sequence[Region], numbers: Mapping[str, int], verdicts: Mapping[layout.Place, str]
-) -> list[object]:
+def _regions(calls: Sequence[Call]) -> list[object]:
     return [
         {
-            "start": region.start,
-            "end": region.end,
-            "motif": numbers[region.motif.id],
-            "score": round(region.score, 2),
-            "evalue": _known(region.evalue) if isinstance(region, Call) else None,
-            "probability": _known(region.probability) if isinstance(region, Call) else None,
+            "start": call.start,
+            "end": call.end,
+            "motif": call.motif.id,
+            "score": round(call.score, 2),
+            **({} if math.isnan(call.evalue) else {"evalue": call.evalue, "probability": call.probability}),
             "lane": lane,
-            "lacks": layout.missing_ends(region),
-            "look": "lost" if layout.lost(region) else "clan" if layout.clan_level(region) else "",
-            "marks": [*filter(None, [verdicts.get(layout.place(region))]), *layout.marks(region)],
+            "lacks": call.partial,
+            "look": "lost" if call.lost else call.level,
+            "marks": layout.marks(call),
         }
-        for region, lane in zip(regions, layout.lanes(regions), strict=True)
+        for call, lane in zip(calls, layout.lanes(calls), strict=True)
     ]
 
 
-def _annotations(calls: Sequence[Call], pairs: Sequence[Pair], numbers: Mapping[str, int]) -> dict[str, object]:
+def _annotations(calls: Sequence[Call], pairs: Sequence[Pair]) -> dict[str, object]:
+    """A pair is its verdict, then its places in the lists of calls and of their regions."""
     ours = {layout.place(call): i for i, call in enumerate(calls)}
     theirs = list(dict.fromkeys(pair.theirs for pair in pairs if pair.theirs))
-    return {
-        "calls": _regions(calls, numbers, layout.verdicts(pairs)),
-        "theirs": _regions(theirs, numbers, {}),
-        "pairs": [
-            {
-                "verdict": layout.spoken(pair.verdict),
-                "ours": pair.ours and ours[layout.place(pair.ours)],
-                "theirs": pair.theirs and theirs.index(pair.theirs),
-            }
-            for pair in pairs
-        ],
-    }
+    links = [
+        (p.verdict.replace("_", " "), p.ours and ours[layout.place(p.ours)], p.theirs and theirs.index(p.theirs))
+        for p in pairs
+    ]
+    return {"calls": _regions(calls), "theirs": _regions([*map(layout.as_call, theirs)]), "pairs": links}
 
 
-def data_elements(
-    results: Sequence[Result], pairs: Sequence[Pair], motifs: Mapping[str, Motif], colours: Mapping[str, str]
-) -> Iterator[str]:
-    numbers = {motif: number for number, motif in enumerate(motifs)}
+def data_elements(results: Sequence[Result], pairs: Sequence[Pair]) -> Iterator[str]:
+    regions = [*(call for result in results for call in result.calls), *(p.theirs for p in pairs if p.theirs)]
+    drawn = defaultdict(list, {result.protein.id: list(result.tracks) for result in results})
+    for region in regions:
+        drawn[region.protein].append(region.motif.id)
+    colours = layout.colours(drawn.values())
+    motifs = {motif: Motif(motif) for motif in colours} | layout.motifs_of(regions)
     pairs_of = defaultdict(list)
     for pair in pairs:
         pairs_of[pair.protein].append(pair)
@@ -98,12 +88,11 @@ def data_elements(
                 "id": protein.id,
                 "description": protein.description,
                 "length": len(protein.sequence),
-                "url": protein_url(protein.id),
                 "block": blocks,
                 "offset": len(block),
-                "tracks": [{"motif": numbers[motif]} for motif in tracks],
+                "tracks": tracks,
                 "step": step,
-                **_annotations(result.calls, pairs_of[protein.id], numbers),
+                **_annotations(result.calls, pairs_of[protein.id]),
             }
         )
         block += protein.sequence.encode("ascii")
@@ -111,16 +100,7 @@ def data_elements(
             block += np.rint(result.tracks[motif] / step).astype(np.int8).tobytes()
     yield _element(f"block-{blocks}", block)
     described = [
-        {
-            "id": motif.id,
-            "label": layout.label(motif),
-            "description": motif.description,
-            "clan": motif.clan,
-            "colour": colours[motif.id],
-            "url": entry_url(motif.id),
-            "clanUrl": entry_url(motif.clan),
-        }
-        for motif in motifs.values()
+        asdict(motif) | {"label": layout.label(motif), "colour": colours[motif.id]} for motif in motifs.values()
     ]
     index = json.dumps({"motifs": described, "proteins": proteins}, separators=(",", ":"))
     yield _element("index", index.encode(), zlib.Z_DEFAULT_STRATEGY)

@@ -9,8 +9,8 @@ const motifWords = (motif) => [motif.id, motif.label, motif.clan, motif.descript
 function motifColumns(motifOf) {
   return [
     text("Motif", (row) => motifOf(row).label, (row) => [swatch(motifOf(row)), motifOf(row).label]),
-    text("Id", (row) => motifOf(row).id, (row) => link(motifOf(row).id, motifOf(row).url)),
-    text("Clan", (row) => motifOf(row).clan || null, (row) => link(motifOf(row).clan, motifOf(row).clanUrl)),
+    text("Id", (row) => motifOf(row).id, (row) => link(motifOf(row).id)),
+    text("Clan", (row) => motifOf(row).clan || null, (row) => link(motifOf(row).clan)),
   ];
 }
 

@@ -8,7 +8,7 @@ function regionShape(region, left, right, top, height) {
   const side = (x, depth) => [0, 1, 2, 3, 4].map((i) => `${x + depth * (i % 2)},${top + (height * i) / 4}`);
   const points = [...side(left, tooth("N")), ...side(Math.max(right, left + 1), -tooth("C")).reverse()].join(" ");
   const paint = {
-    "": { fill: colour, stroke: "white", "stroke-width": right - left > 2 ? 0.5 : 0 },
+    family: { fill: colour, stroke: "white", "stroke-width": right - left > 2 ? 0.5 : 0 },
     clan: { fill: `color-mix(in srgb, ${colour} 25%, white)`, stroke: colour },
     lost: { fill: "white", stroke: colour, "stroke-dasharray": "4 3" },
   };
@@ -21,9 +21,7 @@ function thumbnail(protein, width = 220) {
   return svg("svg", { width, height: 16 }, svg("rect", { y: 7, width, height: 2, fill: "#c3c9d0" }), ...shapes);
 }
 
-function shortened(text, letters) {
-  return text.length > letters ? `${text.slice(0, letters - 1)}\u2026` : text;
-}
+const shortened = (text, letters) => (text.length > letters ? `${text.slice(0, letters - 1)}\u2026` : text);
 
 class Viewer {
   constructor(compared) {
@@ -43,7 +41,7 @@ class Viewer {
     if (this.wanted !== protein) return; // a later click has overtaken this one
     Object.assign(this, { protein, ...residues });
     $("viewer").hidden = false;
-    $("protein").replaceChildren(link(protein.id, protein.url));
+    $("protein").replaceChildren(link(protein.id, PROTEINS));
     $("description").textContent = [`${count(protein.length)} residues`, protein.description].filter(Boolean).join(" \u00b7 ");
     this.zoom(0, protein.length);
   }
@@ -120,7 +118,7 @@ class Viewer {
       const letters = Math.floor((right - left - 4) / 7.5);
       if (letters < Math.min(4, region.motif.label.length)) continue;
       const place = { x: (left + right) / 2, y: top + 15, "text-anchor": "middle" };
-      this.add("text", { ...place, fill: region.look ? "#1c2530" : "white" }, shortened(region.motif.label, letters));
+      this.add("text", { ...place, fill: region.look === "family" ? "white" : "#1c2530" }, shortened(region.motif.label, letters));
     }
     this.top += LANE * (1 + regions.reduce((last, { lane }) => Math.max(last, lane), 0)) + 4;
   }
