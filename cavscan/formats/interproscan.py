@@ -4,14 +4,14 @@ import hashlib
 
 from cavscan.core import Result
 from cavscan.formats.headed import cell
-from cavscan.formats.summary import marks, winners
+from cavscan.formats.summary import marks
 
 
 def text(result: Result) -> str:
     protein = result.protein
     md5 = hashlib.md5(protein.sequence.encode(), usedforsecurity=False).hexdigest()
     lines = []
-    for call in winners(result):
+    for call in result.winners:
         description = cell(f"{call.motif.description or call.motif.name or call.motif.id} {marks(call)}")
         # The date stays empty, so that a resumed or gathered scan gives the same bytes.
         lines.append(

@@ -29,7 +29,7 @@ def features(result: Result) -> str:
     for call in result.calls:
         # The line opens with a fixed word, since one that opens with # is a comment.
         description = _plain(f"E-value {call.evalue:.2g} {marks(call)} {call.motif.description}")
-        kind = _plain(bed_name(call.motif)) + (" (lost)" if call.lost_to else "")
+        kind = _plain(bed_name(call.motif)) + (" (lost)" if call.lost else "")
         lines.append(
             f"{description}\t{name}\t-1\t{first + call.start}\t{first + call.end - 1}\t{kind}\t{call.score:.2f}\n"
         )

@@ -6,10 +6,6 @@ from cavscan.formats.headed import cell
 HEADER = "protein\tlength\tcalls\tcovered\tarchitecture\tmotifs\tdescription\n"
 
 
-def winners(result: Result) -> list[Call]:
-    return [call for call in result.calls if not call.lost_to]
-
-
 def marks(call: Call) -> str:
     """What sets a call apart from a whole instance of its family, as `[partial=N,spans_stop]`, or nothing."""
     found = {
@@ -24,7 +20,7 @@ def marks(call: Call) -> str:
 
 
 def text(result: Result) -> str:
-    protein, calls = result.protein, winners(result)
+    protein, calls = result.protein, result.winners
     covered = reach = 0
     for call in calls:
         covered += max(0, call.end - max(call.start, reach))

@@ -50,9 +50,8 @@ class Tally:
 
     def count(self, result: Result) -> None:
         self.read(result.protein)
-        calls = sum(not call.lost_to for call in result.calls)
-        self.calls += calls
-        self.proteins_with_calls += calls > 0
+        self.calls += len(result.winners)
+        self.proteins_with_calls += bool(result.winners)
 
 
 def checkpoint_path(outputs: Mapping[str, PathLike]) -> Path | None:
