@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -58,17 +59,14 @@ def track_lines(protein: str, track: Track) -> bytes:
     starts, ends, values = runs(track)
     whole, thousandths = np.divmod(np.abs(values), 1000)
     columns = [
-        np.array(protein.encode()),
+        np.full(len(starts), protein.encode()),
         _spelled("\t{}", starts),
         _spelled("\t{}", ends),
         np.where(values < 0, b"\t-", b"\t"),
         _spelled("{}.", whole),
         _spelled("{:03}\n", thousandths),
     ]
-    lines = np.empty(len(starts), [(str(index), column.dtype) for index, column in enumerate(columns)])
-    for index, column in enumerate(columns):
-        lines[str(index)] = column
-    return lines.tobytes().translate(None, b"\0")
+    return np.rec.fromarrays(columns).tobytes().translate(None, b"\0")
 
 
 def length_line(result: Result) -> str:
@@ -99,12 +97,10 @@ def track_paths(folder: PathLike | None) -> list[Path]:
 
 
 def read_manifest(folder: Path) -> dict[str, str]:
-    try:
-        motifs: dict[str, str] = json.loads((folder / MANIFEST).read_bytes())
+    with suppress(ValueError, TypeError, AttributeError, RecursionError):
+        motifs: dict[str, str] = json.loads((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).exists() else {}
         if all(name in (file_name(motif), file_name(motif, ".bw")) for name, motif in motifs.items()):
             return motifs
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        pass
     raise InputError("the list of tracks is damaged", folder / MANIFEST)
 
 

@@ -6,13 +6,13 @@ import os
 import shutil
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from cavscan.errors import OutputError
 from cavscan.formats.bedgraph import LENGTHS, MANIFEST, file_name, read_manifest
-from cavscan.system.files import PathLike, replacing
+from cavscan.system.files import PathLike, named_errors, replacing
 
 
 def hidden_path(output: PathLike, ending: str) -> Path:
@@ -22,10 +22,6 @@ def hidden_path(output: PathLike, ending: str) -> Path:
     if len(target.name) > 50:
         beside = beside.with_suffix(f".{zlib.crc32(os.fsencode(target.name)):08x}{beside.suffix}")
     return target / f".cavscan-{ending}" if target.is_dir() and not beside.exists() else beside
-
-
-def _own(folder: Path) -> dict[str, str]:
-    return read_manifest(folder) if (folder / MANIFEST).exists() else {}
 
 
 def check_neighbours(files: Iterable[PathLike | None], folder: PathLike, suffix: str) -> None:
@@ -45,29 +41,21 @@ def check_folder(folder: PathLike, suffix: str, motifs: Iterable[str], lengths: 
         if not lengths and (folder / LENGTHS).exists():
             raise OutputError(f"cannot write tracks of a genome to {folder}, which has a {LENGTHS}; move that away")
         wanted = {file_name(motif, suffix) for motif in motifs} | (set() if (folder / MANIFEST).exists() else {LENGTHS})
-        if foreign := sorted(wanted.intersection(os.listdir(folder)).difference(_own(folder))):
+        if foreign := sorted(wanted.intersection(os.listdir(folder)).difference(read_manifest(folder))):
             raise OutputError(f"cannot write tracks to {folder}: its {foreign[0]} is not from a scan; move it away")
 
 
-@dataclass
-class Stage:
+class Stage(NamedTuple):
     """Where a folder's new files are written."""
 
     path: Path
     suffix: str
-    motifs: dict[str, str] = field(default_factory=dict)
-    """By file name."""
+    lengths: Path
 
     def track(self, motif: str) -> Path:
-        name = file_name(motif, self.suffix)
-        if (self.path / name).exists():
+        if (path := self.path / file_name(motif, self.suffix)).exists():
             raise OutputError(f"{motif} and another motif differ only in case, which this file system ignores")
-        self.motifs[name] = motif
-        return self.path / name
-
-    @property
-    def lengths(self) -> Path:
-        return self.path / LENGTHS
+        return path
 
 
 def _write_manifest(folder: Path, motifs: dict[str, str]) -> None:
@@ -75,23 +63,12 @@ def _write_manifest(folder: Path, motifs: dict[str, str]) -> None:
         temporary.write_text(json.dumps(motifs, indent=0, sort_keys=True) + "\n")
 
 
-def _move_in(stage: Stage, folder: Path, lengths: bool) -> None:
-    """Without its lengths a folder is unfinished, and the manifest lists every file that the next run must clear."""
-    earlier = _own(folder)
-    _write_manifest(stage.path, stage.motifs)
-    _write_manifest(folder, earlier | stage.motifs)
-    (folder / LENGTHS).unlink(missing_ok=True)
-    for name in earlier:
-        (folder / name).unlink(missing_ok=True)
-    for name in (*stage.motifs, MANIFEST, *[LENGTHS] * lengths):
-        (stage.path / name).replace(folder / name)
-
-
 @contextmanager
-def _locked(path: Path, folder: PathLike) -> Iterator[None]:
-    path.mkdir(exist_ok=True)
-    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
-    try:
+def _staging(folder: PathLike) -> Iterator[Path]:
+    """An empty hidden folder that no other run can use meanwhile."""
+    (path := hidden_path(folder, "stage")).mkdir(exist_ok=True)
+    with named_errors(folder), ExitStack() as stack:
+        stack.callback(os.close, descriptor := os.open(path, os.O_RDONLY | os.O_NOFOLLOW))
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -99,29 +76,27 @@ def _locked(path: Path, folder: PathLike) -> Iterator[None]:
         # The run that held the lock may have renamed this very folder.
         if not (path.exists() and os.path.samestat(path.stat(), os.fstat(descriptor))):
             raise OutputError(f"another scan has just written tracks to {folder}")
-        yield
-    finally:
-        os.close(descriptor)
+        stack.callback(shutil.rmtree, path, ignore_errors=True)
+        for left_by_a_killed_run in path.iterdir():
+            left_by_a_killed_run.unlink()
+        yield path
 
 
 @contextmanager
 def replacing_tracks(folder: PathLike, suffix: str, motifs: Iterable[str], lengths: bool = True) -> Iterator[Stage]:
     """A stage whose files take the place of the folder's earlier tracks when the block ends without an error."""
-    target, stage = Path(os.path.realpath(folder)), Stage(hidden_path(folder, "stage"), suffix)
-    with _locked(stage.path, folder):
-        try:
-            check_folder(folder, suffix, motifs, lengths)
-            for left_by_a_killed_run in stage.path.iterdir():
-                left_by_a_killed_run.unlink()
-            yield stage
-            if not target.exists():
-                _write_manifest(stage.path, stage.motifs)
-                stage.path.rename(target)
-                return
-            _move_in(stage, target, lengths)
-        except BaseException as error:
-            shutil.rmtree(stage.path, ignore_errors=True)
-            if isinstance(error, OSError) and not error.filename:
-                raise OutputError(f"cannot write {folder}: {error.strerror}") from None
-            raise
-        stage.path.rmdir()
+    target, new = Path(os.path.realpath(folder)), {file_name(motif, suffix): motif for motif in motifs}
+    with _staging(folder) as stage:
+        check_folder(folder, suffix, new.values(), lengths)
+        yield Stage(stage, suffix, stage / LENGTHS)
+        _write_manifest(stage, new)
+        if not target.exists():
+            stage.rename(target)
+            return
+        # Without its lengths a folder is unfinished, and the manifest lists every file that the next run must clear.
+        earlier = read_manifest(target)
+        _write_manifest(target, earlier | new)
+        for name in (LENGTHS, *earlier):
+            (target / name).unlink(missing_ok=True)
+        for name in (*new, MANIFEST, *[LENGTHS] * lengths):
+            (stage / name).replace(target / name)
