@@ -3,6 +3,7 @@
 import argparse
 
 from cavscan.write.kinds import FOLDERS, TEXTS
+from cavscan.write.parts import gather
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,8 +14,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.write.parts import gather
-    from cavscan.write.publish import check_publishable
-
-    check_publishable({args.kind: args.out}, args.parts)
     gather(args.kind, args.parts, args.out)

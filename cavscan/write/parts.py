@@ -1,24 +1,29 @@
 """Cutting proteins into parts, and joining the parts' scans into what one scan gives."""
 
+import logging
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from cavscan.core import Protein
 from cavscan.errors import InputError, OutputError, UsageError
 from cavscan.formats import bigwig
-from cavscan.formats.bedgraph import LENGTHS, SUFFIX, file_name, track_files
-from cavscan.read.fasta import write_proteins
+from cavscan.formats.bedgraph import LENGTHS, track_files
+from cavscan.read.fasta import check_proteins, read_proteins, write_proteins
 from cavscan.read.seen import SeenIds
-from cavscan.system.files import PathLike, numbered_lines, rereadable, text_output
+from cavscan.system.files import PathLike, check_outputs, numbered_lines, rereadable, text_output
 from cavscan.write.folder import replacing_tracks
 from cavscan.write.kinds import TEXTS, first_column
-from cavscan.write.publish import publish
+from cavscan.write.publish import SUFFIXES, check_publishable
 from cavscan.write.spool import open_spool
+
+log = logging.getLogger(__name__)
+
+MAX_PARTS = 9999  # Four digits keep the names in order.
 
 
 def part_paths(folder: PathLike, parts: int) -> list[Path]:
@@ -53,17 +58,32 @@ def split(proteins: Iterable[Protein], residues: int, paths: Sequence[Path]) -> 
             path.resolve().unlink(missing_ok=True)
 
 
-class _Overlap(SeenIds):
-    """Refuses a protein that lies in two parts, as when a glob picks up the scans of an earlier split."""
+def split_file(fasta: PathLike, folder: PathLike, parts: int | None, residues: int | None, **reading: bool) -> None:
+    """Check a whole file, and cut it into so many `parts`, or into parts of about so many `residues`."""
+    if (parts or residues or 0) < 1 or (parts or 0) > MAX_PARTS:
+        raise UsageError(f"--parts takes 1 to {MAX_PARTS:,}, and --residues 1 or more")
+    check_outputs([], [fasta], folders=[folder])
+    with rereadable(fasta) as source:
+        census = check_proteins(source, **reading)
+        parts = parts or max(1, min(-(-census.residues // (residues or 1)), census.proteins))
+        if parts > MAX_PARTS:
+            raise UsageError(f"--residues {residues} makes {parts:,} parts, over the limit of {MAX_PARTS:,}")
+        paths = part_paths(folder, parts)
+        Path(folder).mkdir(exist_ok=True)
+        check_outputs(paths, [fasta])
+        split(read_proteins(source, **reading, checked=True), census.residues, paths)
+    log.info("proteins: %s, residues: %s, parts: %s", f"{census.proteins:,}", f"{census.residues:,}", f"{parts:,}")
 
-    def __init__(self, parts: Sequence[PathLike]) -> None:
-        super().__init__()
-        self._parts = parts
 
-    def check(self, protein: str, place: int) -> None:
-        if protein and (first := self.first_place(protein, place)) != place:
-            cause = f"{protein} is in {self._parts[first]} too; is one of them left from another split?"
-            raise InputError(cause, self._parts[place])
+def _joined(parts: Sequence[PathLike], texts: Iterable[Iterable[str]], owner: Callable[[str], str]) -> Iterator[str]:
+    """The parts' lines. A protein in two parts is refused, as when a glob picks up the scans of an earlier split."""
+    with closing(SeenIds()) as seen:
+        for place, text in enumerate(texts):
+            for protein, lines in groupby(text, owner):
+                if protein and (first := seen.first_place(protein, place)) != place:
+                    cause = f"{protein} is in {parts[first]} too; is one of them left from another split?"
+                    raise InputError(cause, parts[place])
+                yield from lines
 
 
 def _lines(kind: str, part: PathLike, *, preamble: bool) -> Iterator[str]:
@@ -85,22 +105,12 @@ def _lines(kind: str, part: PathLike, *, preamble: bool) -> Iterator[str]:
 
 def _gather_text(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
     form = TEXTS[kind]
-    with ExitStack() as stack, closing(_Overlap(parts)) as overlap, text_output(out) as handle:
+    with ExitStack() as stack, text_output(out) as handle:
         handle.write(form.header)
         if form.preamble:
             parts = [stack.enter_context(rereadable(part)) for part in parts]
             handle.writelines(line for part in parts for line in _lines(kind, part, preamble=True))
-        for place, part in enumerate(parts):
-            for protein, lines in groupby(_lines(kind, part, preamble=False), form.protein):
-                overlap.check(protein, place)
-                handle.writelines(lines)
-
-
-def _check_folders(parts: Sequence[PathLike]) -> None:
-    with closing(_Overlap(parts)) as overlap:
-        for place, part in enumerate(parts):
-            for _, line in numbered_lines(Path(part, LENGTHS), ended=True):
-                overlap.check(first_column(line), place)
+        handle.writelines(_joined(parts, (_lines(kind, part, preamble=False) for part in parts), form.protein))
 
 
 def _concatenate(paths: Iterable[Path], out: Path) -> None:
@@ -112,38 +122,29 @@ def _concatenate(paths: Iterable[Path], out: Path) -> None:
                     raise InputError("the file is cut short: its last line has no end", path)
 
 
-def _gather_bedgraphs(parts: Sequence[PathLike], out: PathLike) -> None:
-    holders: dict[str, list[PathLike]] = {}
-    for part in parts:
-        for motif in track_files(part):
-            holders.setdefault(motif, []).append(part)
-    _check_folders(parts)
-    with replacing_tracks(out, SUFFIX, holders) as stage:
-        _concatenate((Path(part, LENGTHS) for part in parts), stage.lengths)
-        for motif, held in holders.items():
-            _concatenate((Path(part, file_name(motif)) for part in held), stage.track(motif))
-
-
-def _gather_bigwigs(parts: Sequence[PathLike], out: PathLike) -> None:
+def _merge_bigwigs(paths: Iterable[Path], out: Path) -> None:
     with open_spool(None) as spool:
-        for part in parts:
-            for motif, path in track_files(part, bigwig.SUFFIX).items():
-                for protein, track in bigwig.read_bigwig(path):
-                    spool.add_track(motif, protein, track)
-            for _, line in numbered_lines(Path(part, LENGTHS)):
-                spool.add_text("lengths", line + "\n")
-        _check_folders(parts)
-        publish(spool, {"bigwig": out})
+        for protein, track in chain.from_iterable(map(bigwig.read_bigwig, paths)):
+            spool.add_track("", protein, track)
+        bigwig.write_bigwig(out, spool.lengths(""), spool.tracks("", by_id=True))
+
+
+def _gather_tracks(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
+    files = [track_files(part, SUFFIXES[kind]) for part in parts]
+    join = _concatenate if kind == "tracks" else _merge_bigwigs
+    motifs = dict.fromkeys(chain(*files))
+    lengths = ((f"{line}\n" for _, line in numbered_lines(Path(part, LENGTHS), ended=True)) for part in parts)
+    with replacing_tracks(out, SUFFIXES[kind], motifs) as stage:
+        with stage.lengths.open("w", encoding="utf-8") as handle:
+            handle.writelines(_joined(parts, lengths, first_column))
+        for motif in motifs:
+            join((own[motif] for own in files if motif in own), stage.track(motif))
 
 
 def gather(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
     """Join one kind of output of the parts' scans, given in the parts' order."""
+    check_publishable({kind: out}, parts)
     for part, times in Counter(Path(part).resolve() for part in parts).items():
         if times > 1:
             raise UsageError(f"{part} is given {times} times")
-    if kind == "tracks":
-        _gather_bedgraphs(parts, out)
-    elif kind == "bigwig":
-        _gather_bigwigs(parts, out)
-    else:
-        _gather_text(kind, parts, out)
+    (_gather_text if kind in TEXTS else _gather_tracks)(kind, parts, out)
