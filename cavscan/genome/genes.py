@@ -52,7 +52,7 @@ class Genes:
     """The coding sequences of a GFF3 or GTF file, by every name that their proteins may have."""
 
     def __init__(self, path: PathLike) -> None:
-        features = read_features(path)
+        self.path, features = path, read_features(path)
         self._claims: dict[str, tuple[Claim, list[Cds]]] = {}
         self._unversioned: set[str] = set()
         for key, coding in features.codings.items():

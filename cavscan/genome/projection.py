@@ -4,9 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cavscan.core import Protein, Region
+from cavscan.core import Region
+from cavscan.errors import InputError
+from cavscan.formats.bedgraph import read_lengths
 from cavscan.genome.cds import Cds, Piece
 from cavscan.genome.genes import Genes
+from cavscan.read.fasta import read_proteins
+from cavscan.system.files import PathLike
 
 
 class Outline(NamedTuple):
@@ -16,9 +20,15 @@ class Outline(NamedTuple):
     leading_x: bool | None = None
     """None where only the length is known."""
 
-    @classmethod
-    def of(cls, protein: Protein) -> "Outline":
-        return cls(len(protein.sequence), protein.sequence.startswith("X"))
+
+def read_outlines(fasta: PathLike | None, tracks: PathLike | None, **reading: bool) -> dict[str, Outline] | None:
+    """The proteins of a FASTA file and of a folder of tracks, which have to agree. None if neither is given."""
+    proteins = read_proteins(fasta, **reading) if fasta else ()
+    outlines = {protein.id: Outline(len(protein.sequence), protein.sequence.startswith("X")) for protein in proteins}
+    for protein, length in read_lengths(tracks).items() if tracks else ():
+        if (found := outlines.setdefault(protein, Outline(length)).length) != length:
+            raise InputError(f"{protein} has {found} residues, but its tracks have {length}", fasta)
+    return outlines if fasta or tracks else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,12 +103,12 @@ class Projector:
     """Maps residues to the genome. With `proteins`, it places only those whose length agrees with their CDS."""
 
     def __init__(self, genes: Genes, proteins: Mapping[str, Outline] | None = None) -> None:
-        self._genes, self._proteins = genes, proteins
+        self.genes, self._proteins = genes, proteins
         self.lengths = {protein: outline.length for protein, outline in (proteins or {}).items()}
 
     def place(self, protein: str) -> list[Locus] | Unplaced:
         """Every locus of a protein. It has several when several genes have its protein_id."""
-        found, same_protein = self._genes.find(protein)
+        found, same_protein = self.genes.find(protein)
         if not found:
             return Unplaced(protein, "no CDS has this id")
         if self._proteins is not None and protein not in self._proteins:
