@@ -8,6 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import tenacity
 
 from cavscan.cli import main
 from cavscan.read import interpro
@@ -60,7 +61,8 @@ def service(tmp_path, monkeypatch, capsys):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr(interpro, "time", SimpleNamespace(sleep=state.pauses.append))
+    for sleeper in (interpro, tenacity.nap):
+        monkeypatch.setattr(sleeper, "time", SimpleNamespace(sleep=state.pauses.append))
     state.page, state.fetch, state.api = page, fetch, api
     yield state
     server.shutdown()
@@ -106,9 +108,9 @@ def test_running_query_does_not_use_up_the_retries(service):
 @pytest.mark.parametrize(
     ("reply", "requests", "message"),
     [
-        (408, 11, "HTTP 408"),
-        (500, 4, "HTTP 500"),
-        (404, 1, "HTTP 404"),
+        (408, 11, "HTTP Error 408"),
+        (500, 4, "HTTP Error 500"),
+        (404, 1, "HTTP Error 404"),
         (b"", 4, "empty"),
         (b"<html>", 4, "not what the InterPro API documents"),
         ({"count": 1, "next": None, "results": [{"metadata": {"accession": "X1"}}]}, 4, "no field 'sequence'"),

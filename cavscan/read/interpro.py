@@ -4,21 +4,25 @@ import hashlib
 import json
 import logging
 import re
+import shutil
 import time
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from http.client import HTTPException
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any
-from urllib.error import HTTPError
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
+
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_chain, wait_fixed
 
 from cavscan import __version__
 from cavscan.core import Protein
 from cavscan.errors import CavscanError, UsageError
-from cavscan.system.files import replacing
+from cavscan.read.fasta import write_proteins
+from cavscan.system.files import check_outputs, hidden_path, is_stream, replacing, stage_text, text_output
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +34,11 @@ TIMEOUT = 120
 PAGE_PAUSE = 1
 BUSY_PAUSES = (61,) * 10
 ERROR_PAUSES = (2, 10, 30)
+_HEADERS = {"Accept": "application/json", "User-Agent": f"cavscan/{__version__}"}
+_FAULTS = OSError, HTTPException, ValueError, CavscanError
 
 
-@dataclass(frozen=True, slots=True)
-class Instance:
+class Instance(NamedTuple):
     """One copy of a family. A discontinuous domain has several fragments, which rise and do not overlap."""
 
     protein: Protein
@@ -41,10 +46,9 @@ class Instance:
     fragments: tuple[tuple[int, int], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Page:
+class Page(NamedTuple):
     proteins: list[list[Instance]]
-    count: int
+    total: int
     """Proteins on all pages."""
     next: str | None
 
@@ -89,27 +93,25 @@ def parse_page(body: bytes, family: str) -> Page:
         raise CavscanError(f"the reply is not what the InterPro API documents: {error}") from None
 
 
+def _retrying(statuses: Container[int], pauses: Sequence[int]) -> Retrying:
+    return Retrying(
+        retry=retry_if_exception(lambda error: isinstance(error, _FAULTS) and getattr(error, "code", 0) in statuses),
+        wait=wait_chain(*map(wait_fixed, pauses)),
+        stop=stop_after_attempt(len(pauses) + 1),
+        before_sleep=lambda state: log.info(
+            "%s; asking again in %d s", state.outcome and state.outcome.exception(), state.upcoming_sleep
+        ),
+        reraise=True,
+    )
+
+
+@_retrying({408}, BUSY_PAUSES).wraps
+@_retrying({0, 429, *range(500, 600)}, ERROR_PAUSES).wraps  # 0 is a lost connection or a garbled page.
 def _download(url: str, family: str) -> tuple[bytes, Page]:
-    request = Request(url, headers={"Accept": "application/json", "User-Agent": f"cavscan/{__version__}"})
-    busy, failing = iter(BUSY_PAUSES), iter(ERROR_PAUSES)
-    while True:
-        try:
-            with urlopen(request, timeout=TIMEOUT) as response:
-                body = response.read(MAX_PAGE_BYTES)
-                if not body and response.status != 204:
-                    raise CavscanError("the reply is empty")
-            return body, parse_page(body, family)
-        except HTTPError as error:
-            error.close()
-            cause = "the query is still running (HTTP 408)" if error.code == 408 else f"HTTP {error.code}"
-            pauses = busy if error.code == 408 else failing if error.code == 429 or error.code >= 500 else iter(())
-        except (OSError, HTTPException, ValueError, CavscanError) as error:
-            cause, pauses = str(getattr(error, "reason", error)), failing
-        pause = next(pauses, None)
-        if pause is None:
-            raise CavscanError(f"cannot fetch {family} from {url}: {cause}")
-        log.info("%s: %s; asking again in %d s", family, cause, pause)
-        time.sleep(pause)
+    with urlopen(Request(url, headers=_HEADERS), timeout=TIMEOUT) as response:
+        if not (body := response.read(MAX_PAGE_BYTES)) and response.status != 204:
+            raise CavscanError("the reply is empty")
+    return body, parse_page(body, family)
 
 
 def _pages(first: str, family: str, cache: Path) -> Iterator[Page]:
@@ -127,24 +129,27 @@ def _pages(first: str, family: str, cache: Path) -> Iterator[Page]:
         else:
             if any(cache.glob("*.json")):
                 time.sleep(PAGE_PAUSE)
-            body, page = _download(url, family)
+            try:
+                body, page = _download(url, family)
+            except _FAULTS as error:
+                raise CavscanError(f"cannot fetch {family} from {url}: {error}") from None
             cache.mkdir(exist_ok=True)
             with replacing(kept) as temporary:
                 temporary.write_bytes(body)
-        log.info("%s: page %d of %d", family, len(seen), max(len(seen), -(-page.count // PAGE_SIZE)))
+        log.info("%s: page %d of %d", family, len(seen), max(len(seen), -(-page.total // PAGE_SIZE)))
         yield page
         url = page.next
 
 
-def fetch(
-    families: Iterable[str], cache: Path, *, api: str = API, unreviewed: bool = False, max_proteins: int | None = None
+def _fetch(
+    families: Iterable[str], cache: Path, api: str, unreviewed: bool, max_proteins: int | None
 ) -> list[Instance]:
     """The families' instances, by protein and start. A page in the folder `cache` is not asked for again."""
     if not re.match(r"https?://[\w.-]+(:\d+)?(/|$)", api):
         raise UsageError(f"{api!r} is not an http or https address")
     found: set[Instance] = set()
     proteins: dict[str, Protein] = {}
-    for family in dict.fromkeys([family_accession(text) for text in families]):
+    for family in dict.fromkeys(families):
         database = "uniprot" if unreviewed else "reviewed"
         url = f"{api.rstrip('/')}/protein/{database}/entry/pfam/{family}/?page_size={PAGE_SIZE}&extra_fields=sequence"
         results = (result for page in _pages(url, family, cache) for result in page.proteins)
@@ -158,10 +163,33 @@ def fetch(
     return sorted(found, key=lambda instance: (instance.protein.id, instance.fragments, instance.family))
 
 
-def bed_line(instance: Instance) -> str:
+def _bed_line(instance: Instance) -> str:
     """BED12, whose blocks are the fragments."""
     start, end = instance.fragments[0][0], instance.fragments[-1][1]
     sizes = ",".join(str(right - left) for left, right in instance.fragments)
     offsets = ",".join(str(left - start) for left, _ in instance.fragments)
     fields = (instance.protein.id, start, end, instance.family, 0, ".", start, end, 0)
     return "\t".join(map(str, (*fields, len(instance.fragments), sizes, offsets))) + "\n"
+
+
+def fetch(families: Iterable[str], fasta: str, bed: str, api: str, unreviewed: bool, max_proteins: int | None) -> None:
+    """Write the families' proteins and domains. Until all have come, the pages are kept beside the first file."""
+    beside = next((path for path in (fasta, bed) if not is_stream(path)), None)
+    with TemporaryDirectory() as elsewhere:
+        cache = hidden_path(beside or elsewhere, "pages")
+        check_outputs([fasta, bed], [], folders=[cache])
+        try:
+            instances = _fetch(families, cache, api, unreviewed, max_proteins)
+        except CavscanError:
+            if beside and cache.exists():
+                log.warning("the pages so far are kept in %s; the same command resumes from them", cache)
+            raise
+        if proteins := {instance.protein.id: instance.protein for instance in instances}:
+            with text_output(fasta) as sequences, ExitStack() as stack:
+                write_proteins(proteins.values(), sequences)
+                sequences.flush()  # A full disk must show before either file is replaced.
+                stage_text(stack, bed, map(_bed_line, instances))
+        shutil.rmtree(cache)
+    if not instances:
+        raise CavscanError("nothing was found, and nothing was written")
+    log.info("wrote %d proteins to %s and %d domains to %s", len(proteins), fasta, len(instances), bed)

@@ -10,6 +10,7 @@ import shutil
 import stat
 import sys
 import tempfile
+import zlib
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -181,6 +182,15 @@ def check_outputs(
             raise OutputError(f"cannot write {path}: it is also {taken[identity]}")
         taken[identity] = f"the output {path}"
         _check_writable(path, folder)
+
+
+def hidden_path(output: PathLike, ending: str) -> Path:
+    """A place for an output's unfinished work, on its file system: beside it, or inside a folder that exists."""
+    target = Path(os.path.realpath(output))
+    beside = target.parent / f".{target.name[:50]}.cavscan-{ending}"
+    if len(target.name) > 50:
+        beside = beside.with_suffix(f".{zlib.crc32(os.fsencode(target.name)):08x}{beside.suffix}")
+    return target / f".cavscan-{ending}" if target.is_dir() and not beside.exists() else beside
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import fcntl
 import json
 import os
 import shutil
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,16 +11,7 @@ from typing import NamedTuple
 
 from cavscan.errors import OutputError
 from cavscan.formats.bedgraph import LENGTHS, MANIFEST, file_name, read_manifest
-from cavscan.system.files import PathLike, named_errors, replacing
-
-
-def hidden_path(output: PathLike, ending: str) -> Path:
-    """A place for an output's unfinished work, on its file system: beside it, or inside a folder that exists."""
-    target = Path(os.path.realpath(output))
-    beside = target.parent / f".{target.name[:50]}.cavscan-{ending}"
-    if len(target.name) > 50:
-        beside = beside.with_suffix(f".{zlib.crc32(os.fsencode(target.name)):08x}{beside.suffix}")
-    return target / f".cavscan-{ending}" if target.is_dir() and not beside.exists() else beside
+from cavscan.system.files import PathLike, hidden_path, named_errors, replacing
 
 
 def check_neighbours(files: Iterable[PathLike | None], folder: PathLike, suffix: str) -> None:

@@ -15,8 +15,7 @@ from cavscan import __version__
 from cavscan.core import Protein, Result
 from cavscan.errors import InputError, OutputError
 from cavscan.formats.bedgraph import length_line
-from cavscan.system.files import PathLike, is_stream, text_output
-from cavscan.write.folder import hidden_path
+from cavscan.system.files import PathLike, hidden_path, is_stream, text_output
 from cavscan.write.kinds import FOLDERS, TEXTS, is_live
 from cavscan.write.publish import publish
 from cavscan.write.spool import DamagedSpoolError, Spool, open_spool, remove
