@@ -3,16 +3,15 @@
 import hashlib
 import re
 import shutil
-import urllib.request
 from http.client import HTTPException
 from pathlib import Path
-from typing import BinaryIO
+from urllib.request import urlopen
 
 from cavscan.dictionary import DEFAULT_DICTIONARY, DEFAULT_NAME, Dictionary
 from cavscan.dictionary.file import MAX_BYTES
 from cavscan.embed.models import FILES, Weights, find_weights
 from cavscan.errors import DictionaryError, InputError, OutputError, UsageError
-from cavscan.system.files import file_checksum, named_errors, replacing
+from cavscan.system.files import file_checksum, replacing, staging
 
 
 def _safe(name: str) -> str:
@@ -38,30 +37,20 @@ def install_dictionary(source: str, folder: Path, checksum: str | None = None) -
     remote = source.startswith(("http://", "https://"))
     if remote and not checksum:
         raise UsageError("a dictionary from a web address needs its SHA-256: give --sha256")
-    arriving = folder / f".{hashlib.sha256(source.encode()).hexdigest()[:16]}.arriving"
     try:
-        with named_errors(f"the dictionary to {folder}"), arriving.open("wb") as file:
-            if remote:
-                _receive(source, file)
-            else:
-                with open(DEFAULT_DICTIONARY if source == DEFAULT_NAME else source, "rb") as original:
-                    shutil.copyfileobj(original, file)
-        if checksum and (found := file_checksum(arriving)) != checksum.strip().lower():
-            raise DictionaryError(f"{source} has SHA-256 {found}, not {checksum}")
+        local = DEFAULT_DICTIONARY if source == DEFAULT_NAME else source
+        with urlopen(source, timeout=60) if remote else open(local, "rb") as origin:
+            content = origin.read(MAX_BYTES + 1)
+    except (OSError, HTTPException, ValueError) as error:
+        raise InputError(f"cannot be {'downloaded' if remote else 'read'}: {error}", source) from None
+    found = hashlib.sha256(content).hexdigest()
+    if checksum and found != checksum.strip().lower():
+        raise DictionaryError(f"{source} has SHA-256 {found}, not {checksum}")
+    with staging(folder) as stage:
+        (arriving := stage / "dictionary").write_bytes(content)
         try:
             dictionary = Dictionary.load(arriving)
         except DictionaryError as error:
             raise DictionaryError(str(error).replace(str(arriving), source)) from None
         name = f"{_safe(dictionary.name)}-{_safe(dictionary.version)}-{dictionary.checksum[:8]}.cavs"
         return arriving.replace(folder / name), dictionary
-    finally:
-        arriving.unlink(missing_ok=True)
-
-
-def _receive(address: str, file: BinaryIO) -> None:
-    try:
-        with urllib.request.urlopen(address, timeout=60) as reply:
-            while file.tell() <= MAX_BYTES and (chunk := reply.read(1 << 20)):
-                file.write(chunk)
-    except (urllib.error.URLError, HTTPException, ValueError, TimeoutError) as error:
-        raise InputError(f"cannot be downloaded: {error}", address) from None

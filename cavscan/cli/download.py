@@ -53,5 +53,5 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(installed, indent=1))
     else:
-        for option, facts in installed.items():
-            print(f"--{option} {facts['path']}  # SHA-256 {facts['sha256']}")
+        for option, entry in installed.items():
+            print(f"--{option} {entry['path']}  # SHA-256 {entry['sha256']}")

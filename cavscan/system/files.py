@@ -1,6 +1,7 @@
 """Opening inputs, and writing outputs so that nothing half-written looks finished."""
 
 import errno
+import fcntl
 import hashlib
 import io
 import os
@@ -202,6 +203,25 @@ def named_errors(path: PathLike) -> Iterator[None]:
         if not (str(error.filename).endswith(".partial") if error.filename else error.errno in _NO_ROOM):
             raise
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def staging(folder: PathLike) -> Iterator[Path]:
+    """An empty hidden folder for the new files of `folder`. No other run can use it meanwhile."""
+    (path := hidden_path(folder, "stage")).mkdir(exist_ok=True)
+    with named_errors(folder), ExitStack() as stack:
+        stack.callback(os.close, descriptor := os.open(path, os.O_RDONLY | os.O_NOFOLLOW))
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise OutputError(f"another scan or command is writing to {folder}") from None
+        # The run that held the lock may have renamed this very folder.
+        if not (path.exists() and os.path.samestat(path.stat(), os.fstat(descriptor))):
+            raise OutputError(f"another scan or command has just written to {folder}")
+        stack.callback(shutil.rmtree, path, ignore_errors=True)
+        for left_by_a_killed_run in path.iterdir():
+            left_by_a_killed_run.unlink()
+        yield path
 
 
 @contextmanager

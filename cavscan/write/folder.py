@@ -1,17 +1,15 @@
 """Replacing the tracks in a folder, and nothing else in it."""
 
-import fcntl
 import json
 import os
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from cavscan.errors import OutputError
 from cavscan.formats.bedgraph import LENGTHS, MANIFEST, file_name, read_manifest
-from cavscan.system.files import PathLike, hidden_path, named_errors, replacing
+from cavscan.system.files import PathLike, replacing, staging
 
 
 def check_neighbours(files: Iterable[PathLike | None], folder: PathLike, suffix: str) -> None:
@@ -54,29 +52,10 @@ def _write_manifest(folder: Path, motifs: dict[str, str]) -> None:
 
 
 @contextmanager
-def _staging(folder: PathLike) -> Iterator[Path]:
-    """An empty hidden folder that no other run can use meanwhile."""
-    (path := hidden_path(folder, "stage")).mkdir(exist_ok=True)
-    with named_errors(folder), ExitStack() as stack:
-        stack.callback(os.close, descriptor := os.open(path, os.O_RDONLY | os.O_NOFOLLOW))
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise OutputError(f"another scan is writing tracks to {folder}") from None
-        # The run that held the lock may have renamed this very folder.
-        if not (path.exists() and os.path.samestat(path.stat(), os.fstat(descriptor))):
-            raise OutputError(f"another scan has just written tracks to {folder}")
-        stack.callback(shutil.rmtree, path, ignore_errors=True)
-        for left_by_a_killed_run in path.iterdir():
-            left_by_a_killed_run.unlink()
-        yield path
-
-
-@contextmanager
 def replacing_tracks(folder: PathLike, suffix: str, motifs: Iterable[str], lengths: bool = True) -> Iterator[Stage]:
     """A stage whose files take the place of the folder's earlier tracks when the block ends without an error."""
     target, new = Path(os.path.realpath(folder)), {file_name(motif, suffix): motif for motif in motifs}
-    with _staging(folder) as stage:
+    with staging(folder) as stage:
         check_folder(folder, suffix, new.values(), lengths)
         yield Stage(stage, suffix, stage / LENGTHS)
         _write_manifest(stage, new)
