@@ -49,18 +49,15 @@ def _binary_input(path: PathLike) -> Iterator[BinaryIO]:
             raise InputError("standard input is closed", path)
         yield sys.stdin.buffer
         return
+    if os.path.isdir(path):
+        raise InputError("is a folder, not a file", path)
     try:
         descriptor = os.open(path, os.O_RDONLY)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from None
-    try:
-        if os.path.isdir(path):
-            raise InputError("is a folder, not a file", path)
-        # A file opened by number has no name, so xopen goes by its first bytes and not by its suffix.
-        with open(descriptor, "rb", closefd=False) as handle:
-            yield handle
-    finally:
-        os.close(descriptor)
+    # A file opened by number has no name, so xopen goes by its first bytes and not by its suffix.
+    with open(descriptor, "rb") as handle:
+        yield handle
 
 
 def numbered_pieces(path: PathLike, errors: str = "surrogateescape", ended: bool = False) -> Iterator[tuple[int, str]]:
