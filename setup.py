@@ -15,7 +15,8 @@ setup(
         Extension(
             f"cavscan.native._{name}",
             ["cavscan/native/kernels.c"],
-            depends=sorted(glob("cavscan/native/*.h")),
+            define_macros=[("ISA", name)],
+            depends=sorted(glob("cavscan/native/**/*.h", recursive=True)),
             extra_compile_args=["-O3", "-g0", "-fno-math-errno", "-fno-strict-aliasing", "-ffp-contract=fast", *flags],
             libraries=["m"],
         )

@@ -3,20 +3,17 @@
 import argparse
 import random
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from Bio.Align import PairwiseAligner, substitution_matrices
 
-from cavscan import Call, Dictionary, Protein, Scanner, native
+from cavscan import Call, Dictionary, Protein, Scanner
 from cavscan.analysis.evaluation import by_iou, match, overlap
 from cavscan.core import Region
-from cavscan.embed import Encoder
+from cavscan.dictionary.selection import shared_words
 from cavscan.read.clans import read_clans
-from cavscan.training.cache import cache_file
-from cavscan.training.selection import shared_words
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 IDENTITY_BINS = "under 25%", "25-40%", "over 40%"
@@ -85,36 +82,8 @@ def write_bed(calls: Iterable[Region], path: Path) -> None:
     path.write_text("".join(f"{c.protein}\t{c.start}\t{c.end}\t{c.motif.id}\t{c.score:.2f}\n" for c in calls))
 
 
-class _CachedEncoder:
-    def __init__(self, encoder: Encoder, folder: Path) -> None:
-        self._encoder, self._folder = encoder, folder
-        folder.mkdir(parents=True, exist_ok=True)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._encoder, name)
-
-    def features(self, sequences: Sequence[str], projections: Sequence[Any]) -> list[np.ndarray]:
-        found = []
-        for sequence in sequences:
-            file = cache_file(self._folder, " ".join([native.BUILD, *(p.checksum for p in projections)]), [sequence])
-            if not sequence or not file.exists():
-                found += self._encoder.features([sequence], projections)
-                np.save(file, found[-1])
-            else:
-                found.append(np.load(file))
-        return found
-
-
-class _CachedScanner(Scanner):
-    folder: Path
-
-    @cached_property
-    def _encoder(self) -> Any:
-        return _CachedEncoder(Scanner._encoder.func(self), self.folder)
-
-
 def scan(dictionary: Dictionary, proteins: Iterable[Protein], args: argparse.Namespace, **options: Any) -> list[Call]:
-    """A scan's calls, with each tile's features kept on disk for the next scan. Never used where time is measured."""
-    scanner = _CachedScanner([dictionary], threads=args.threads, **options)
-    scanner.folder = args.work / "tiles"
+    """A scan's calls, with the features kept on disk for the next scan. Never used where time is measured."""
+    scanner = Scanner([dictionary], threads=args.threads, **options)
+    scanner.finder.embedder.store = args.work / "features"
     return [call for result in scanner.scan(proteins) for call in result.calls]

@@ -14,7 +14,7 @@ import hmmer
 from cavscan import Call, Protein, Trainer, read_examples, read_proteins, read_regions
 from cavscan.analysis.evaluation import by_iou, match, ranked
 from cavscan.core import Region
-from cavscan.training.selection import group_examples
+from cavscan.dictionary.selection import group_examples
 
 FALSE_CALLS = 10, 100  # in 69 x 1,456 pairs of family and protein: about 1 in 10,000 and 1 in 1,000
 

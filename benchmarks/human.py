@@ -16,10 +16,10 @@ from cavscan import Call, Dictionary, Protein, Result, read_proteins, read_regio
 from cavscan.analysis.comparison import compare, merge
 from cavscan.analysis.evaluation import by_iou, match
 from cavscan.core import Region
+from cavscan.dictionary.selection import group_examples, representatives
 from cavscan.formats import tsv
 from cavscan.judge.significance import STANDARD_LENGTH, STANDARD_PROTEINS
 from cavscan.read.recipe import read_recipe
-from cavscan.training.selection import group_examples, representatives
 
 
 def recall_rows(truth: Sequence[Region], both: Sequence[Sequence[Call]], kind: Callable[[Region], str]) -> list[list]:

@@ -6,7 +6,7 @@ import common
 import hmmer
 
 from cavscan import Scanner, Trainer, read_examples, read_proteins, read_regions
-from cavscan.training.selection import group_examples
+from cavscan.dictionary.selection import group_examples
 
 
 def main() -> None:

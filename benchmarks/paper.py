@@ -5,10 +5,11 @@ import hmmer
 
 from cavscan import Trainer, read_examples, read_proteins, read_regions
 from cavscan.analysis.evaluation import top_k
-from cavscan.embed.tiles import embed_stream
+from cavscan.dictionary.selection import group_examples
+from cavscan.embed import open_encoder
+from cavscan.embed.projection import layers_read
+from cavscan.methods.profile.background import unlearned_background
 from cavscan.system.parallel import Workers
-from cavscan.training import background
-from cavscan.training.selection import group_examples
 
 TABLE_1 = 0.881, 0.879, 0.872, 0.870, 0.851, 0.803, 0.712, 0.591, 0.405, 0.196  # as published
 
@@ -16,8 +17,8 @@ TABLE_1 = 0.881, 0.879, 0.872, 0.870, 0.851, 0.803, 0.712, 0.591, 0.405, 0.196  
 def without_learned_projection(trainer: Trainer) -> Trainer:
     """What any other model or layer gets: a projection made from the unlabelled background alone."""
     with Workers(trainer.threads) as workers:
-        hidden = list(embed_stream(trainer.encoder.embed, background.background_pieces(), workers, 1))
-        trainer.background = background.make_background(hidden, background.whitening(hidden, trainer.last_layer))
+        encoder = open_encoder(trainer.weights, layers_read(trainer.last_layer))
+        trainer.learner.background = unlearned_background(encoder, trainer.last_layer, workers)
     return trainer
 
 

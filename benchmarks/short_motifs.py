@@ -13,9 +13,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse.csgraph import connected_components
 
 from cavscan import Call, Example, Motif, Protein, Trainer, read_proteins
-from cavscan.alignment import to_letters
 from cavscan.analysis.evaluation import overlap
 from cavscan.core import Region
+from cavscan.records import to_letters
 
 FOLDS = 5
 FEWEST = 10  # instances of a motif

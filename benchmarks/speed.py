@@ -16,8 +16,9 @@ import hmmer
 import numpy as np
 
 from cavscan import Protein, native, read_examples, read_proteins, read_regions
+from cavscan.dictionary.selection import group_examples
+from cavscan.native.transformer import Matrix
 from cavscan.read.fasta import write_proteins
-from cavscan.training.selection import group_examples
 
 # What holds torch's libraries, and cavscan, to AVX2.
 AVX2 = dict.fromkeys(("MKL_ENABLE_INSTRUCTIONS", "ONEDNN_MAX_CPU_ISA"), "AVX2")
@@ -35,7 +36,7 @@ def timed(*arguments: object, environment: dict[str, str] | None = None) -> tupl
 
 def product_limit(threads: int) -> float:
     """Residues a second if the linear layers were all, at the rate of our own product of large matrices."""
-    matrix, x = native.Matrix.of(np.ones((4096, 2048), "f4"), np.zeros(1)), np.ones((1024, 2048), "f4")
+    matrix, x = Matrix.of(np.ones((4096, 2048), "f4")), np.ones((1024, 2048), "f4")
     rates = []
     with ThreadPoolExecutor(threads) as pool:
         for _ in range(5):

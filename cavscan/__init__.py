@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from cavscan.read.examples import read_examples as read_examples
     from cavscan.read.fasta import read_proteins as read_proteins
     from cavscan.scan import Scanner as Scanner
-    from cavscan.training import Trainer as Trainer
+    from cavscan.train import Trainer as Trainer
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
@@ -26,11 +26,11 @@ _HOMES = {
     "CavscanError": "errors",
     "Dictionary": "dictionary",
     "Scanner": "scan",
-    "Trainer": "training",
-    "evaluate": "evaluation",
-    "read_examples": "formats.examples",
-    "read_proteins": "formats.fasta",
-    "read_regions": "formats.annotations",
+    "Trainer": "train",
+    "evaluate": "analysis.evaluation",
+    "read_examples": "read.examples",
+    "read_proteins": "read.fasta",
+    "read_regions": "read.annotations",
 }
 __all__ = [*_HOMES]
 

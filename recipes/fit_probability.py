@@ -13,9 +13,9 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from tuning import Tuning
 
-from cavscan.alignment import Hits
 from cavscan.dictionary import Dictionary
 from cavscan.judge.probability import COMMONEST, SHORTEST, Terms, log_odds, own_terms, rival_terms
+from cavscan.records import Hits
 
 
 def small_dictionaries(tuning: Tuning) -> Iterator[Dictionary]:

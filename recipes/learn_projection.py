@@ -2,13 +2,14 @@
 
 python recipes/learn_projection.py DATA CACHE OUT.safetensors [--start EARLIER.safetensors]
 
-With --start left out, the first round starts from whitening. OUT has the layout of cavscan/data/background.safetensors.
+With --start left out, the first round starts from whitening. OUT has the layout of cavscan/data/*/background.safetensors.
 The paper's 69 families, and every protein that is set aside or reported on, are left out. It needs torch.
 """
 
 import argparse
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -17,16 +18,18 @@ from safetensors.numpy import load_file
 from torch.nn.functional import cross_entropy, normalize
 from tuning import Tuning
 
+from cavscan import native
 from cavscan.align.prefilter import CpuPrefilter
-from cavscan.alignment import TASK, Columns, Features, Query, align, to_columns
-from cavscan.embed.projection import SHARED, Projection
+from cavscan.dictionary.selection import shared_words
+from cavscan.embed.projection import SHARED, Projection, sharpen
+from cavscan.embed.store import stored
 from cavscan.embed.tiles import embed_stream
+from cavscan.methods.profile import background
+from cavscan.methods.profile.fitting import Crop, crop, example_weights
+from cavscan.methods.profile.lineup import line_up
+from cavscan.native.alignment import Target, Tasks, align
+from cavscan.records import Columns, Features, to_columns
 from cavscan.system.parallel import Workers
-from cavscan.training import background
-from cavscan.training.cache import embed_groups
-from cavscan.training.columns import line_up
-from cavscan.training.profile import Crop, crop, example_weights, features_by_crop
-from cavscan.training.selection import shared_words
 
 FAMILIES, WIDTH = 48, 24  # a batch has three examples of each family, over this many columns
 STEP = 16  # hidden states are kept as bytes, in sixteenths of a standard deviation
@@ -42,8 +45,8 @@ class Family:
     first_path: np.ndarray
 
 
-def lined_up(crops: Sequence[Crop], states: np.ndarray, start: Projection) -> Family:
-    features = features_by_crop(crops, start.apply(states * (start.scale / STEP) + start.mean))
+def lined_up(crops: Sequence[Crop], states: Sequence[np.ndarray], start: Projection) -> Family:
+    features = [sharpen(start.apply(rows * (start.scale / STEP) + start.mean)) for rows in states]
     segments, weights = [rows[c.start : c.end] for c, rows in zip(crops, features, strict=True)], example_weights(crops)
     lineup, offset = line_up(segments, weights), 0
     rows = np.full((len(crops), lineup.width + 1), -1)
@@ -51,7 +54,9 @@ def lined_up(crops: Sequence[Crop], states: np.ndarray, start: Projection) -> Fa
         row[path[path >= 0]] = offset + each.start + np.flatnonzero(path >= 0)
         offset += len(each.sequence)
     alike = shared_words([each.segment for each in crops])
-    return Family(states, rows, alike, to_columns(lineup.sums(weights)), segments[0][:256], lineup.paths[0][:256])
+    return Family(
+        np.vstack(states), rows, alike, to_columns(lineup.sums(weights)), segments[0][:256], lineup.paths[0][:256]
+    )
 
 
 def relatives(families: Sequence[Family]) -> Iterator[list[tuple[Family, np.ndarray]]]:
@@ -61,11 +66,11 @@ def relatives(families: Sequence[Family]) -> Iterator[list[tuple[Family, np.ndar
         np.concatenate([f.columns for f in families]), lengths.cumsum() - lengths, lengths.cumsum()
     )
     for family in families:
-        group, query = [(family, np.arange(len(family.columns)))], Query(family.first)
+        group, query = [(family, np.arange(len(family.columns)))], Target(family.first)
         chains = prefilter.chains([family.first])[0] / np.sqrt(np.minimum(lengths, query.length))
         for other in (families[n] for n in np.argsort(-chains)[:7] if families[n] is not family):
             path, matching = np.full(query.length, -1, np.int32), np.full(len(family.columns) + 1, -1)
-            task = np.array([(0, 0, len(other.columns), 0, query.length, 1, 25 + query.length / 2)], TASK)
+            task = Tasks([(0, 0, len(other.columns), 0, query.length, 1, 25 + query.length / 2)])
             if len(align(other.columns, query, task, path=path)):
                 matching[family.first_path] = path
                 group.append((other, matching[:-1]))
@@ -139,7 +144,7 @@ def main() -> None:
     args = parser.parse_args()
     tuning = Tuning(args.data, args.cache)
     encoder, model, left_out = (
-        tuning.trainer.encoder,
+        tuning.trainer.learner.embedder.encoder,
         tuning.trainer.weights.model,
         {*tuning.set_aside, *tuning.paper_proteins},
     )
@@ -159,7 +164,8 @@ def main() -> None:
                 yield np.rint((rows - start.mean) / start.scale * STEP).clip(-127, 127).astype(np.int8)
 
         setting = f"{model.checksum} {replace(start, weights=0 * abs(start.weights)).checksum}"
-        states = embed_groups(embed, [[each.sequence for each in crops] for crops in groups], setting, args.cache)
+        rows = stored(embed, [each.sequence for crops in groups for each in crops], args.cache, setting, native.BUILD)
+        states = ([*islice(rows, len(crops))] for crops in groups)
         families = list(workers.map(lambda pair: lined_up(*pair, start), zip(groups, states, strict=True)))
     learned = learn([family for family in families if len(family.columns) >= WIDTH], start, args.steps)
     args.out.write_bytes(background.make_background(hidden, learned).to_bytes(model))

@@ -5,17 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from cavscan.alignment import Features, Hits
 from cavscan.core import Protein, Region
 from cavscan.dictionary import Dictionary
 from cavscan.embed.projection import sharpen
+from cavscan.methods.profile.finder import Shelf
+from cavscan.methods.profile.fitting import Crop, features_by_crop
 from cavscan.read.annotations import read_regions
 from cavscan.read.fasta import read_proteins
 from cavscan.read.recipe import read_recipe
-from cavscan.search.profile import Shelf
+from cavscan.records import Features, Hits
 from cavscan.system.parallel import Workers
-from cavscan.training import Fit, Trainer
-from cavscan.training.profile import Crop, features_by_crop
+from cavscan.train import Fit, Trainer
 
 HERE = Path(__file__).parent
 

@@ -1,27 +1,12 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from made_columns import from_signs
 
-from cavscan import native
-from cavscan.align.prefilter import CpuPrefilter
-from cavscan.alignment import (
-    FEATURES,
-    LETTER_BITS,
-    SEARCHING,
-    TASK,
-    Query,
-    align,
-    column_scores,
-    to_columns,
-    to_features,
-    to_letters,
-)
+from cavscan.align.prefilter import LINK_COST, SHIFT_COST, CpuPrefilter, pool_residues
 from cavscan.embed.projection import sharpen
-from cavscan.training.columns import line_up
+from cavscan.methods.profile.lineup import line_up
+from cavscan.native.alignment import SCANNING, Target, Tasks, align, column_scores
+from cavscan.records import FEATURES, LETTER_BITS, to_columns, to_features, to_letters
 
 
 def noise(count, seed):
@@ -29,13 +14,13 @@ def noise(count, seed):
 
 
 def search(columns, vectors, sequence="", least=30):
-    task = np.array([(0, 0, len(columns), 0, len(vectors), 50, least)], TASK)
-    return np.sort(align(columns, Query(to_features(vectors), sequence), task), order="start")
+    task = Tasks([(0, 0, len(columns), 0, len(vectors), 50, least)])
+    return np.sort(align(columns, Target(to_features(vectors), sequence), task).rows, order="start")
 
 
 def slowly(scores):
     """The best alignment's score, by the textbook recurrence."""
-    gap, extend, end, end_limit = SEARCHING[3:7].tolist()
+    gap, extend, end, end_limit = SCANNING.gap, SCANNING.extend, SCANNING.end, SCANNING.end_limit
     count, length = scores.shape
     best, inserting, deleting = np.full((3, count + 1, length + 1), -np.inf)
     top = -np.inf
@@ -56,7 +41,7 @@ def test_the_kernel_finds_the_best_alignment(seed):
     copy = np.insert(motif[random.random(len(motif)) < 0.8], 0, noise(random.integers(1, 35), seed + 50), axis=0)
     copy = np.insert(copy, len(copy) * 3 // 4, noise(random.integers(20), seed + 100), axis=0)
     vectors, columns = copy + noise(len(copy), seed + 150), to_columns(motif)
-    scores = column_scores(columns, Query(to_features(vectors)))
+    scores = column_scores(columns, Target(to_features(vectors)))
     assert scores == pytest.approx((20 * from_signs(columns) @ to_features(vectors).T / 8192 - 4).clip(-3), abs=0.01)
     assert search(columns, vectors, least=-99)["score"].max() == pytest.approx(slowly(scores), abs=0.05)
 
@@ -67,10 +52,10 @@ def test_touching_repeats_are_separate_hits():
     assert hits[["start", "end"]].tolist() == [(7 + 23 * n, 30 + 23 * n) for n in range(5)]
 
 
-def test_a_split_domain_is_one_hit_with_a_hole():
+def test_a_split_domain_is_one_hit_with_a_long_insertion():
     motif = noise(80, 0)
     (hit,) = search(to_columns(motif), np.vstack([noise(5, 1), motif[:40], noise(100, 2), motif[40:]]))
-    assert (hit["start"], hit["end"], hit["matched"], hit["holes"][0].tolist()) == (5, 185, 80, [45, 145])
+    assert (hit["start"], hit["end"], hit["matched"], hit["insertions"][0].tolist()) == (5, 185, 80, [45, 145])
 
 
 def test_letters_are_scored_in_their_columns():
@@ -89,7 +74,7 @@ def test_composition_is_held_against_long_motifs_only(length, bias):
 
 def test_a_task_outside_the_columns_never_reaches_the_kernel():
     with pytest.raises(ValueError, match="outside"):
-        align(to_columns(noise(5, 0)), Query(to_features(noise(9, 1))), np.array([(0, 3, 5, 0, 9, 1, 0)], TASK))
+        align(to_columns(noise(5, 0)), Target(to_features(noise(9, 1))), Tasks([(0, 3, 5, 0, 9, 1, 0)]))
 
 
 def test_the_prefilter_ranks_planted_motifs_first():
@@ -114,7 +99,18 @@ def test_examples_line_up_across_gaps_and_an_odd_insertion_gets_no_columns():
     assert lineup.paths[3].tolist() == [*range(20), *[-1] * 4, *range(20, 30)]
 
 
-@pytest.mark.parametrize("build", [build for build in native.USABLE if build != native.BUILD])
-def test_other_builds_pass_this_file(build):
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", "not other_builds"]
-    subprocess.run(command, env=os.environ | {"CAVSCAN_KERNELS": build}, check=True)
+@pytest.mark.parametrize("seed", range(4))
+def test_chains_of_blocks_are_those_of_the_plain_recurrence(seed):
+    lengths = np.array([8, 61, 16, 33, 120])
+    columns, starts = to_columns(vectors := noise(lengths.sum(), seed)), lengths.cumsum() - lengths
+    features = to_features(np.delete(vectors, np.s_[30 + seed : 35], 0) + noise(lengths.sum() - 5 + seed, 9))
+    blocks, expected = pool_residues(features).astype(float), []
+    for start, length in zip(starts + lengths % 8 // 2, lengths, strict=True):
+        chain, best = np.zeros(len(blocks) + 3), 0
+        for pooled in from_signs(columns)[start : start + length // 8 * 8].reshape(-1, 8, FEATURES).sum(axis=1):
+            before = np.maximum(chain[1:-2], np.maximum(chain[2:-1], chain[:-3]) - SHIFT_COST)
+            chain[3:] = (blocks @ pooled / np.linalg.norm(pooled) - LINK_COST + before).clip(0)
+            best = max(best, chain.max())
+        expected.append(best)
+    assert min(expected) > 50
+    assert CpuPrefilter(columns, starts, starts + lengths).chains([features])[0] == pytest.approx(expected, rel=1e-4)

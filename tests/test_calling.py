@@ -3,15 +3,17 @@ import random
 import numpy as np
 import pytest
 
-from cavscan.alignment import HIT
+from cavscan.bundle import bundle_for
 from cavscan.core import AMINO_ACIDS, Motif, Protein
-from cavscan.dictionary import FACTS
-from cavscan.judge.calling import Caller
-from cavscan.judge.significance import calibration, false_rates, score_for
+from cavscan.embed.models import KNOWN as MODELS
+from cavscan.judge.calling import Caller, Judge
+from cavscan.methods.window.judge import JUDGE as WINDOWS
+from cavscan.records import Hits, MotifStats
 
+BUNDLE = bundle_for(MODELS["35M"], 12)
 PROTEIN = Protein("p", "".join(random.Random(0).choices(AMINO_ACIDS, k=400)))
 MOTIFS = [Motif("a", clan="C"), Motif("b", clan="C"), Motif("c")]
-KNOWN = np.array([(100, 20, 10, 0.55, 1 / 3, 5, 3)] * 3, FACTS)
+KNOWN = MotifStats([(100, 20, 10, 0.55, 1 / 3, 5, 3)] * 3)
 
 
 def hit(motif, start, end, strength=1.0, columns=(0, 100), hole=(0, 0)):
@@ -21,7 +23,7 @@ def hit(motif, start, end, strength=1.0, columns=(0, 100), hole=(0, 0)):
 
 
 def calls(*hits, protein=PROTEIN, **options):
-    return Caller(MOTIFS, KNOWN, True, **options)(protein, np.array(list(hits), HIT))
+    return Caller(MOTIFS, KNOWN, Judge(BUNDLE.null_curve, BUNDLE.regressions), **options)(protein, Hits(list(hits)))
 
 
 def test_one_sister_wins_and_the_loser_is_kept_only_on_request():
@@ -63,13 +65,13 @@ def test_no_score_makes_a_call_in_a_run_of_one_word(word):
 
 
 def test_the_calibrated_curve_passes_through_its_points():
-    facts = KNOWN[:1].copy()
-    facts["location"], facts["spread"] = calibration((10, 0.3), (40, 1e-4))
-    assert false_rates(np.array([10.0, 40.0]), facts) == pytest.approx([0.3, 1e-4], rel=1e-4)
-    assert score_for(1e-4, facts[0]) == pytest.approx(40, rel=1e-4)
+    curve, stats = BUNDLE.null_curve, KNOWN[[0]]
+    stats.location, stats.spread = curve.through((10, 0.3), (40, 1e-4))
+    assert curve.rates(np.array([10.0, 40.0]), stats) == pytest.approx([0.3, 1e-4], rel=1e-4)
+    assert stats.location + stats.spread * curve.spreads(1e-4) == pytest.approx([40], rel=1e-4)
 
 
 @pytest.mark.parametrize(("letters", "called"), [("QNGS", 0), ("QQQQQQQQQQQNGSYAPDE", 0), ("QQQNNGGYYSAP", 1)])
 def test_a_window_of_a_few_letters_is_not_called_but_a_prion_like_one_is(letters, called):
     protein = Protein("p", "".join(random.Random(0).choices(letters, k=100)))
-    assert len(Caller(MOTIFS, KNOWN, profiles=False)(protein, np.array([hit(0, 0, 100)], HIT))) == called
+    assert len(Caller(MOTIFS, KNOWN, WINDOWS)(protein, Hits([hit(0, 0, 100)]))) == called

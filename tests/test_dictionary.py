@@ -28,7 +28,7 @@ def test_a_dictionary_of_format_1_opens_whole_and_finds_its_motif(data, proteins
     """These files are never made again: they stand for those that users hold."""
     dictionary = Dictionary.load(data / name)
     assert list(dictionary.motifs) == [Motif("SH3")]
-    assert dictionary.facts["examples"].tolist() == [8]
+    assert dictionary.stats.examples.tolist() == [8]
     (result,) = Scanner([dictionary], evalue=100).scan([proteins["P06239"]])
     best = max(result.calls, key=lambda call: call.score)
     assert best.start < 80 < 100 < best.end

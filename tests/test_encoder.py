@@ -13,15 +13,18 @@ from cavscan import native
 from cavscan.embed import open_encoder
 from cavscan.embed.esm2 import tokenize
 from cavscan.embed.models import KNOWN, find_weights
-from cavscan.embed.tiles import OVERLAP, TILE, embed_stream, tiles
+from cavscan.embed.tiles import embed_stream
 from cavscan.errors import ModelError, UsageError
 from cavscan.system.parallel import Workers
+from cavscan.system.tiles import OVERLAP, TILE, tiles
 
 EMBED = """
 import sys, numpy
 from cavscan.embed import open_encoder
 from cavscan.embed.models import find_weights
-numpy.save(sys.argv[1], numpy.vstack(open_encoder(find_weights(sys.argv[2]), [3, 6], "cpu").embed(sys.argv[3:])))
+from cavscan.embed.projection import layers_read
+weights = find_weights(sys.argv[2])
+numpy.save(sys.argv[1], numpy.vstack(open_encoder(weights, layers_read(weights.depth), "cpu").embed(sys.argv[3:])))
 """
 
 
@@ -42,8 +45,8 @@ def reference(request, sequences):
     for sequence in sequences:
         with torch.no_grad():
             layers = model(**tokenizer(sequence, return_tensors="pt"), output_hidden_states=True)
-        sixth = layers.last_hidden_state if request.param == "8M" else layers.hidden_states[6]
-        states.append(torch.cat([layers.hidden_states[3], sixth], dim=-1)[0, 1:-1].numpy())
+        earlier = [layers.hidden_states[layer] for layer in {"8M": (2, 4), "35M": (4, 9)}[request.param]]
+        states.append(torch.cat([*earlier, layers.last_hidden_state], dim=-1)[0, 1:-1].numpy())
     return request.param, np.vstack(states)
 
 

@@ -8,18 +8,19 @@ import pytest
 import torch
 from made_columns import from_signs
 
+from cavscan.align import torch_prefilter
 from cavscan.align.prefilter import CpuPrefilter
-from cavscan.alignment import COLUMN, FEATURES, to_features
-from cavscan.embed import choose_device, torch_prefilter
 from cavscan.embed.cpu import CpuEncoder
-from cavscan.embed.device import Device
 from cavscan.embed.esm2 import Checkpoint
 from cavscan.embed.gpu import TorchEncoder
 from cavscan.embed.models import find_weights
 from cavscan.embed.packing import Pack
 from cavscan.embed.projection import Projection
 from cavscan.errors import CavscanError
+from cavscan.native.devices import arithmetic, choose_device
+from cavscan.native.torch_device import Device
 from cavscan.read.fasta import read_proteins
+from cavscan.records import COLUMN, FEATURES, to_features
 
 DEVICE = choose_device("auto")
 LAYERS = (2, 4, 6)
@@ -139,7 +140,7 @@ def test_features_are_those_of_the_compiled_projection(weights, sequences, embed
 
 
 @pytest.mark.parametrize("group", [3, 4096])
-def test_chains_are_those_of_the_compiled_prefilter(encoder, monkeypatch, group):
+def test_chains_are_those_of_the_compiled_prefilter(monkeypatch, group):
     monkeypatch.setattr(torch_prefilter, "MOTIFS", group)
     random = np.random.default_rng(0)
     lengths = np.array([8, 61, 15, 200, 16, 33, 9, 120, 64, 8])
@@ -162,12 +163,11 @@ def test_chains_are_those_of_the_compiled_prefilter(encoder, monkeypatch, group)
     ]
     expected = CpuPrefilter(columns, starts, ends).chains(stretches)
     assert (expected[6] > 100).all()
-    prefilter = encoder.prefilter(columns, starts, ends)
-    assert isinstance(prefilter, torch_prefilter.TorchPrefilter)
+    prefilter = torch_prefilter.TorchPrefilter(columns, starts, ends, device := Device(DEVICE, batch_residues=1000))
     assert_same([prefilter.chains(stretches)], [expected], 0.01)
     assert prefilter.chains([]).shape == (0, 10)
     assert prefilter.chains([copy[:0]]).tolist() == [[0] * 10]
-    assert encoder.prefilter(columns, starts[:0], ends[:0]).chains(stretches).shape == (8, 0)
+    assert torch_prefilter.TorchPrefilter(columns, starts[:0], ends[:0], device).chains(stretches).shape == (8, 0)
 
 
 @pytest.mark.parametrize("error", [CUDA_FULL, RuntimeError("MPS backend out of memory (MPS allocated: 9.06 GB)")])
@@ -222,3 +222,11 @@ def test_threads_do_not_wait_for_each_other_on_the_processor():
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(lambda tile: device.map(work, [tile]), "AC")) == [[1], [1]]
+
+
+def test_the_number_type_is_part_of_the_arithmetic_that_a_resumed_scan_must_share(monkeypatch):
+    named = set()
+    for supported in (True, False):
+        monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda supported=supported, **_: supported)
+        named.add(arithmetic("cuda"))
+    assert len(named) == 2

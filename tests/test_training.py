@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 from cavscan import CavscanError, Dictionary, Example, Motif, Protein, Scanner, Trainer, read_examples, read_proteins
+from cavscan.dictionary.selection import group_examples, representatives
 from cavscan.embed import open_encoder
 from cavscan.embed.cpu import CpuEncoder
 from cavscan.embed.models import find_weights
-from cavscan.judge.significance import DEFAULT_RATE, score_for
+from cavscan.judge.significance import DEFAULT_RATE
+from cavscan.methods.window.finder import window_starts
+from cavscan.methods.window.judge import JUDGE
+from cavscan.methods.window.learner import fit_window, training_windows
 from cavscan.read.fasta import write_proteins
-from cavscan.search.window import window_starts
-from cavscan.training.selection import group_examples, representatives
-from cavscan.training.window import fit_window, training_windows
 
 SH3 = [("P06239", 66, 112), ("P62993", 3, 49), ("P62993", 162, 206)]
 
@@ -129,7 +130,7 @@ def test_a_stopped_training_resumes_without_embedding_again(run, data, tmp_path,
     assert not (tmp_path / "own.cavs").exists()
     before = len(seen)
     assert run(*command).code == 0
-    assert len(seen) - before == 8
+    assert len(seen) - before == 4
     assert (tmp_path / "own.cavs").read_bytes() == own.read_bytes()
 
 
@@ -157,7 +158,7 @@ def test_the_window_method_scores_windows_embedded_alone(data, proteins, tmp_pat
     examples = read_examples(data / "sh3-proteins.faa", data / "sh3.bed")
     Trainer("8M", method="window", device="cpu").train(examples).save(tmp_path / "d")
     dictionary, lck = Dictionary.load(tmp_path / "d"), proteins["P06239"]
-    size, (row,) = int(dictionary.facts["length"][0]), dictionary.vectors
+    size, (row,) = int(dictionary.stats.length[0]), dictionary.vectors
     assert size == int(np.median([len(example.segment) for example in examples])) + 10
 
     scanner = Scanner([dictionary], device="cpu", evalue=100, track_motifs=[examples[0].motif.id])
@@ -182,9 +183,7 @@ def test_a_window_motif_is_calibrated_above_its_reversed_examples(data):
 
     def threshold_and_decoy():
         row, (location, spread) = fit_window(examples, means)
-        return score_for(DEFAULT_RATE, {"location": location, "spread": spread}), means[place] @ row[0, :-1] + row[
-            0, -1
-        ]
+        return location + spread * JUDGE.null_curve.spreads(DEFAULT_RATE), means[place] @ row[0, :-1] + row[0, -1]
 
     place = windows.index(windows[0][::-1])
     threshold, _ = threshold_and_decoy()

@@ -6,13 +6,11 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan import native
-from cavscan.alignment import FEATURE_LENGTH, FEATURES, Columns, Features, Query, to_features, work_space
-from cavscan.native import Floats
+from cavscan.native.alignment import BLOCK, ColumnBlocks, Target
+from cavscan.records import FEATURE_LENGTH, FEATURES, Columns, Features, Floats, to_features
 
-BLOCK = 8
-TOLL = 0.2 * FEATURE_LENGTH  # a pair of blocks adds to a chain if its cosine is above 0.2
-SLIP = 0.05 * FEATURE_LENGTH
+LINK_COST = 0.2 * FEATURE_LENGTH  # a pair of blocks adds to a chain if its cosine is above 0.2
+SHIFT_COST = 0.05 * FEATURE_LENGTH  # for a step of half a block more or less, as over a gap
 
 
 def pool_residues(features: Features) -> Features:
@@ -40,17 +38,7 @@ class CpuPrefilter:
     """For motifs of BLOCK columns or more, which lie from `starts` to `ends` in `columns`."""
 
     def __init__(self, columns: Columns, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> None:
-        firsts, owners = block_starts(starts, ends)
-        self._count = len(starts)
-        padding = (0, -len(firsts) % 8)
-        self._owners = np.pad(owners, padding, constant_values=self._count)
-        self._matrix = native.Matrix(len(self._owners), FEATURES)
-        native.call("pool_columns", self._matrix, columns, np.pad(firsts, padding))
+        self._blocks = ColumnBlocks(columns, *block_starts(starts, ends), len(starts))
 
     def chains(self, stretches: Sequence[Features]) -> Floats:
-        best = np.zeros((len(stretches), self._count + 1), np.float32)
-        for row, features in zip(best, stretches, strict=True):
-            query = Query(pool_residues(features))
-            arguments = query.words, query.length, TOLL, SLIP, work_space(10 * (query.padded + native.PANEL))
-            native.call("chain_blocks", self._matrix, self._owners, *arguments, row)
-        return best[:, :-1]
+        return np.array([self._blocks.chains(Target(pool_residues(each)), LINK_COST, SHIFT_COST) for each in stretches])

@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import name_of_file
     from cavscan.embed.models import DEFAULT_MODEL
     from cavscan.read.recipe import read_recipe
-    from cavscan.training import Trainer
+    from cavscan.train import Trainer
 
     recipe = read_recipe(args.recipe, {name: abspath(path) for name, path in args.set})
     model = args.model or recipe.model or DEFAULT_MODEL
@@ -51,5 +51,5 @@ def run(args: argparse.Namespace) -> None:
         selection = trainer.select(examples)
         dictionary = training.train_with_bar(trainer, selection, recipe.name or name_of_file(args.out), recipe.version)
         dictionary.save(args.out)
-    count = dictionary.facts["examples"].sum()
+    count = dictionary.stats.examples.sum()
     log.info("wrote %s motifs, from %s examples, to %s", f"{len(dictionary.motifs):,}", f"{count:,}", args.out)

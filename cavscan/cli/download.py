@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.download import install_dictionary, install_weights
+    from cavscan.dictionary.download import install_dictionary, install_weights
     from cavscan.embed.models import DEFAULT_MODEL, find_weights
     from cavscan.system.files import file_checksum
 

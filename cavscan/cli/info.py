@@ -21,8 +21,9 @@ def run(args: argparse.Namespace) -> None:
     if args.list or args.search is not None:
         words = (args.search or "").casefold().split()
         rows = [
-            asdict(motif) | {"length": int(facts["length"]), "examples": int(facts["examples"])}
-            for motif, facts in zip(dictionary.motifs, dictionary.facts, strict=True)
+            asdict(motif)
+            | {"length": int(dictionary.stats.length[number]), "examples": int(dictionary.stats.examples[number])}
+            for number, motif in enumerate(dictionary.motifs)
             if all(word in f"{motif.id} {motif.name} {motif.description} {motif.clan}".casefold() for word in words)
         ]
         if args.json:
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
         "method": dictionary.method,
         "motifs": len(dictionary.motifs),
         "clans": len({motif.clan for motif in dictionary.motifs} - {""}),
-        "examples": int(dictionary.facts["examples"].sum()),
+        "examples": int(dictionary.stats.examples.sum()),
         "model": dictionary.model,
         "layer": dictionary.layer,
         "model_revision": dictionary.weights.revision,

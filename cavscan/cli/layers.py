@@ -5,8 +5,6 @@ import argparse
 from cavscan.cli import options, training
 from cavscan.errors import UsageError
 
-EXAMPLES = 20  # of one motif
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     training.add_examples(parser)
@@ -20,14 +18,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.core import Region
-    from cavscan.embed import open_encoder
+    from cavscan.dictionary.selection import group_examples
     from cavscan.embed.models import DEFAULT_MODEL, find_weights, model_files
+    from cavscan.methods.sweep import sweep
     from cavscan.read.fasta import read_proteins
     from cavscan.report.canvas import figure_format
     from cavscan.report.layers import plot_layers
     from cavscan.system.files import check_outputs
-    from cavscan.training.layers import sweep
-    from cavscan.training.selection import group_examples, representatives
 
     check_outputs([args.plot], [args.fasta, args.annotations, args.query, *model_files(args.model)])
     if args.plot:
@@ -40,10 +37,7 @@ def run(args: argparse.Namespace) -> None:
         if not (queries := [each for each in read_proteins(args.query) if each.sequence]):
             raise UsageError(f"{args.query} holds no protein")
         protein = queries[0]
-    weights = find_weights(args.model or DEFAULT_MODEL)
-    encoder = open_encoder(weights, range(1, weights.depth + 1), args.device)
-    chosen = {each: representatives(found, EXAMPLES) for each, found in groups.items()}
-    swept = sweep(encoder, weights.depth, chosen, (motif, protein), args.threads)
+    swept = sweep(find_weights(args.model or DEFAULT_MODEL), groups, (motif, protein), args.threads, args.device)
     print("layer\theld_out_accuracy")
     for layer, accuracy in swept.accuracy.items():
         print(f"{layer}\t{accuracy:.3f}")

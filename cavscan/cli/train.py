@@ -10,8 +10,9 @@ from cavscan.cli import options, training
 
 if TYPE_CHECKING:
     from cavscan.dictionary import Dictionary
-    from cavscan.training import Selection
-    from cavscan.training.assessment import Assessment
+    from cavscan.dictionary.selection import Selection
+    from cavscan.judge.calling import Judge
+    from cavscan.methods.interface import Assessment
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _assessed(assessment: "Assessment") -> Iterator[str]:
-    from cavscan.training.assessment import FEWEST_GROUPS, FOLDS
+    from cavscan.dictionary.selection import FEWEST_GROUPS
+    from cavscan.methods.profile.assessment import FOLDS
 
     if assessment.found is None:
         yield f"Held-out recall: not measured; it needs {FEWEST_GROUPS} examples that are not near duplicates"
@@ -49,35 +51,39 @@ def _assessed(assessment: "Assessment") -> Iterator[str]:
 
 
 def _described(
-    dictionary: "Dictionary", selection: "Selection", given: Mapping[str, int], assessments: Sequence["Assessment"]
+    dictionary: "Dictionary",
+    selection: "Selection",
+    given: Mapping[str, int],
+    assessments: Sequence["Assessment"],
+    judge: "Judge",
 ) -> Iterator[str]:
-    from cavscan.judge.probability import DEFAULT_PROBABILITY, has_probability
-    from cavscan.judge.significance import STANDARD_LENGTH, default_rate, score_for
+    from cavscan.judge.probability import DEFAULT_PROBABILITY
+    from cavscan.judge.significance import STANDARD_LENGTH, default_rate
 
-    alone = ~has_probability(dictionary.facts, dictionary.method == "profile")
-    for number, (motif, facts) in enumerate(zip(dictionary.motifs, dictionary.facts, strict=True)):
+    alone = ~judge.fitted(stats := dictionary.stats)
+    for number, motif in enumerate(dictionary.motifs):
         distinct = len(selection[number].distinct)
-        yield f"{motif.id}: a motif of {facts['length']} residues"
-        yield f"  Examples: {given[motif.id]} given, {distinct} distinct, {facts['examples']} trained on"
+        yield f"{motif.id}: a motif of {stats.length[number]} residues"
+        yield f"  Examples: {given[motif.id]} given, {distinct} distinct, {stats.examples[number]} trained on"
         if assessments:
             yield from (f"  {line}" for line in _assessed(assessments[number]))
         rate = default_rate(len(dictionary.motifs), alone[number])
+        score = stats.location[number] + stats.spread[number] * judge.null_curve.spreads(rate)
         also = "" if alone[number] else f" and probability {DEFAULT_PROBABILITY}"
         yield (
-            f"  Threshold: score {max(0, score_for(rate, facts)):.1f}{also}; estimated false-call rate by chance "
+            f"  Threshold: score {max(0, score):.1f}{also}; estimated false-call rate by chance "
             f"at most 1 in {1 / rate:,.0f} proteins of {STANDARD_LENGTH} residues"
         )
-    if dictionary.method == "window":
+    if not dictionary.projection:
         yield "The window method's thresholds rest on 100 windows. If a scan misses your examples, raise --evalue."
     if not assessments:
         yield f"Held-out recall is measured only for the profile method, and up to {ASSESSED} motifs."
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.dictionary import Dictionary, name_of_file
+    from cavscan.dictionary import name_of_file
     from cavscan.embed.models import DEFAULT_MODEL
-    from cavscan.training import Trainer
-    from cavscan.training.assessment import assess
+    from cavscan.train import Trainer
 
     model = args.model or DEFAULT_MODEL
     training.check_output(args, model, [args.fasta, args.annotations, args.negatives], prints=True)
@@ -103,9 +109,8 @@ def run(args: argparse.Namespace) -> None:
         log.info("wrote %s", args.out)
         if args.quiet:
             return
-        assessed = args.method == "profile" and len(selection) <= ASSESSED
-        assessments = list(assess(trainer, dictionary, selection, Dictionary.load())) if assessed else []
-    print(*_described(dictionary, selection, given, assessments), sep="\n", flush=True)
+        assessments = trainer.learner.assess(dictionary, selection) if len(selection) <= ASSESSED else []
+    print(*_described(dictionary, selection, given, assessments, trainer.learner.judge), sep="\n", flush=True)
     if failed := [each.motif.id for each in assessments if each.found is not None and 2 * each.found < each.trained]:
         hint = "" if args.annotations else "; if they are whole proteins, mark the motif in them with --annotations"
         log.warning("the examples of %s hardly find one another, so a scan will miss much%s", ", ".join(failed), hint)

@@ -1,11 +1,9 @@
 """What `train`, `build` and `layers` share."""
 
 import argparse
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from cavscan.cli import options
@@ -14,7 +12,8 @@ from cavscan.core import Example
 
 if TYPE_CHECKING:
     from cavscan.dictionary import Dictionary
-    from cavscan.training import Selection, Trainer
+    from cavscan.dictionary.selection import Selection
+    from cavscan.train import Trainer
 
 MODEL_HELP = "8M, 35M (the default), 150M, 650M, ESMC-300M, ESMC-600M, a hub id or a folder"
 
@@ -73,29 +72,10 @@ def negatives_of(path: str | None) -> list[str]:
     return found
 
 
-@contextmanager
-def cache_folder(args: argparse.Namespace) -> Iterator[Path]:
-    """The default folder outlives only a run that did not finish, for the next to resume from."""
-    from cavscan.system.files import is_stream
+def cache_folder(args: argparse.Namespace) -> AbstractContextManager[Path]:
+    from cavscan.embed.store import folder_beside
 
-    if args.cache:
-        args.cache.mkdir(parents=True, exist_ok=True)
-        yield args.cache
-        return
-    folder = Path(args.out).absolute().with_name(f".{Path(args.out).name[:100]}.embeddings")
-    if not is_stream(args.out):
-        with suppress(OSError):  # a job may be allowed to write its output and nothing beside it
-            folder.mkdir(exist_ok=True)
-    if not folder.is_dir():
-        with TemporaryDirectory(prefix="cavscan-") as temporary:
-            yield Path(temporary)
-        return
-    try:
-        yield folder
-        shutil.rmtree(folder, ignore_errors=True)
-    finally:
-        with suppress(OSError):
-            folder.rmdir()
+    return nullcontext(args.cache) if args.cache else folder_beside(args.out)
 
 
 def train_with_bar(trainer: "Trainer", selection: "Selection", name: str, version: str = "1") -> "Dictionary":

@@ -11,34 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import Motif
+from cavscan.embed.embedder import FeatureSpace
 from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection
 from cavscan.errors import DictionaryError, UsageError
+from cavscan.records import MotifStats
 from cavscan.system.files import PathLike
 
 DEFAULT_DICTIONARY = Path(__file__).parent.parent / "data" / "pfam.cavs"
 DEFAULT_NAME = "pfam"
 
-Method = Literal["profile", "window"]
-
-FACTS = np.dtype(
-    [
-        ("length", "i4"),  # residues in a typical instance: the columns of a profile, or the length of a window
-        ("examples", "i4"),  # distinct examples trained on
-        ("diversity", "f4"),  # how many unlike examples those amount to
-        ("likeness", "f4"),  # the mean cosine of an example with the CAVs of the others
-        ("share", "f4"),  # its share of all examples given to the training, which tells how common it is
-        ("location", "f4"),  # of its scores on the background; see significance.py
-        ("spread", "f4"),
-    ]
-)
+MethodName = Literal["profile", "window"]
 
 
 @dataclass(frozen=True, eq=False)
 class Dictionary:
     """`vectors` holds each motif's rows in turn.
 
-    For the profile method a row is an alignment.COLUMN. For the window method a motif has one row: the CAV, divided
+    For the profile method a row is an records.COLUMN. For the window method a motif has one row: the CAV, divided
     by the scale of each feature, and then the offset that centres the features.
     """
 
@@ -46,9 +36,9 @@ class Dictionary:
     version: str
     weights: ModelId
     layer: int
-    method: Method
+    method: MethodName
     motifs: Sequence[Motif] = field(repr=False)
-    facts: NDArray[Any] = field(repr=False)
+    stats: MotifStats = field(repr=False)
     vectors: NDArray[Any] = field(repr=False)
     projection: Projection | None = field(default=None, repr=False)
     checksum: str = ""
@@ -59,9 +49,15 @@ class Dictionary:
         return self.weights.id
 
     @property
+    def space(self) -> FeatureSpace:
+        if self.projection:
+            return FeatureSpace(self.weights, self.projection.layers, (self.projection,))
+        return FeatureSpace(self.weights, (self.layer,))
+
+    @property
     def bounds(self) -> NDArray[np.int64]:
         """Motif m has rows bounds[m] to bounds[m + 1]."""
-        rows = self.facts["length"] if self.method == "profile" else np.ones(len(self.motifs), np.int64)
+        rows = self.stats.length if self.projection else np.ones(len(self.motifs), np.int64)
         return np.concatenate([[0], np.cumsum(rows, dtype=np.int64)])
 
     @staticmethod
@@ -84,7 +80,7 @@ class Dictionary:
         return replace(
             self,
             motifs=[self.motifs[index] for index in kept],
-            facts=self.facts[kept],
+            stats=self.stats[kept],
             vectors=np.concatenate([self.vectors[bounds[index] : bounds[index + 1]] for index in kept]),
             checksum="",
         )
@@ -145,7 +141,7 @@ def merge(dictionaries: Sequence[Dictionary], name: str, version: str = "1") -> 
         name=name,
         version=version,
         motifs=[motif for each in dictionaries for motif in each.motifs],
-        facts=np.concatenate([each.facts for each in dictionaries]),
+        stats=MotifStats.join(each.stats for each in dictionaries),
         vectors=np.concatenate([each.vectors for each in dictionaries]),
         checksum="",
     )

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from cavscan.alignment import COLUMN, MAX_COLUMNS
 from cavscan.core import Motif
-from cavscan.dictionary import FACTS, Dictionary
+from cavscan.dictionary import Dictionary
 from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection, layers_read
 from cavscan.errors import DictionaryError
+from cavscan.records import COLUMN, MAX_COLUMNS, MotifStats
 from cavscan.system.files import PathLike, is_stream, replacing
 
 FORMAT = 1
@@ -26,6 +26,7 @@ MAX_BYTES = 1 << 30
 
 Tensors = Mapping[str, NDArray[Any]]
 _MALFORMED = SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError, FloatingPointError
+_STATS = MotifStats.DTYPE.names or ()
 _ID = re.compile(r"[^\s|]+")
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -52,7 +53,7 @@ def write(dictionary: Dictionary, path: PathLike) -> None:
         "method": dictionary.method,
         "motifs": [list(map(_text, astuple(motif))) for motif in dictionary.motifs],
     }
-    tensors = {f"motifs.{name}": dictionary.facts[name] for name in FACTS.names or ()}
+    tensors = {f"motifs.{name}": dictionary.stats.rows[name] for name in _STATS}
     if dictionary.projection:
         tensors |= dictionary.projection.tensors()
         tensors["columns"] = dictionary.vectors.view(np.uint8).reshape(-1, COLUMN.itemsize)
@@ -111,21 +112,21 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors, checksum: str) -> Dic
     _require(type(header["layer"]) is int and header["layer"] > 0 and model.checksum, "its model is not stated")
     _require(all(t.dtype.kind in "iu" or np.isfinite(t).all() for t in tensors.values()), "a number is not finite")
 
-    facts = np.empty(len(motifs), FACTS)
-    for name in FACTS.names or ():
-        np.copyto(facts[name], tensors[f"motifs.{name}"].reshape(len(motifs)), casting="safe")
+    stats = MotifStats.zeros(len(motifs))
+    for name in _STATS:
+        np.copyto(stats.rows[name], tensors[f"motifs.{name}"].reshape(len(motifs)), casting="safe")
     _require(
-        all((facts[name] > 0).all() for name in FACTS.names or () if name not in ("location", "likeness")),
+        all((stats.rows[name] > 0).all() for name in _STATS if name not in ("location", "likeness")),
         "a count is 0",
     )
-    _require(facts["length"].max() <= MAX_COLUMNS, f"a motif is over the limit of {MAX_COLUMNS:,} columns")
+    _require(stats.length.max() <= MAX_COLUMNS, f"a motif is over the limit of {MAX_COLUMNS:,} columns")
 
     projection = None
     if header["method"] == "profile":
         projection = Projection.from_tensors(tensors)
         _require(projection.layers == layers_read(header["layer"]), "its projection is for other layers")
         _require((projection.scale > 0).all(), "a scale is 0")
-        vectors = tensors["columns"].view(COLUMN).reshape(facts["length"].sum())
+        vectors = tensors["columns"].view(COLUMN).reshape(stats.length.sum())
     else:
         _require(header["method"] == "window", "its method is unknown")
         vectors = tensors["windows"].astype(np.float32, casting="same_kind")
@@ -138,7 +139,7 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors, checksum: str) -> Dic
         header["layer"],
         header["method"],
         motifs,
-        facts,
+        stats,
         vectors,
         projection,
         checksum,

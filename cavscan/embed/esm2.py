@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from cavscan.alignment import to_letters
 from cavscan.embed.models import Weights
 from cavscan.errors import ModelError
-from cavscan.native import Floats
+from cavscan.native.transformer import Pair
+from cavscan.records import Floats, to_letters
 
 START, PADDING, END = 0, 1, 2
 _FIRST_LETTER = 4  # the amino acids follow in order, and then X; in ESM-C too
@@ -20,9 +20,6 @@ MAX_TOKENS = 1024
 def tokenize(sequence: str) -> NDArray[np.int64]:
     """One token a residue between START and END. Anything but the twenty amino acids is X."""
     return np.concatenate([[START], to_letters(sequence) + _FIRST_LETTER, [END]], dtype=np.int64)
-
-
-Pair = tuple[Floats, Floats]
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ import torch
 from safetensors import SafetensorError
 from torch import Tensor
 
-from cavscan.embed.device import Device
 from cavscan.embed.esm2 import MAX_TOKENS
 from cavscan.embed.models import Weights
 from cavscan.embed.packing import Pack
 from cavscan.errors import ModelError
+from cavscan.native.torch_device import Device
 
 
 def _load(weights: Weights) -> Any:

@@ -4,23 +4,18 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 from weakref import WeakKeyDictionary
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import linear, normalize
 
-from cavscan.align.prefilter import CpuPrefilter, Prefilter
-from cavscan.alignment import FEATURE_LENGTH, Columns, Features
-from cavscan.embed.device import Device
 from cavscan.embed.esm2 import Checkpoint
 from cavscan.embed.esmc import Esmc
 from cavscan.embed.models import Weights
 from cavscan.embed.packing import Pack
 from cavscan.embed.projection import Projection
 from cavscan.embed.torch_esm2 import Esm2
-from cavscan.embed.torch_prefilter import TorchPrefilter
-from cavscan.native import Floats
+from cavscan.native.torch_device import Device
+from cavscan.records import FEATURE_LENGTH, Features, Floats
 
 
 class _Model(Protocol):
@@ -68,11 +63,6 @@ class TorchEncoder:
             return pack.unpack(torch.cat([self._project(each, hidden) for each in projections], 1))
 
         return self._device.map(work, sequences)
-
-    def prefilter(self, columns: Columns, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> Prefilter:
-        if self._device.is_shared:
-            return TorchPrefilter(columns, starts, ends, self._device)
-        return CpuPrefilter(columns, starts, ends)
 
     def _run(self, sequences: Sequence[str]) -> tuple[Pack, Tensor]:
         pack = Pack(sequences, self._model.rotary, self._device)

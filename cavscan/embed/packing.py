@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
-from cavscan.embed.device import Device
 from cavscan.embed.esm2 import MAX_TOKENS, tokenize
+from cavscan.native.torch_device import Device
 
 SIMILAR = 0.85  # a sequence shares a call of attention with a longer one if it has this much of its length
 

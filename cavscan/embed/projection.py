@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.alignment import FEATURES, Features, to_features
-from cavscan.native import Floats, Matrix
+from cavscan.native.transformer import Matrix
+from cavscan.records import FEATURES, Features, Floats, to_features
 
 NEIGHBOURS = 15  # on each side
 SHARED = 0.9
@@ -63,7 +63,7 @@ class Projection:
 
     @cached_property
     def _matrix(self) -> Matrix:
-        return Matrix.of(self.weights, np.zeros(FEATURES))
+        return Matrix.of(np.ascontiguousarray(self.weights, np.float32))
 
     def apply(self, hidden: Floats) -> Features:
         return to_features(self._matrix.apply((hidden - self.mean) / self.scale))

@@ -1,8 +1,7 @@
 """Embedding sequences of any length in overlapping tiles."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -10,35 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.system.parallel import Workers, batched
-
-TILE = 638  # with its two end tokens, a whole number of panels; attention's cost a residue grows with it
-OVERLAP = 64
+from cavscan.system.tiles import Tile, tiles
 
 
 class _Piece(NamedTuple):
     text: str
     kept: slice
     last: bool
-
-
-class Tile(NamedTuple):
-    """The model sees `start` to `end`, and speaks for `kept`, which counts from `start`."""
-
-    start: int
-    end: int
-    kept: slice
-
-
-def tiles(length: int, size: int = TILE) -> list[Tile]:
-    """The fewest equal tiles. Neighbours hand over in the middle of their overlap."""
-    count = max(1, math.ceil((length - OVERLAP) / (size - OVERLAP)))
-    margin = OVERLAP // 2
-    joins = [0, *(margin + (length - OVERLAP) * n // count for n in range(1, count)), length]
-    found = []
-    for first, last in pairwise(joins):
-        start = max(0, first - margin)
-        found.append(Tile(start, min(length, last + margin), slice(first - start, last - start)))
-    return found
 
 
 def _copy_distance(text: str, word: int, share: float) -> int:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from torch import Tensor
 from torch.nn.functional import gelu, layer_norm, linear
 
-from cavscan.embed.device import Device
 from cavscan.embed.esm2 import Checkpoint
 from cavscan.embed.packing import Pack
+from cavscan.native.torch_device import Device
 
 
 class Esm2:

@@ -1,9 +1,14 @@
-"""The compiled kernels, in the best build that this processor runs. They release the interpreter's lock."""
+"""The compiled kernels, in the best build that this processor runs. They release the interpreter's lock.
+
+C trusts its arguments, so each binding of this package passes them through `array`, `real` and `call`, which check.
+"""
 
 import ctypes
 import importlib.util
 import math
+import operator
 import os
+import threading
 from typing import Any
 
 import numpy as np
@@ -11,7 +16,6 @@ from numpy.typing import DTypeLike, NDArray
 
 from cavscan.errors import UsageError
 
-Floats = NDArray[np.float32]
 BUILDS = ("portable", "avx2", "vnni")
 
 
@@ -25,31 +29,44 @@ def _open(build: str) -> ctypes.CDLL:
     return ctypes.CDLL(spec.origin)
 
 
-USABLE = BUILDS[: _open("portable").processor_level() + 1]
+USABLE = tuple(build for bit, build in enumerate(BUILDS) if _open("portable").usable_builds() >> bit & 1)
 BUILD = os.environ.get("CAVSCAN_KERNELS") or USABLE[-1]
 if BUILD not in USABLE:
     raise UsageError(f"CAVSCAN_KERNELS is {BUILD}, but this processor runs only: {', '.join(USABLE)}")
 _library = _open(BUILD)
+_thread = threading.local()
 PANEL: int = _library.panel_size()
+OPERAND = np.int8 if _library.has_integer_products() else np.float32  # what products are made of
 
 
-def call(name: str, *arguments: int | float | NDArray[Any] | ctypes.Structure | None) -> int:
-    """Run a kernel. Arrays and structures go by address, integers as long, and other numbers as float."""
+def array(values: NDArray[Any], dtype: DTypeLike, size: int = 0) -> ctypes.c_void_p:
+    """The address of at least `size` contiguous values of exactly this type. It keeps them alive."""
+    if not isinstance(values, np.ndarray) or values.dtype != dtype:
+        raise TypeError(f"a kernel needs an array of {np.dtype(dtype)}, not {getattr(values, 'dtype', type(values))}")
+    if not (values.flags.c_contiguous and values.flags.aligned):
+        raise ValueError("a kernel needs a contiguous, aligned array")
+    if values.size < size:
+        raise ValueError(f"a kernel needs {size} values, not {values.size}")
+    return values.ctypes.data_as(ctypes.c_void_p)
+
+
+def real(value: float) -> ctypes.c_float:
+    if not isinstance(value, float):
+        raise TypeError(f"a kernel needs a float, not {value!r}")
+    return ctypes.c_float(value)
+
+
+def call(name: str, *arguments: int | ctypes.c_void_p | ctypes.c_float | ctypes.Structure | None) -> int:
+    """Run a kernel. Structures go by address, and integers as long."""
     function = getattr(_library, name)
     function.restype = ctypes.c_long
     return int(function(*map(_convert, arguments)))
 
 
-def _convert(argument: int | float | NDArray[Any] | ctypes.Structure | None) -> object:
-    if isinstance(argument, np.ndarray):
-        if not argument.flags.c_contiguous:
-            raise ValueError("kernels take contiguous arrays")
-        return ctypes.c_void_p(argument.ctypes.data)
-    if isinstance(argument, ctypes.Structure):
-        return ctypes.byref(argument)
-    if argument is None:
-        return None
-    return ctypes.c_float(argument) if isinstance(argument, float) else ctypes.c_long(argument)
+def _convert(argument: Any) -> object:
+    if isinstance(argument, ctypes.c_void_p | ctypes.c_float | None):
+        return argument
+    return ctypes.byref(argument) if isinstance(argument, ctypes.Structure) else ctypes.c_long(operator.index(argument))
 
 
 def aligned(*shape: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
@@ -60,42 +77,8 @@ def aligned(*shape: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     return raw[offset : offset + size].view(dtype).reshape(shape)
 
 
-def to_panels(rows: Floats) -> Floats:
-    """[residue, feature] as [panel, feature, lane], padded with zeros."""
-    padded = np.pad(rows, ((0, -len(rows) % PANEL), (0, 0)))
-    panels = aligned(len(padded) // PANEL, rows.shape[1], PANEL)
-    panels[...] = padded.reshape(-1, PANEL, rows.shape[1]).transpose(0, 2, 1)
-    return panels
-
-
-class Matrix(ctypes.Structure):
-    """Rows of weights, laid out for the kernels: 8-bit integers in the vnni build, float32 in the others."""
-
-    _fields_ = (
-        ("rows", ctypes.c_long),
-        ("width", ctypes.c_long),
-        *((name, ctypes.c_void_p) for name in ("words", "start", "scale", "bias")),
-    )
-
-    def __init__(self, rows: int, width: int) -> None:
-        if rows % 8 or width % 32:
-            raise ValueError(f"kernels cannot multiply by {rows} rows of {width}")
-        self.words_array = aligned(rows, width, dtype=np.int8 if BUILD == "vnni" else np.float32)
-        self.extras = np.zeros((3, rows), np.float32)  # start, scale and bias
-        super().__init__(rows, width, self.words_array.ctypes.data, *(row.ctypes.data for row in self.extras))
-
-    @classmethod
-    def of(cls, weights: NDArray[Any], bias: NDArray[Any]) -> "Matrix":
-        matrix = cls(*weights.shape)
-        matrix.extras[2] = bias
-        call("pack_matrix", matrix, np.ascontiguousarray(weights, np.float32), aligned(matrix.width, PANEL))
-        return matrix
-
-    def apply(self, x: Floats) -> Floats:
-        """x @ weights.T + bias."""
-        if x.shape[1] != self.width:
-            raise ValueError(f"{x.shape[1]} features cannot meet weights for {self.width}")
-        out = np.empty((len(x), self.rows), np.float32)
-        work = aligned(self.rows + self.width, PANEL)
-        call("apply_matrix", self, np.ascontiguousarray(x, np.float32), len(x), out, work)
-        return out
+def work_space(words: int) -> ctypes.c_void_p:
+    """This thread's scratch memory, of at least so many words of 32 bits."""
+    if not hasattr(_thread, "work") or len(_thread.work) < words:
+        _thread.work = aligned(words)
+    return array(_thread.work, np.float32)

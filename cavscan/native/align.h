@@ -5,11 +5,11 @@
 #define UNIT 256 /* integer steps in one point of score */
 #define NEVER (-(1 << 29))
 
-#define HOLES 3
-#define SHORTEST_HOLE 20
+#define INSERTIONS 3
+#define LONG_INSERTION 20
 #define FEWEST_BIASED 15 /* columns; in fewer, the composition is the motif, and no bias to be taken off */
 
-/* alignment.py describes these fields. */
+/* records.py describes these fields. */
 typedef struct {
     uint8_t signs[FEATURES / 8];
     uint64_t letters;
@@ -20,7 +20,7 @@ typedef struct {
 } Costs;
 
 typedef struct {
-    int32_t motif, start, end, first_column, end_column, matched, holes[HOLES][2];
+    int32_t motif, start, end, first_column, end_column, matched, insertions[INSERTIONS][2];
     float score, letter_score, bias;
 } Hit;
 
@@ -34,28 +34,30 @@ typedef struct {
 void pack_features(const int8_t *features, long count, int32_t *words) {
     FOR(i, ROUND_UP(count, PANEL)) FOR(k, FEATURE_WORDS) {
         int32_t *word = words + ((i / PANEL) * FEATURE_WORDS + k) * PANEL + i % PANEL;
-        if (INTEGER) *word = (i < count ? ((const int32_t *)features)[i * FEATURE_WORDS + k] : 0) ^ 0x80808080;
-        else *(float *)word = i < count ? features[i * FEATURES + k] : 0;
+#if INTEGER
+        *word = (i < count ? ((const int32_t *)features)[i * FEATURE_WORDS + k] : 0) ^ 0x01010101u * OFFSET;
+#else
+        *(float *)word = i < count ? features[i * FEATURES + k] : 0;
+#endif
     }
 }
 
 /* A column's signs as words. Returns the sum that `multiply` starts from. */
 INLINE int32_t expand(int32_t *words, const uint8_t *signs) {
-    int32_t ones = 0;
 #if INTEGER
-    FOR(k, FEATURES / 64) {
-        uint64_t mask;
-        memcpy(&mask, signs + 8 * k, 8);
-        _mm512_storeu_si512(words + 16 * k, _mm512_mask_blend_epi8(mask, _mm512_set1_epi8(-1), _mm512_set1_epi8(1)));
-        ones += __builtin_popcountll(mask);
-    }
+    uint64_t masks[FEATURES / 64];
+    int32_t ones = 0;
+    memcpy(masks, signs, sizeof masks);
+    expand_signs(words, masks);
+    FOR(k, FEATURES / 64) ones += __builtin_popcountll(masks[k]);
+    return -OFFSET * (2 * ones - FEATURES);
 #else
     ints bit;
     FOR(lane, LANES) bit[lane] = 1 << lane;
     for (long d = 0; d < FEATURES; d += LANES)
         *(floats *)(words + d) = to_floats(((bit & signs[d / 8] >> d % 8) == 0) | 1);
+    return 0;
 #endif
-    return -128 * (2 * ones - FEATURES);
 }
 
 /* scores[column][stride] of every residue of `panels` panels. */
@@ -151,7 +153,7 @@ static void fill(const Table *t, long start, long end) {
 static Hit trace(const Table *t, long start, long i) {
     const Costs *costs = t->costs;
     int32_t gap = steps(costs->gap), extend = steps(costs->extend), *best = t->best;
-    long count = t->task->count, offset = t->task->start, j = count - 1, stride = t->stride, holes = 0;
+    long count = t->task->count, offset = t->task->start, j = count - 1, stride = t->stride, insertions = 0;
     while (j > 0 && matched(t, j, i) - unfinished(t, count - 1 - j) != t->ends[i]) j--;
     Hit hit = {t->task->motif, 0, offset + i + 1, 0, j + 1, .score = (float)t->ends[i] / UNIT};
     float letters = 0, odds[8], mean_odds[20] = {0}, seen[21] = {0};
@@ -170,8 +172,8 @@ static Hit trace(const Table *t, long start, long i) {
             if (k <= i - start && best[j * stride + i - k] == before) i -= k, k = 0;
             else if (k <= j && best[(j - k) * stride + i] == before) j -= k, k = 0;
         }
-        if (residue - i >= SHORTEST_HOLE && holes < HOLES)
-            hit.holes[holes][0] = offset + i + 1, hit.holes[holes++][1] = offset + residue + 1;
+        if (residue - i >= LONG_INSERTION && insertions < INSERTIONS)
+            hit.insertions[insertions][0] = offset + i + 1, hit.insertions[insertions++][1] = offset + residue + 1;
         if (i < residue || j < column) letters -= costs->letter_gap + (residue - i + column - j) * costs->letter_extend;
         letters = MAX(letters, 0);
     }

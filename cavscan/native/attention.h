@@ -46,10 +46,11 @@ INLINE float shorten_values(float *values, long tokens, long padded) {
 #if INTEGER
     floats peak = splat(1e-20f);
     for (long i = 0; i < padded; i += LANES) peak = larger(peak, absolute(*(floats *)(values + i)));
-    float unit = _mm512_reduce_max_ps(peak) / MIN(32767, (1 << (31 - WEIGHT_BITS)) / tokens - 1), factor = 1 / unit;
+    union { int32_t bits; float size; } most = {largest_lane((ints)peak)}; /* sizes sort as their bits do */
+    float unit = most.size / MIN(32767, (1 << (31 - WEIGHT_BITS)) / tokens - 1), factor = 1 / unit;
     for (long i = 0; i < padded; i += LANES) {
         ints whole = nearest(*(floats *)(values + i) * factor);
-        _mm256_storeu_si256((__m256i *)(values + i / 2), _mm512_cvtepi32_epi16((__m512i)whole));
+        *(VECTOR(int16_t) *)(values + i / 2) = __builtin_convertvector(whole, VECTOR(int16_t));
     }
     return unit;
 #else

@@ -23,10 +23,10 @@ void pool_columns(Matrix *m, const Column *columns, const int64_t *firsts) {
 }
 
 /* best[motif]: the best chain of the motif's rows along the query's blocks, which start half a BLOCK apart. Each
- * link earns its product less `toll`; a step shorter or longer than a BLOCK costs `slip`. owners[row] is the motif.
- * `work` holds ROWS + 2 rows, each a panel longer than the query's panels. */
-void chain_blocks(const Matrix *m, const int32_t *owners, const ints *query, long length, float toll, float slip,
-                  float *work, float *best) {
+ * link earns its product less `link_cost`; a step shorter or longer than a BLOCK costs `shift_cost`.
+ * owners[row] is the motif. `work` holds ROWS + 2 rows, each a panel longer than the query's panels. */
+void chain_blocks(const Matrix *m, const int32_t *owners, const ints *query, long length, float link_cost,
+                  float shift_cost, float *work, float *best) {
     long panels = ROUND_UP(length, PANEL) / PANEL, stride = (panels + 1) * PANEL;
     float *chain = work + ROWS * stride + LANES, *before = chain + stride;
     memset(work, 0, sizeof(float) * (ROWS + 2) * stride);
@@ -36,12 +36,12 @@ void chain_blocks(const Matrix *m, const int32_t *owners, const ints *query, lon
             floats sums[ROWS][2];
             multiply_rows(sums, m, row, query + 2 * panel * FEATURE_WORDS);
             UNROLL FOR(r, ROWS) UNROLL FOR(h, 2)
-                *(floats *)(work + r * stride + panel * PANEL + h * LANES) = sums[r][h] * m->scale[row + r] - toll;
+                *(floats *)(work + r * stride + panel * PANEL + h * LANES) = sums[r][h] * m->scale[row + r] - link_cost;
         }
         FOR(r, ROWS) {
             for (long i = 0; i < length; i += LANES) {
-                floats slipped = larger(*(floats *)(before + i - 1), *(floats *)(before + i - 3)) - slip;
-                floats link = *(floats *)(work + r * stride + i) + larger(*(floats *)(before + i - 2), slipped);
+                floats shifted = larger(*(floats *)(before + i - 1), *(floats *)(before + i - 3)) - shift_cost;
+                floats link = *(floats *)(work + r * stride + i) + larger(*(floats *)(before + i - 2), shifted);
                 peak = larger(peak, *(floats *)(chain + i) = larger(link, splat(0)));
             }
             float *spare = before;

@@ -10,27 +10,20 @@
 /* out[row][half] = the sum over k of weights[row * row_step + k * word_step] times panel[k][half]. */
 INLINE void multiply(floats out[ROWS][2], const int32_t *weights, long row_step, long word_step, const ints *panel,
                      long words, int per_word, const int32_t *start) {
-#if INTEGER
-    ints sums[ROWS][2];
-    UNROLL FOR(r, ROWS) sums[r][0] = sums[r][1] = splat_int(start ? start[r] : 0);
-    FOR(k, words) {
-        ints low = panel[2 * k], high = panel[2 * k + 1];
-        if (row_step == 1 && word_step == ROWS) __builtin_prefetch(weights + k * ROWS + 512);
-        UNROLL FOR(r, ROWS) {
-            ints w = splat_int(weights[r * row_step + k * word_step]);
-            /* With the intrinsics, GCC copies each sum to and fro. */
-            if (per_word == 4)
-                __asm__("vpdpbusd %4,%2,%0\n\tvpdpbusd %4,%3,%1"
-                        : "+&v"(sums[r][0]), "+&v"(sums[r][1]) : "v"(low), "v"(high), "v"(w));
-            else
-                __asm__("vpdpwssd %4,%2,%0\n\tvpdpwssd %4,%3,%1"
-                        : "+&v"(sums[r][0]), "+&v"(sums[r][1]) : "v"(low), "v"(high), "v"(w));
-        }
-    }
-    UNROLL FOR(r, ROWS) UNROLL FOR(h, 2) out[r][h] = to_floats(sums[r][h]);
-#else
-    enum { HELD = 4 }; /* sixteen registers hold the sums of four rows */
     for (long first = 0; first < ROWS; first += HELD) {
+#if INTEGER
+        ints sums[HELD][2];
+        UNROLL FOR(r, HELD) sums[r][0] = sums[r][1] = splat_int(start ? start[first + r] : 0);
+        FOR(k, words) {
+            if (row_step == 1 && word_step == ROWS) __builtin_prefetch(weights + k * ROWS + 512);
+            UNROLL FOR(r, HELD) {
+                ints w = splat_int(weights[(first + r) * row_step + k * word_step]);
+                if (per_word == 4) add_bytes(sums[r], panel[2 * k], panel[2 * k + 1], w);
+                else add_shorts(sums[r], panel[2 * k], panel[2 * k + 1], w);
+            }
+        }
+        UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[first + r][h] = to_floats(sums[r][h]);
+#else
         floats sums[HELD][2] = {0};
         FOR(k, words) {
             floats low = (floats)panel[2 * k], high = (floats)panel[2 * k + 1];
@@ -41,15 +34,15 @@ INLINE void multiply(floats out[ROWS][2], const int32_t *weights, long row_step,
             }
         }
         UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[first + r][h] = sums[r][h];
-    }
 #endif
+    }
 }
 
 /* Weights ready for `multiply`. Rows are a multiple of ROWS, and the width of MIXED. */
 typedef struct {
     long rows, width;
     int32_t *words; /* [rows / ROWS][width / BYTES][ROWS] */
-    int32_t *start; /* [rows], undoes the 128 that makes a panel's bytes unsigned */
+    int32_t *start; /* [rows], undoes the panel's OFFSET */
     float *scale, *bias;
 } Matrix;
 
@@ -63,14 +56,12 @@ static void set_row(Matrix *m, long row, const float *values) {
     long words = m->width / BYTES;
     int32_t *target = m->words + (row - row % ROWS) * words + row % ROWS;
 #if INTEGER
-    ints sum = {0};
-    for (long d = 0; d < m->width; d += LANES) {
-        ints whole = nearest(*(const floats *)(values + d));
-        __v4si bytes = (__v4si)_mm512_cvtepi32_epi8((__m512i)whole);
-        UNROLL FOR(k, 4) target[(d / 4 + k) * ROWS] = bytes[k];
-        sum += whole;
-    }
-    m->start[row] = -128 * _mm512_reduce_add_epi32((__m512i)sum);
+    int32_t whole[m->width], sum = 0;
+    int8_t bytes[m->width];
+    for (long d = 0; d < m->width; d += LANES) *(ints *)(whole + d) = nearest(*(const floats *)(values + d));
+    FOR(d, m->width) sum += bytes[d] = whole[d];
+    FOR(k, words) memcpy(target + k * ROWS, bytes + 4 * k, 4);
+    m->start[row] = -OFFSET * sum;
 #else
     FOR(k, words)((float *)target)[k * ROWS] = values[k];
 #endif
@@ -80,9 +71,12 @@ static void set_row(Matrix *m, long row, const float *values) {
 INLINE void to_bytes(ints *words, const floats *x, long width, const floats factor[2]) {
     FOR(k, width / BYTES) UNROLL FOR(h, 2) {
 #if INTEGER
-        ints word = {0};
-        UNROLL FOR(b, 4) word |= nearest(x[2 * (4 * k + b) + h] * factor[h] + 128) << 8 * b;
-        words[2 * k + h] = word;
+        VECTOR(uint32_t) word = {0};
+        UNROLL FOR(b, 4) {
+            ints byte = nearest(x[2 * (4 * k + b) + h] * factor[h] + OFFSET) & (OFFSET ? -1 : 255);
+            word |= (VECTOR(uint32_t))byte << 8 * b;
+        }
+        words[2 * k + h] = (ints)word;
 #else
         words[2 * k + h] = (ints)(x[2 * k + h] * factor[h]);
 #endif

@@ -10,10 +10,10 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import save
 
-from cavscan.alignment import COLUMN, FEATURES
 from cavscan.dictionary import Dictionary
 from cavscan.dictionary.file import _checksum
 from cavscan.errors import DictionaryError
+from cavscan.records import COLUMN, FEATURES
 
 # A line is a key of the header and its JSON, or a tensor's name, type, shape and values, which repeat to fill it.
 _BOTH = """format 1
@@ -68,7 +68,7 @@ def build(plan: str) -> bytes:
 def use(path: Path) -> None:
     whole = Dictionary.load(path)
     assert whole.layer > 0 and whole.bounds[-1] == len(whole.vectors)
-    assert all(np.isfinite(whole.facts[name]).all() for name in whole.facts.dtype.names)
+    assert all(np.isfinite(whole.stats.rows[name]).all() for name in whole.stats.DTYPE.names)
     if whole.projection:
         assert all(np.isfinite(tensor).all() for tensor in whole.projection.tensors().values())
         assert whole.projection.scale.all()

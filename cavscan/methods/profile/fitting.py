@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cavscan.alignment import FEATURE_LENGTH, FEATURES, MAX_COLUMNS, Columns, Features, to_columns, to_letters
 from cavscan.core import AMINO_ACIDS, Example
-from cavscan.embed.projection import sharpen
+from cavscan.dictionary.selection import shared_words
 from cavscan.errors import InputError
-from cavscan.native import Floats
-from cavscan.training.columns import Lineup, line_up
-from cavscan.training.selection import shared_words
+from cavscan.methods.profile.lineup import Lineup, line_up
+from cavscan.records import FEATURE_LENGTH, FEATURES, MAX_COLUMNS, Columns, Features, Floats, to_columns, to_letters
 
 FLANK = 32
 CONTEXT = 128  # the fewest residues that the model sees of a protein that has them
@@ -44,11 +42,6 @@ def crop(example: Example) -> Crop:
     flank = max(FLANK, (CONTEXT - length) // 2)
     first = max(0, example.start - flank)
     return Crop(example.protein.sequence[first : example.end + flank], example.start - first, example.end - first)
-
-
-def features_by_crop(crops: Sequence[Crop], rows: Features) -> list[Features]:
-    """Each crop's features as a scan would see them, from the rows of all."""
-    return [sharpen(part) for part in np.split(rows, np.cumsum([len(each.sequence) for each in crops[:-1]]))]
 
 
 def example_weights(crops: Sequence[Crop]) -> Floats:

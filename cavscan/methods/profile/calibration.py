@@ -1,9 +1,12 @@
 """Measuring a profile against the background."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from cavscan.alignment import TASK, Columns, Features, Query, align
 from cavscan.judge.significance import PIECE, QUANTILES, surplus_letters, total_scores
+from cavscan.native.alignment import Target, Tasks, align
+from cavscan.records import Columns, Features
 
 LEAST_SPREAD = 2.0
 
@@ -11,14 +14,14 @@ LEAST_SPREAD = 2.0
 class Calibrator:
     """`features` are those of `sequence`, which is pieces of background end to end."""
 
-    def __init__(self, features: Features, sequence: str) -> None:
-        self._query = Query(features, sequence)
+    def __init__(self, features: Sequence[Features], sequence: str) -> None:
+        self._target = Target(np.concatenate(features), sequence)
 
     def __call__(self, columns: Columns) -> tuple[float, float]:
         """The motif's location and spread, from its best hit in each piece."""
-        starts = range(0, self._query.length, PIECE)
-        tasks = np.array([(0, 0, len(columns), start, start + PIECE, 1, -np.inf) for start in starts], TASK)
-        hits = align(columns, self._query, tasks)
+        starts = range(0, self._target.length, PIECE)
+        tasks = Tasks([(0, 0, len(columns), start, start + PIECE, 1, -np.inf) for start in starts])
+        hits = align(columns, self._target, tasks)
         # Real background holds true copies of common motifs.
         chance = surplus_letters(hits) == 0
         low, high = np.quantile(total_scores(hits[chance] if chance.mean() > 0.5 else hits), QUANTILES).tolist()

@@ -8,16 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import Example, Protein
-from cavscan.embed import Encoder
+from cavscan.dictionary.selection import FEWEST_GROUPS, near_duplicate_groups, representatives
+from cavscan.embed import open_encoder
+from cavscan.embed.models import Weights
 from cavscan.embed.tiles import embed_stream
 from cavscan.errors import InputError
-from cavscan.native import Floats
+from cavscan.methods.profile.background import background_pieces
+from cavscan.methods.profile.fitting import crop
+from cavscan.records import Floats
 from cavscan.system.parallel import Workers
-from cavscan.training.assessment import FEWEST_GROUPS, near_duplicate_groups
-from cavscan.training.background import background_pieces
-from cavscan.training.profile import crop
 
 FOLDS = 5
+EXAMPLES = 20  # of one motif
 NEGATIVES = 50  # pieces of background
 _SAMPLE = 24  # residues taken from an example or a piece
 _SMOOTHING = 11  # residues that a track is averaged over
@@ -57,16 +59,18 @@ def _table(
 
 
 def sweep(
-    encoder: Encoder,
-    depth: int,
-    chosen: Mapping[str, Sequence[Example]],
+    weights: Weights,
+    examples: Mapping[str, Sequence[Example]],
     shown: tuple[str, Protein],
     threads: int | None,
+    device: str,
 ) -> Sweep:
-    """`encoder` reads all `depth` layers. `shown` is the motif and the protein to make tracks of."""
+    """`examples` are the distinct ones by motif. `shown` is the motif and the protein to make tracks of."""
     from sklearn.model_selection import PredefinedSplit, cross_val_score
 
-    groups = {motif: near_duplicate_groups([e.segment for e in examples]) for motif, examples in chosen.items()}
+    depth, encoder = weights.depth, open_encoder(weights, range(1, weights.depth + 1), device)
+    chosen = {motif: representatives(found, EXAMPLES) for motif, found in examples.items()}
+    groups = {motif: near_duplicate_groups([e.segment for e in found]) for motif, found in chosen.items()}
     if len(groups[shown[0]]) < FEWEST_GROUPS:
         raise InputError(f"held-out accuracy needs {FEWEST_GROUPS} examples of {shown[0]} that are not near duplicates")
     accuracies, tracks = [], {}
@@ -76,10 +80,10 @@ def sweep(
             return embed_stream(encoder.embed, sequences, workers, encoder.batch_residues)
 
         negatives = [_sample(rows, depth) for rows in embed(background_pieces()[:NEGATIVES])]
-        for motif, examples in chosen.items():
+        for motif, found in chosen.items():
             if len(groups[motif]) < FEWEST_GROUPS:
                 continue
-            crops = [crop(example) for example in examples]
+            crops = [crop(example) for example in found]
             embedded = zip(crops, embed([each.sequence for each in crops]), strict=True)
             positives = [_sample(rows[each.start : each.end], depth) for each, rows in embedded]
             x, labels, folds = _table(positives, negatives, groups[motif])

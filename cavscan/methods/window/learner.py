@@ -1,14 +1,23 @@
 """Fitting the paper's CAV: the normal of a logistic regression between pooled windows."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from statistics import NormalDist, median
 
 import numpy as np
 
+from cavscan.bundle import background_proteins
 from cavscan.core import Example
-from cavscan.judge.significance import DEFAULT_RATE, STANDARD_LENGTH, calibration
-from cavscan.native import Floats
+from cavscan.dictionary import Dictionary
+from cavscan.dictionary.selection import Selection
+from cavscan.embed.embedder import Embedder, FeatureSpace
+from cavscan.judge.calling import Judge
+from cavscan.judge.significance import DEFAULT_RATE, STANDARD_LENGTH
+from cavscan.methods.interface import Assessment, Fit, Setting
+from cavscan.methods.window.judge import JUDGE
+from cavscan.records import Floats, MotifStats
+from cavscan.system.parallel import Workers
 
 BUFFER = 10
 LONGEST = 300
@@ -53,5 +62,24 @@ def fit_window(examples: Sequence[Example], means: Floats) -> tuple[Floats, tupl
     deviation, windows = max(upper - middle, 1e-3), 2 * STANDARD_LENGTH / size
     # Real proteins have a heavier tail: a score seven deviations out is about as common as four would be.
     low, high = ((middle + real * deviation, NormalDist().cdf(-n) * windows) for real, n in ((2.5, 2.5), (7, 4)))
-    curves = calibration(low, high), calibration(low, (float(decoys.max()), DEFAULT_RATE))
+    curves = JUDGE.null_curve.through(low, high), JUDGE.null_curve.through(low, (float(decoys.max()), DEFAULT_RATE))
     return row[None], max(curves, key=lambda curve: curve[1])  # the wider, under which no decoy is called
+
+
+class WindowLearner:
+    judge: Judge = JUDGE
+
+    def __init__(self, setting: Setting) -> None:
+        self._negatives, space = setting.negatives, FeatureSpace(setting.weights.model, (setting.layer,))
+        self.embedder = Embedder(space, setting.weights.folder, setting.device, setting.cache)
+
+    def fits(self, chosen: Sequence[Sequence[Example]], workers: Workers) -> Iterator[Fit]:
+        background = background_proteins()
+        groups = [training_windows(examples, self._negatives or background, background) for examples in chosen]
+        means = self.embedder.means([window for windows in groups for window in windows], workers)
+        for examples, windows in zip(chosen, groups, strict=True):
+            row, curve = fit_window(examples, np.array([*islice(means, len(windows))]))
+            yield Fit(row, MotifStats([(window_length(examples), len(examples), len(examples), 0, 1, *curve)]))
+
+    def assess(self, dictionary: Dictionary, selection: Selection) -> list[Assessment]:
+        return []

@@ -1,26 +1,21 @@
 """The packaged background, and the projection and background features for a model and layer."""
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from safetensors import safe_open
-from safetensors.numpy import save
+from safetensors.numpy import load_file, save
 
-from cavscan.alignment import FEATURES, Features, to_features
+from cavscan.bundle import background_proteins
 from cavscan.embed import Encoder
 from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection, layers_read, sharpen
 from cavscan.embed.tiles import embed_stream
 from cavscan.judge.significance import PIECE
-from cavscan.native import Floats
-from cavscan.read.fasta import read_proteins
+from cavscan.records import FEATURES, Features, Floats, to_features
 from cavscan.system.parallel import Workers
-
-PROTEINS = Path(__file__).parent.parent / "data" / "background.faa"
-PREPARED = PROTEINS.with_suffix(".safetensors")
 
 REAL, SHUFFLED = 168, 24  # pieces
 _STEP = 11  # features are stored in four bits each, in steps of this size
@@ -43,18 +38,8 @@ class Background:
         return save(tensors | self.projection.tensors(), {"weights": model.checksum})
 
 
-def background_proteins() -> list[str]:
-    return [protein.sequence for protein in read_proteins(PROTEINS)]
-
-
-def prepared_background(model: ModelId, layer: int) -> Background | None:
-    """The package holds a learned projection, with the background ready under it, for the default model and layer."""
-    with safe_open(PREPARED, "np") as file:
-        if file.metadata()["weights"] != model.checksum or tuple(file.get_tensor("projection.layers")) != layers_read(
-            layer
-        ):
-            return None
-        tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+def read_background(path: Path) -> Background:
+    tensors = load_file(path)
     levels = np.stack([tensors["features"] & 15, tensors["features"] >> 4], axis=2).reshape(-1, FEATURES)
     features = to_features(levels.astype(np.float32) - 7.5)
     return Background(Projection.from_tensors(tensors), tensors["sequence"].tobytes().decode(), features)
@@ -68,12 +53,6 @@ def background_pieces() -> list[str]:
         start = generator.randint(0, len(sequence) - PIECE)
         real.append(sequence[start : start + PIECE])
     return real + ["".join(generator.sample(piece, PIECE)) for piece in real[:SHUFFLED]]
-
-
-def embed_features(
-    encoder: Encoder, projection: Projection, sequences: Iterable[str], workers: Workers
-) -> Iterator[Features]:
-    return embed_stream(lambda tiles: encoder.features(tiles, [projection]), sequences, workers, encoder.batch_residues)
 
 
 def make_background(hidden: Sequence[Floats], projection: Projection) -> Background:
@@ -97,11 +76,14 @@ def whitening(hidden: Sequence[Floats], layer: int) -> Projection:
     return Projection(layers_read(layer), mean, scale, (rotation @ directions.T).astype(np.float16))
 
 
-def with_negatives(background: Background, negatives: Sequence[str], encoder: Encoder, workers: Workers) -> Background:
-    """With as many pieces again, at most, from a user's negatives."""
+def unlearned_background(encoder: Encoder, layer: int, workers: Workers) -> Background:
+    """For a model or layer that has no bundle."""
+    hidden = list(embed_stream(encoder.embed, background_pieces(), workers, encoder.batch_residues))
+    return make_background(hidden, whitening(hidden, layer))
+
+
+def negative_pieces(negatives: Sequence[str]) -> list[str]:
+    """As many pieces of a user's negatives, at most, as the background has of real proteins."""
     joined = "".join(random.Random(0).sample(negatives, min(len(negatives), REAL * PIECE)))
     starts = range(0, len(joined) - PIECE + 1, PIECE)
-    pieces = [joined[start : start + PIECE] for start in random.Random(0).sample(starts, min(len(starts), REAL))]
-    added = map(sharpen, embed_features(encoder, background.projection, pieces, workers))
-    features = np.concatenate([background.features, *added])
-    return Background(background.projection, background.sequence + "".join(pieces), features)
+    return [joined[start : start + PIECE] for start in random.Random(0).sample(starts, min(len(starts), REAL))]

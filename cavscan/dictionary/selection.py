@@ -4,16 +4,30 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
 from cavscan.core import Example
 from cavscan.errors import InputError
-from cavscan.native import Floats
+from cavscan.records import Floats
 
 MAX_EXAMPLES = 100
 MIN_EXAMPLES = 6
+NEAR_DUPLICATES = 0.45  # share of three-letter words, about 75% identity
+FEWEST_GROUPS = 3  # with fewer, recall means nothing and no example can be called the odd one
 _POOL = 400  # examples of one motif that are compared with one another
+
+
+class Choice(NamedTuple):
+    """A motif's distinct examples, and those of them that it is trained on."""
+
+    distinct: Sequence[Example]
+    chosen: Sequence[Example]
+
+
+Selection = Sequence[Choice]
+"""In the order of the dictionary's motifs."""
 
 
 def group_examples(examples: Iterable[Example]) -> dict[str, list[Example]]:
@@ -57,3 +71,11 @@ def shared_words(segments: Sequence[str]) -> Floats:
         row[indices] = 1
     present /= np.linalg.norm(present, axis=1, keepdims=True)
     return present @ present.T
+
+
+def near_duplicate_groups(segments: Sequence[str]) -> list[list[int]]:
+    linked = shared_words(segments) >= NEAR_DUPLICATES
+    labels = np.arange(len(segments))
+    while not np.array_equal(labels, lowest := np.where(linked, labels, len(labels)).min(axis=1)):
+        labels = lowest
+    return [np.flatnonzero(labels == label).tolist() for label in np.unique(labels)]

@@ -11,11 +11,12 @@ import torch
 from numpy.typing import NDArray
 
 from cavscan.errors import CavscanError
+from cavscan.native.devices import GPU_BATCH
 from cavscan.system.parallel import batched
 
 log = logging.getLogger(__name__)
 
-BATCH_RESIDUES = 16384
+_TURN = threading.Lock()  # the encoder and the prefilter share one GPU
 # Only CUDA's allocator has an exception of its own; cuBLAS, Metal and the processor's raise RuntimeError.
 _NO_MEMORY = re.compile("out of memory|ALLOC_FAILED|can't allocate memory")
 
@@ -37,9 +38,8 @@ class Device:
         torch.set_num_threads(1)  # the callers are already one thread a core
         self.name = name
         self.dtype = dtype or (torch.bfloat16 if has_bfloat16(name) else torch.float32)
-        self.batch_residues = batch_residues or (1 if name == "cpu" else BATCH_RESIDUES)
-        self.is_shared = self.batch_residues > 1
-        self._turn = threading.Lock() if self.is_shared else nullcontext()
+        self.batch_residues = batch_residues or (1 if name == "cpu" else GPU_BATCH)
+        self._turn = _TURN if self.batch_residues > 1 else nullcontext()
 
     def put(self, array: NDArray[Any], dtype: torch.dtype | None = None) -> torch.Tensor:
         return torch.tensor(array, dtype=dtype, device=self.name)

@@ -7,10 +7,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from cavscan.align.prefilter import BLOCK, SLIP, TOLL, block_starts, pool_residues
-from cavscan.alignment import FEATURES, Columns, Features
-from cavscan.embed.device import Device
-from cavscan.native import Floats
+from cavscan.align.prefilter import LINK_COST, SHIFT_COST, block_starts, pool_residues
+from cavscan.native.alignment import BLOCK
+from cavscan.native.torch_device import Device
+from cavscan.records import FEATURES, Columns, Features, Floats
 
 MOTIFS = 4096  # chained at once: the work space is a few arrays of [block of residues, MOTIFS]
 _REACH = 3  # the longest step of a chain, in half blocks
@@ -43,12 +43,12 @@ class TorchPrefilter:
         return np.array(rows, np.float32).reshape(len(stretches), len(self._places))
 
     def _chain_batch(self, stretches: Sequence[Features]) -> list[Floats]:
-        # Before each stretch stands a wall, too thick for a chain to step over and with an infinite toll.
+        # Before each stretch stands a wall, too thick for a chain to step over and with an infinite cost.
         parts = [np.pad(pool_residues(features), ((_REACH, 0), (0, 0))) for features in stretches]
-        tolls = np.concatenate([np.where(np.arange(len(part)) < _REACH, np.inf, TOLL) for part in parts])
+        costs = np.concatenate([np.where(np.arange(len(part)) < _REACH, np.inf, LINK_COST) for part in parts])
         owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
         put = self._device.put
-        blocks, gains, rows = put(np.concatenate(parts)).float(), put(-tolls, torch.float32), put(owners)
+        blocks, gains, rows = put(np.concatenate(parts)).float(), put(-costs, torch.float32), put(owners)
         best = blocks.new_zeros(len(stretches), len(self._places))
         for number, steps in enumerate(self._groups):
             peak = _peaks(steps, blocks, gains[:, None])
@@ -65,7 +65,7 @@ def _peaks(steps: Sequence[Tensor], blocks: Tensor, gains: Tensor) -> Tensor:
     for sums in steps:
         directions = torch.nn.functional.normalize(sums.float(), dim=1, eps=1.0)
         before, chain = chain[:, : len(sums)], torch.addmm(gains, blocks, directions.T)
-        slipped = torch.maximum(before[2:-1], before[:-3]).sub_(SLIP)
-        chain[_REACH:] += slipped.clamp_(min=before[1:-2])
+        shifted = torch.maximum(before[2:-1], before[:-3]).sub_(SHIFT_COST)
+        chain[_REACH:] += shifted.clamp_(min=before[1:-2])
         peak[:, : len(sums)].clamp_(min=chain.relu_())
     return peak

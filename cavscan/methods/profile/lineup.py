@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.alignment import FEATURE_LENGTH, FEATURES, LINING_UP, TASK, Columns, Features, Query, align, to_columns
-from cavscan.native import Floats
+from cavscan.native.alignment import Costs, Target, Tasks, align
+from cavscan.records import FEATURE_LENGTH, FEATURES, Columns, Features, Floats, to_columns
 
 ROUNDS = 3
+LINING_UP = Costs(bias=0.0, gap=5.0, extend=0.8)  # an example, known to belong, aligns from end to end
 
 Path = NDArray[np.int32]  # for each residue of an example its column, or -1
 
@@ -35,10 +36,10 @@ def line_up(examples: Sequence[Features], weights: Floats) -> Lineup:
     sums = examples[_typical(examples)].astype(np.float32)
     if len(examples) == 1:
         return Lineup(examples, [np.arange(len(sums), dtype=np.int32)], len(sums))
-    queries = [Query(features) for features in examples]
+    targets = [Target(features) for features in examples]
     for turn in range(ROUNDS):
         columns = to_columns(sums)
-        lineup = Lineup(examples, [_path(columns, query) for query in queries], len(columns))
+        lineup = Lineup(examples, [_path(columns, target) for target in targets], len(columns))
         if turn < ROUNDS - 1:
             lineup = _widened(lineup)
         lineup = _narrowed(lineup)
@@ -54,9 +55,9 @@ def _typical(examples: Sequence[Features]) -> int:
     return int((means @ means.mean(axis=0) - np.abs(lengths - np.quantile(lengths, 0.6))).argmax())
 
 
-def _path(columns: Columns, query: Query) -> Path:
-    path = np.full(query.length, -1, np.int32)
-    align(columns, query, np.array([(0, 0, len(columns), 0, query.length, 1, -np.inf)], TASK), LINING_UP, path)
+def _path(columns: Columns, target: Target) -> Path:
+    path = np.full(target.length, -1, np.int32)
+    align(columns, target, Tasks([(0, 0, len(columns), 0, target.length, 1, -np.inf)]), LINING_UP, path)
     return path
 
 

@@ -1,0 +1,46 @@
+"""What was fitted together for one feature space: its projection, background, null curve and regressions."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from cavscan.embed.models import ModelId
+from cavscan.judge.probability import Regressions
+from cavscan.judge.significance import NullCurve
+from cavscan.read.fasta import read_proteins
+
+DATA = Path(__file__).parent / "data"
+DEFAULT_BUNDLE = "esm2-35m"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """A folder of the package's data. `weights` is the SHA-256 of the encoder's."""
+
+    name: str
+    weights: str
+    layer: int
+    null_curve: NullCurve
+    regressions: Regressions
+
+    @property
+    def background_file(self) -> Path:
+        """The projection, and the background's features under it."""
+        return DATA / self.name / "background.safetensors"
+
+    def is_for(self, weights: ModelId, layer: int) -> bool:
+        return (self.weights, self.layer) == (weights.checksum, layer)
+
+
+@cache
+def bundle_for(weights: ModelId, layer: int) -> Bundle:
+    """A model or layer without a bundle of its own is judged as the default one is."""
+    described = [json.loads(path.read_bytes()) for path in DATA.glob("*/bundle.json")]
+    bundles = [Bundle(**each | {"null_curve": NullCurve(**each["null_curve"])}) for each in described]
+    return max(bundles, key=lambda bundle: (bundle.is_for(weights, layer), bundle.name == DEFAULT_BUNDLE))
+
+
+def background_proteins() -> list[str]:
+    """Unlabelled proteins, which every bundle and method shares."""
+    return [protein.sequence for protein in read_proteins(DATA / "background.faa")]

@@ -1,0 +1,83 @@
+"""The embedding stage: proteins in, and out with their features in one feature space."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import tee
+from pathlib import Path
+
+import numpy as np
+
+from cavscan.core import Protein
+from cavscan.embed import Encoder, open_encoder
+from cavscan.embed.models import ModelId, find_weights
+from cavscan.embed.projection import Projection, sharpen
+from cavscan.embed.store import stored
+from cavscan.embed.tiles import embed_stream
+from cavscan.errors import DictionaryError
+from cavscan.native.devices import arithmetic, choose_device
+from cavscan.records import Embedded, Features, Floats
+from cavscan.system.files import PathLike
+from cavscan.system.parallel import Workers, batched
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """A model's layers under a projection, or under several side by side. With none, it is the hidden states."""
+
+    weights: ModelId
+    layers: tuple[int, ...]
+    projections: tuple[Projection, ...] = ()
+
+    @property
+    def name(self) -> str:
+        parts = self.weights.id, f"layers {' '.join(map(str, self.layers))}", f"weights {self.weights.checksum}"
+        return ", ".join([*parts, *(f"projection {each.checksum}" for each in self.projections)])
+
+
+@dataclass(eq=False)
+class Embedder:
+    """The model loads when it is first needed. `model` is a folder with its weights, and `store` one for features."""
+
+    space: FeatureSpace
+    model: PathLike | None = None
+    device: str = "auto"
+    store: Path | None = None
+
+    def __post_init__(self) -> None:
+        self.device = choose_device(self.device)
+        self.arithmetic = arithmetic(self.device, needs_torch="esm2" not in self.space.weights.id)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        weights = find_weights(self.model or self.space.weights.id, self.space.weights)
+        encoder = open_encoder(weights, self.space.layers, self.device)
+        if any(len(projection.mean) != encoder.width for projection in self.space.projections):
+            raise DictionaryError("the dictionary's projection does not have the model's width")
+        return encoder
+
+    def embed(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]:
+        ahead, behind = tee(proteins)
+        for features in self.features((protein.sequence for protein in ahead), workers):
+            yield Embedded(next(behind), features)
+
+    def features(self, sequences: Iterable[str], workers: Workers) -> Iterator[Features]:
+        def of_tiles(tiles: Sequence[str]) -> list[Features]:
+            # A tile keeps only residues whose neighbours it holds, so sharpening it sharpens the protein.
+            found = self.encoder.features(tiles, self.space.projections)
+            return [np.hstack([*map(sharpen, np.hsplit(rows, len(self.space.projections)))]) for rows in found]
+
+        def embed(sequences: Iterable[str]) -> Iterator[Features]:
+            return embed_stream(of_tiles, sequences, workers, self.encoder.batch_residues)
+
+        return stored(embed, sequences, self.store, self.space.name, self.arithmetic)
+
+    def means(self, windows: Iterable[str], workers: Workers) -> Iterator[Floats]:
+        """The mean hidden state of each window, embedded alone."""
+
+        def embed(windows: Iterable[str]) -> Iterator[Floats]:
+            batches = batched(windows, len, max(self.encoder.batch_residues, 1000))
+            for means in workers.map(lambda batch: [rows.mean(axis=0) for rows in self.encoder.embed(batch)], batches):
+                yield from means
+
+        return stored(embed, windows, self.store, f"means of {self.space.name}", self.arithmetic)

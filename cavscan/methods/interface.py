@@ -1,0 +1,85 @@
+"""What a method provides. The packages `profile` and `window` each fill this in."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from numpy.typing import NDArray
+
+from cavscan.core import Example, Motif, Protein
+from cavscan.dictionary import Dictionary
+from cavscan.dictionary.selection import Selection
+from cavscan.embed.embedder import Embedder
+from cavscan.embed.models import Weights
+from cavscan.judge.calling import Judge
+from cavscan.records import Embedded, Floats, Hits, MotifStats
+from cavscan.system.files import PathLike
+from cavscan.system.parallel import Workers
+
+
+class Finder(Protocol):
+    """Motifs are numbered through all of a scan's dictionaries."""
+
+    embedder: Embedder
+    judge: Judge
+
+    def embed(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]: ...
+
+    def hits(self, batch: Sequence[Embedded]) -> list[Hits]:
+        """For each protein, its hits before they compete."""
+
+    def track(self, embedded: Embedded, motif: int) -> Floats:
+        """One value a residue."""
+
+
+class Setting(NamedTuple):
+    """What a learner works with. Trainer describes these."""
+
+    weights: Weights
+    layer: int
+    negatives: Sequence[str]
+    threads: int | None
+    device: str
+    cache: Path | None
+
+
+class Fit(NamedTuple):
+    """One motif's rows of a dictionary, and its one row of statistics."""
+
+    rows: NDArray[Any]
+    stats: MotifStats
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """How well a motif's examples predict one another."""
+
+    motif: Motif
+    trained: int
+    groups: int
+    """Of near duplicates."""
+    found: int | None
+    """Examples called at the default thresholds by a motif trained without their group. None if groups are too few."""
+    outliers: Sequence[Example]
+    nearest: Sequence[Motif] | None
+    """Those of the shipped motifs that it resembles. None if they are for another model or layer."""
+
+
+class Learner(Protocol):
+    judge: Judge
+
+    @property
+    def embedder(self) -> Embedder: ...
+
+    def fits(self, chosen: Sequence[Sequence[Example]], workers: Workers) -> Iterator[Fit]:
+        """One for each motif's examples."""
+
+    def assess(self, dictionary: Dictionary, selection: Selection) -> list[Assessment]:
+        """One for each motif that was trained on the selection, or none if the method cannot tell."""
+
+
+class Method(NamedTuple):
+    finder: Callable[[Sequence[Dictionary], PathLike | None, str], Finder]
+    """From dictionaries, a folder with their weights, and a device."""
+    learner: Callable[[Setting], Learner]

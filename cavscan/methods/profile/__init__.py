@@ -1,0 +1,1 @@
+"""The default method: each protein is embedded once, and a motif is a row of CAVs that is aligned to it."""

@@ -1,0 +1,82 @@
+"""How well a motif's examples predict one another, and which known motifs they resemble."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from statistics import median
+
+import numpy as np
+
+from cavscan.align.aligner import Aligner
+from cavscan.analysis.evaluation import iou
+from cavscan.core import Call, Example, Motif, Protein, Region
+from cavscan.dictionary import Dictionary
+from cavscan.dictionary.selection import FEWEST_GROUPS, near_duplicate_groups
+from cavscan.judge.calling import Caller, Judge
+from cavscan.methods.interface import Assessment, Fit
+from cavscan.methods.profile.fitting import Crop
+from cavscan.records import Features, MotifStats
+
+FOLDS = 10
+_ASKED = 3  # examples of a motif that are compared with the shipped motifs
+
+
+def _on_example(calls: Sequence[Call], crop: Crop, least: float) -> list[Call]:
+    return [call for call in calls if iou(call, Region("", crop.start, crop.end, call.motif)) >= least]
+
+
+class Assessor:
+    """For the motifs of a dictionary that `fit` made."""
+
+    def __init__(self, dictionary: Dictionary, judge: Judge, fit: Callable[[list[Crop], list[Features]], Fit]) -> None:
+        self._dictionary, self._judge, self._fit, shipped = dictionary, judge, fit, Dictionary.load()
+        self._shipped = (
+            Aligner(shipped.vectors, shipped.bounds) if shipped.space.name == dictionary.space.name else None
+        )
+        self._known = Caller(shipped.motifs, shipped.stats, judge, evalue=100, probability=0, keep_losers=True)
+
+    def __call__(
+        self, number: int, examples: Sequence[Example], crops: list[Crop], features: list[Features]
+    ) -> Assessment:
+        groups = near_duplicate_groups([each.segment for each in crops])
+        found, outliers = None, []
+        if len(groups) >= FEWEST_GROUPS:
+            scores, called = self._held_out(number, crops, features, groups)
+            found = sum(called)
+            outliers = [e for e, score in zip(examples, scores, strict=True) if score < median(scores) / 4]
+        nearest = self._nearest(self._shipped, crops[:_ASKED], features[:_ASKED]) if self._shipped else None
+        return Assessment(self._dictionary.motifs[number], len(crops), len(groups), found, outliers, nearest)
+
+    def _held_out(
+        self, number: int, crops: list[Crop], features: list[Features], groups: Sequence[Sequence[int]]
+    ) -> tuple[list[float], list[bool]]:
+        """Each example's score, and whether it is called, when the motif is trained and calibrated without its fold."""
+        scores, called = [0.0] * len(crops), [False] * len(crops)
+        for fold in range(min(FOLDS, len(groups))):
+            held = [index for group in groups[fold::FOLDS] for index in group]
+            rest = [index for index in range(len(crops)) if index not in held]
+            fit = self._fit([crops[index] for index in rest], [features[index] for index in rest])
+            fit.stats.share, stats = self._dictionary.stats.share[number], self._dictionary.stats
+            strict = Caller(
+                self._dictionary.motifs, MotifStats.join([stats[:number], fit.stats, stats[number + 1 :]]), self._judge
+            )
+            lenient, aligner = (
+                replace(strict, evalue=np.inf, probability=0),
+                Aligner(fit.rows, np.array([0, len(fit.rows)])),
+            )
+            for index in held:
+                protein = Protein("", crops[index].sequence)
+                (hits,) = aligner.hits([protein.sequence], [features[index]])
+                hits.motif = number
+                scores[index] = max(
+                    (c.score for c in _on_example(lenient(protein, hits), crops[index], 0.2)), default=0
+                )
+                called[index] = bool(_on_example(strict(protein, hits), crops[index], 0.5))
+        return scores, called
+
+    def _nearest(self, shipped: Aligner, crops: list[Crop], features: list[Features]) -> list[Motif]:
+        votes: Counter[Motif] = Counter()
+        for crop, hits in zip(crops, shipped.hits([each.sequence for each in crops], features), strict=True):
+            for call in _on_example(self._known(Protein("", crop.sequence), hits), crop, 0.3):
+                votes[call.motif] += round(call.score)
+        return [motif for motif, _ in votes.most_common(3)]

@@ -1,0 +1,22 @@
+/* Any processor, in float32. vector.h says what a header of this folder defines. */
+#define LANES 4
+#define HELD 4
+#define INTEGER 0
+typedef VECTOR(float) floats;
+typedef VECTOR(int32_t) ints;
+
+INLINE floats larger(floats a, floats b) { return (floats)(((a > b) & (ints)a) | (~(a > b) & (ints)b)); }
+INLINE ints larger_int(ints a, ints b) { return ((a > b) & a) | (~(a > b) & b); }
+/* Adding 1.5 * 2^23 leaves the rounded integer in the low bits. */
+INLINE ints nearest(floats x) { return (ints)(x + 12582912.0f) - 0x4b400000; }
+
+/* Which builds this processor runs, a bit each in the order of library.BUILDS. The others may not even start. */
+long usable_builds(void) {
+#ifdef __x86_64__
+#define HAS __builtin_cpu_supports
+    return 1 | (HAS("avx2") && HAS("fma")) << 1 |
+           (HAS("avx512vnni") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl")) << 2;
+#else
+    return 1;
+#endif
+}

@@ -1,0 +1,30 @@
+/* AVX-512 with VNNI. */
+#include <immintrin.h>
+#define LANES 16
+#define HELD 8
+#define INTEGER 1
+#define OFFSET 128
+typedef VECTOR(float) floats;
+typedef VECTOR(int32_t) ints;
+
+INLINE floats larger(floats a, floats b) { return _mm512_max_ps(a, b); }
+INLINE ints larger_int(ints a, ints b) { return (ints)_mm512_max_epi32((__m512i)a, (__m512i)b); }
+INLINE ints nearest(floats x) { return (ints)_mm512_cvtps_epi32(x); }
+
+/* With the intrinsics, GCC copies each sum to and fro. */
+#define ADD_PRODUCTS(name)                                                                                           \
+    __asm__(name " %4,%2,%0\n\t" name " %4,%3,%1" : "+&v"(sums[0]), "+&v"(sums[1]) : "v"(low), "v"(high), "v"(weights))
+INLINE void add_bytes(ints sums[2], ints low, ints high, ints weights) { ADD_PRODUCTS("vpdpbusd"); }
+INLINE void add_shorts(ints sums[2], ints low, ints high, ints weights) { ADD_PRODUCTS("vpdpwssd"); }
+
+INLINE void expand_signs(int32_t *words, const uint64_t signs[4]) {
+    FOR(k, 4)
+    _mm512_storeu_si512(words + 16 * k, _mm512_mask_blend_epi8(signs[k], _mm512_set1_epi8(-1), _mm512_set1_epi8(1)));
+}
+
+/* 2^x to 1e-4, which is finer than the integers that it feeds. */
+#define OWN_POWER_OF_TWO
+INLINE floats power_of_two(floats x) {
+    floats f = _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+    return _mm512_scalef_ps(0.9999252f + f * (0.6958335f + f * (0.2260672f + f * 0.0780245f)), x);
+}

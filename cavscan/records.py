@@ -1,0 +1,131 @@
+"""The arrays that the stages hand to one another: features, columns, hits, and what is known of motifs."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cavscan.core import AMINO_ACIDS, Protein
+
+FEATURES = 256
+FEATURE_LENGTH = 512  # a residue's features have this Euclidean length, which fills 8 bits
+MAX_COLUMNS = 4000
+
+Floats = NDArray[np.float32]
+Numbers = NDArray[np.float64]
+Features = NDArray[np.int8]  # [residue, FEATURES]
+Columns = NDArray[Any]  # of COLUMN
+
+COLUMN = np.dtype(
+    [
+        ("signs", np.uint8, FEATURES // 8),  # the CAV, one bit a feature, lowest bit first: 1 is +1 and 0 is -1
+        ("letters", np.uint64),  # three bits for each of AMINO_ACIDS, lowest first: its place in LETTER_BITS
+    ]
+)
+LETTER_BITS = np.array([-3.0, -1.9, -1.1, -0.4, 0.4, 1.3, 2.3, 3.6], np.float32)
+
+_PLACES = np.full(256, len(AMINO_ACIDS), np.uint8)
+_PLACES[list(AMINO_ACIDS.encode())] = range(len(AMINO_ACIDS))
+_Scalar = TypeVar("_Scalar", bound=np.generic)
+
+
+class Embedded(NamedTuple):
+    """The seam after embedding. What follows does not know whether the features came from a model or from a file."""
+
+    protein: Protein
+    features: NDArray[Any]
+
+
+class Field(Generic[_Scalar]):
+    """Declares one field of a table, and reads it as an array."""
+
+    def __init__(self, kind: type[_Scalar], *shape: int) -> None:
+        self.layout = kind, shape
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, table: "Table", owner: type) -> NDArray[_Scalar]:
+        return table.rows[self.name]
+
+    def __set__(self, table: "Table", values: ArrayLike) -> None:
+        table.rows[self.name] = values
+
+
+class Table:
+    """Records of the fields that a subclass declares, laid out as a C array of structures."""
+
+    DTYPE: ClassVar[np.dtype[np.void]]
+
+    def __init_subclass__(cls) -> None:
+        cls.DTYPE = np.dtype([(name, *each.layout) for name, each in vars(cls).items() if isinstance(each, Field)])
+
+    def __init__(self, rows: Any = ()) -> None:
+        """From an array of DTYPE, or a list of tuples."""
+        self.rows: NDArray[Any] = np.asarray(rows if len(rows) else [], self.DTYPE)
+
+    @classmethod
+    def zeros(cls, count: int, /, **fields: ArrayLike) -> Self:
+        rows = np.zeros(count, cls.DTYPE)
+        for name, values in fields.items():
+            rows[name] = values
+        return cls(rows)
+
+    @classmethod
+    def join(cls, tables: Iterable[Self]) -> Self:
+        return cls(np.concatenate([cls().rows, *(table.rows for table in tables)]))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: slice | list[int] | NDArray[Any]) -> Self:
+        return type(self)(self.rows[which])
+
+
+class Hits(Table):
+    """Alignments of motifs to one protein, before they are judged."""
+
+    motif = Field(np.int32)
+    start = Field(np.int32)
+    end = Field(np.int32)
+    first_column = Field(np.int32)
+    end_column = Field(np.int32)
+    matched = Field(np.int32)  # residues that lie in a column
+    insertions = Field(np.int32, 3, 2)  # the starts and ends of long ones, where another domain may nest
+    score = Field(np.float32)  # from the CAVs
+    letter_score = Field(np.float32)  # the amino acids' log-odds over the best part of the same alignment, in bits
+    bias = Field(np.float32)  # the bits that the same letters would earn in any order
+
+
+class MotifStats(Table):
+    """What training measured of each motif."""
+
+    length = Field(np.int32)  # residues in a typical instance: the columns of a profile, or the length of a window
+    examples = Field(np.int32)  # distinct examples trained on
+    diversity = Field(np.float32)  # how many unlike examples those amount to
+    likeness = Field(np.float32)  # the mean cosine of an example with the CAVs of the others
+    share = Field(np.float32)  # its share of all examples given to the training, which tells how common it is
+    location = Field(np.float32)  # of its scores on the background; see judge/significance.py
+    spread = Field(np.float32)
+
+
+def to_letters(sequence: str) -> NDArray[np.uint8]:
+    """Each residue's place in AMINO_ACIDS, or 20."""
+    return _PLACES[np.frombuffer(sequence.encode("ascii", "replace"), np.uint8)]
+
+
+def to_features(vectors: NDArray[Any]) -> Features:
+    """The directions of vectors."""
+    scaled = vectors * (FEATURE_LENGTH / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12))[:, None]
+    return np.asarray(np.clip(np.rint(scaled), -127, 127), np.int8)
+
+
+def to_columns(vectors: NDArray[Any], letter_bits: Floats | None = None) -> Columns:
+    """From [column, feature] and, if letters are to be scored, [column, amino acid]."""
+    columns = np.zeros(len(vectors), COLUMN)
+    columns["signs"] = np.packbits(vectors > 0, axis=1, bitorder="little")
+    if letter_bits is not None:
+        levels = np.digitize(letter_bits, (LETTER_BITS[1:] + LETTER_BITS[:-1]) / 2).astype(np.uint64)
+        columns["letters"] = (levels << np.arange(0, 60, 3, dtype=np.uint64)).sum(axis=1)
+    return columns

@@ -1,0 +1,109 @@
+"""The bindings refuse what would crash C, and the layers agree with plain numpy. .ci/sanitize runs this too."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import erf, softmax
+
+from cavscan import native
+from cavscan.native.alignment import ColumnBlocks, Costs, Target, Tasks, align
+from cavscan.native.transformer import Matrix, PackedBlock, normalize, to_panels
+from cavscan.records import COLUMN, FEATURES
+
+TOLERANCE = 0.03 if native.OPERAND == np.int8 else 1e-4
+ROWS, COLUMNS = np.ones((40, FEATURES), np.int8), np.zeros(16, COLUMN)
+TASK = Tasks([(0, 0, 16, 0, 40, 1, 0)])
+
+
+def noise(*shape, seed=0):
+    return np.random.default_rng([seed, *shape]).normal(size=shape).astype(np.float32)
+
+
+def error(found, expected):
+    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
+
+
+def blocks(first=0, owner=0):
+    return ColumnBlocks(COLUMNS, np.array([first]), np.array([owner], np.int32), 1)
+
+
+def block(width=64):
+    layers = [(noise(*shape) / 8, noise(shape[0])) for shape in ((192, 64), (64, 64), (256, width), (64, 256))]
+    norms = [(1 + noise(64, seed=n) / 4, noise(64, seed=n + 2) / 4) for n in range(2)]
+    return PackedBlock(4, layers, norms), layers, norms
+
+
+MISUSES = {
+    "an int for a float": lambda: blocks().chains(Target(ROWS), 100, 25.0),
+    "an int for a cost": lambda: align(COLUMNS, Target(ROWS), TASK, Costs(gap=7)),
+    "a float for an int": lambda: block()[0].run(3.0, to_panels(noise(3, 64)), to_panels(noise(3, 16))),
+    "features of another type": lambda: Target(ROWS.astype(np.int16)),
+    "features of another width": lambda: Target(ROWS[:, :128].copy()),
+    "features with a stride": lambda: Target(ROWS[::2]),
+    "a sequence of another length": lambda: Target(ROWS, "MK"),
+    "columns of another type": lambda: align(COLUMNS["letters"].copy(), Target(ROWS), TASK),
+    "a short path": lambda: align(COLUMNS, Target(ROWS), TASK, path=np.zeros(39, np.int32)),
+    "a task past the protein": lambda: align(COLUMNS, Target(ROWS[:39]), TASK),
+    "a block past the columns": lambda: blocks(first=9),
+    "a block without a motif": lambda: blocks(owner=1),
+    "doubles": lambda: Matrix.of(noise(8, 32)).apply(np.zeros((1, 32))),
+    "too few features": lambda: Matrix.of(noise(8, 64)).apply(noise(1, 32)),
+    "layers that do not fit": lambda: block(width=32),
+    "too few states": lambda: block()[0].run(99, to_panels(noise(3, 64)), to_panels(noise(99, 16))),
+    "too few angles": lambda: block()[0].run(99, to_panels(noise(99, 64)), to_panels(noise(3, 16))),
+    "a short norm": lambda: normalize(to_panels(noise(3, 64)), (noise(32), noise(32))),
+}
+
+
+@pytest.mark.parametrize("misuse", MISUSES)
+def test_a_wrong_argument_is_an_exception(misuse):
+    with pytest.raises((TypeError, ValueError)):
+        MISUSES[misuse]()
+
+
+@pytest.mark.parametrize("count", [1, native.PANEL, 75])
+def test_a_linear_layer_is_a_matrix_product(count):
+    weights, bias, x = noise(40, 480), noise(40), noise(count, 480)
+    assert error(Matrix.of(weights, bias).apply(x), x @ weights.T + bias) < TOLERANCE
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_largest_products_do_not_overflow(sign):
+    """The rotation makes all of a block's features equal where only its first is not 0."""
+    x = np.zeros((8, 1920), np.float32)
+    x[:, ::32] = 1
+    assert Matrix.of(sign * x).apply(x) == pytest.approx(np.full((8, 8), sign * 60), rel=TOLERANCE)
+
+
+@pytest.mark.parametrize("tokens", [1, 2, 33, 70])
+def test_a_block_is_attention_and_a_feed_forward_layer(tokens):
+    packed, layers, norms = block()
+    x, angles = noise(tokens, 64), np.outer(np.arange(tokens), 0.5 ** np.arange(8)).astype(np.float32)
+
+    def normed(x, norm):
+        return (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + 1e-5) * norm[0] + norm[1]
+
+    def linear(x, number):
+        return x @ layers[number][0].T + layers[number][1]
+
+    q, k, v = linear(normed(x, norms[0]), 0).reshape(tokens, 3, 4, 16).transpose(1, 2, 0, 3)
+    q, k = ((each[..., :8] + 1j * each[..., 8:]) * np.exp(1j * angles) for each in (q, k))
+    mixed = softmax((q @ k.conj().swapaxes(1, 2)).real / 4, axis=2) @ v
+    expected = x + linear(mixed.swapaxes(0, 1).reshape(tokens, 64), 1)
+    wide = linear(normed(expected, norms[1]), 2)
+    expected = normed(expected + linear(wide * (1 + erf(wide / 2**0.5)) / 2, 3), norms[0])
+
+    packed.run(tokens, states := to_panels(x), to_panels(np.hstack([np.cos(angles), np.sin(angles)])))
+    normalize(states, norms[0])
+    assert error(states.swapaxes(1, 2).reshape(-1, 64)[:tokens], expected) < TOLERANCE
+
+
+@pytest.mark.parametrize("build", [build for build in native.USABLE if build != native.BUILD])
+def test_other_builds_pass_the_tests_of_the_kernels(build):
+    files = __file__, Path(__file__).with_name("test_alignment.py")
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *files, "-k", "not other_builds"]
+    subprocess.run(command, env=os.environ | {"CAVSCAN_KERNELS": build}, check=True)
