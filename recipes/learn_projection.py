@@ -2,7 +2,7 @@
 
 python recipes/learn_projection.py DATA CACHE OUT.safetensors [--start EARLIER.safetensors]
 
-With --start left out, the first round starts from whitening. OUT has the layout of cavscan/data/*/background.safetensors.
+With --start left out, the first round starts from whitening. OUT has the layout of a bundle's background.safetensors.
 The paper's 69 families, and every protein that is set aside or reported on, are left out. It needs torch.
 """
 

@@ -11,10 +11,10 @@ from scipy.special import erf, softmax
 
 from cavscan import native
 from cavscan.native.alignment import ColumnBlocks, Costs, Target, Tasks, align
-from cavscan.native.transformer import Matrix, PackedBlock, normalize, to_panels
+from cavscan.native.transformer import Block, Matrix, PackedBlock, normalize, to_panels
 from cavscan.records import COLUMN, FEATURES
 
-TOLERANCE = 0.03 if native.OPERAND == np.int8 else 1e-4
+TOLERANCE = 0.03 if native.OPERAND is np.int8 else 1e-4
 ROWS, COLUMNS = np.ones((40, FEATURES), np.int8), np.zeros(16, COLUMN)
 TASK = Tasks([(0, 0, 16, 0, 40, 1, 0)])
 
@@ -34,7 +34,7 @@ def blocks(first=0, owner=0):
 def block(width=64):
     layers = [(noise(*shape) / 8, noise(shape[0])) for shape in ((192, 64), (64, 64), (256, width), (64, 256))]
     norms = [(1 + noise(64, seed=n) / 4, noise(64, seed=n + 2) / 4) for n in range(2)]
-    return PackedBlock(4, layers, norms), layers, norms
+    return PackedBlock(4, Block(*layers, *norms)), layers, norms
 
 
 MISUSES = {

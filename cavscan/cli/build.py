@@ -37,17 +37,8 @@ def run(args: argparse.Namespace) -> None:
     training.check_output(args, model, [args.recipe, *recipe.files])
     examples, negatives = recipe.examples(), training.negatives_of(recipe.negatives)
     with training.cache_folder(args) as cache:
-        trainer = Trainer(
-            model,
-            recipe.layer,
-            recipe.method,
-            negatives,
-            recipe.max_examples,
-            recipe.residues_per_motif,
-            args.threads,
-            args.device,
-            cache,
-        )
+        how = recipe.layer, recipe.method, negatives, recipe.max_examples, recipe.residues_per_motif
+        trainer = Trainer(model, *how, threads=args.threads, device=args.device, cache=cache)
         selection = trainer.select(examples)
         dictionary = training.train_with_bar(trainer, selection, recipe.name or name_of_file(args.out), recipe.version)
         dictionary.save(args.out)

@@ -90,16 +90,8 @@ def run(args: argparse.Namespace) -> None:
     examples, negatives = training.examples_of(args), training.negatives_of(args.negatives)
     given = Counter(example.motif.id for example in examples)
     with training.cache_folder(args) as cache:
-        trainer = Trainer(
-            model,
-            args.layer,
-            args.method,
-            negatives,
-            args.max_examples,
-            threads=args.threads,
-            device=args.device,
-            cache=cache,
-        )
+        how = args.layer, args.method, negatives, args.max_examples
+        trainer = Trainer(model, *how, threads=args.threads, device=args.device, cache=cache)
         selection = trainer.select(examples)
         for distinct, _ in selection:
             if len(distinct) == 1 < given[motif := distinct[0].motif.id]:

@@ -132,15 +132,5 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors, checksum: str) -> Dic
         vectors = tensors["windows"].astype(np.float32, casting="same_kind")
         _require(vectors.ndim == 2 and len(vectors) == len(motifs), "its windows do not add up")
         _require((np.abs(vectors) < 1e20).all(), "its windows would overflow")
-    return Dictionary(
-        header["name"],
-        header["version"],
-        model,
-        header["layer"],
-        header["method"],
-        motifs,
-        stats,
-        vectors,
-        projection,
-        checksum,
-    )
+    described = header["name"], header["version"], model, header["layer"], header["method"]
+    return Dictionary(*described, motifs, stats, vectors, projection, checksum)

@@ -19,12 +19,7 @@ class CpuEncoder:
     def __init__(self, checkpoint: Checkpoint, layers: Sequence[int]) -> None:
         self._checkpoint = checkpoint
         self._layers = layers
-        self._blocks = [
-            PackedBlock(
-                checkpoint.heads, [b.attention_in, b.attention_out, b.up, b.down], [b.attention_norm, b.feed_norm]
-            )
-            for b in checkpoint.blocks(max(layers))
-        ]
+        self._blocks = [PackedBlock(checkpoint.heads, block) for block in checkpoint.blocks(max(layers))]
         self._rotary = to_panels(checkpoint.rotary)
         self.width = checkpoint.width * len(layers)
 

@@ -1,7 +1,6 @@
 """ESM-2's vocabulary and weights, as both runtimes need them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +8,7 @@ from safetensors import SafetensorError, safe_open
 
 from cavscan.embed.models import Weights
 from cavscan.errors import ModelError
-from cavscan.native.transformer import Pair
+from cavscan.native.transformer import Block, Pair
 from cavscan.records import Floats, to_letters
 
 START, PADDING, END = 0, 1, 2
@@ -20,18 +19,6 @@ MAX_TOKENS = 1024
 def tokenize(sequence: str) -> NDArray[np.int64]:
     """One token a residue between START and END. Anything but the twenty amino acids is X."""
     return np.concatenate([[START], to_letters(sequence) + _FIRST_LETTER, [END]], dtype=np.int64)
-
-
-@dataclass(frozen=True)
-class Block:
-    """One transformer block, as pairs of weight and bias."""
-
-    attention_norm: Pair
-    attention_in: Pair  # queries, keys and values
-    attention_out: Pair
-    feed_norm: Pair
-    up: Pair
-    down: Pair
 
 
 class Checkpoint:
@@ -76,10 +63,7 @@ class Checkpoint:
                 *(self._pair(f"{name}.attention.self.{part}") for part in ("query", "key", "value")), strict=True
             )
             yield Block(
-                self._pair(f"{name}.attention.LayerNorm"),
                 (np.concatenate(weights), np.concatenate(biases)),
-                self._pair(f"{name}.attention.output.dense"),
-                self._pair(f"{name}.LayerNorm"),
-                self._pair(f"{name}.intermediate.dense"),
-                self._pair(f"{name}.output.dense"),
+                *(self._pair(f"{name}.{part}.dense") for part in ("attention.output", "intermediate", "output")),
+                *(self._pair(f"{name}.{part}") for part in ("attention.LayerNorm", "LayerNorm")),
             )

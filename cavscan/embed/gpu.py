@@ -1,7 +1,6 @@
 """The encoder that runs on torch: ESM-2 on a GPU, and ESM-C anywhere."""
 
-from collections.abc import Iterator, Sequence
-from typing import Protocol
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import torch
@@ -16,14 +15,6 @@ from cavscan.embed.projection import Projection
 from cavscan.embed.torch_esm2 import Esm2
 from cavscan.native.torch_device import Device
 from cavscan.records import FEATURE_LENGTH, Features, Floats
-
-
-class _Model(Protocol):
-    width: int
-    rotary: Tensor
-
-    def states(self, pack: Pack) -> Iterator[Tensor]:
-        """Each layer in turn, as [token, width] in float32."""
 
 
 class TorchEncoder:
@@ -42,11 +33,8 @@ class TorchEncoder:
         self._layers = layers
         self._projections: WeakKeyDictionary[Projection, tuple[Tensor, ...]] = WeakKeyDictionary()
         with self._device.loading(weights.model.id):
-            self._model: _Model = (
-                Esm2(Checkpoint(weights), max(layers), self._device)
-                if weights.is_esm2
-                else Esmc(weights, max(layers), self._device)
-            )
+            depth, place = max(layers), self._device
+            self._model = Esm2(Checkpoint(weights), depth, place) if weights.is_esm2 else Esmc(weights, depth, place)
         self.width = self._model.width * len(layers)
         self.batch_residues = self._device.batch_residues
 

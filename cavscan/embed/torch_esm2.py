@@ -22,7 +22,7 @@ class Esm2:
         self._blocks = [
             {
                 name: [device.put(array, None if name.endswith("norm") else device.dtype) for array in pair]
-                for name, pair in vars(block).items()
+                for name, pair in block._asdict().items()
             }
             for block in checkpoint.blocks(count)
         ]

@@ -1,7 +1,7 @@
 """Bindings of product.h and transformer.h: linear layers, and the blocks of ESM-2."""
 
 import ctypes
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,15 +51,22 @@ class Matrix(ctypes.Structure):
         return out
 
 
+class Block(NamedTuple):
+    """One block of ESM-2."""
+
+    attention_in: Pair  # queries, keys and values
+    attention_out: Pair
+    up: Pair
+    down: Pair
+    attention_norm: Pair
+    feed_norm: Pair
+
+
 class PackedBlock(ctypes.Structure):
-    """One block of ESM-2, from its four linear layers and its two norms in the order of these fields."""
+    _fields_ = tuple((name, ctypes.c_void_p) for name in Block._fields)
 
-    _fields_ = tuple(
-        (name, ctypes.c_void_p)
-        for name in ("attention_in", "attention_out", "up", "down", "attention_norm", "feed_norm")
-    )
-
-    def __init__(self, heads: int, layers: list[Pair], norms: list[Pair]) -> None:
+    def __init__(self, heads: int, block: Block) -> None:
+        layers, norms = block[:4], block[4:]
         wide, width = layers[2][0].shape
         shapes = [(3 * width, width), (width, width), (wide, width), (width, wide)]
         if [weights.shape for weights, _ in layers] != shapes or wide < 3 * width or width % (8 * heads):
