@@ -36,6 +36,7 @@ requirements:
     - pyyaml >=6
     - safetensors >=0.4
     - scikit-learn >=1.4
+    - tenacity >=8.3
     - threadpoolctl >=3.1
     - tqdm >=4.60
     - xopen >=2
