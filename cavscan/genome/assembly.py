@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from cavscan.genome.cds import Cds, Piece
-from cavscan.genome.features import Coding, Features, Key, Line, Transcript, is_trans_spliced
+from cavscan.genome.features import Coding, Features, Key, Line, Transcript, first, is_trans_spliced
 
 LONGEST_SLIP = 6  # bases that a ribosome may read twice; a longer overlap is two coding sequences
 # NCBI's other exceptions mark a protein that is not the translation of its CDS.
 _HARMLESS = ("ribosomal slippage", "trans-splicing", "RNA editing", "alternative start codon")
+_OPEN_START = {"+": "start_range", "-": "end_range"}  # NCBI's marks of a missing 5' end, by strand
 
 
 def _by_position(lines: Sequence[Line]) -> list[Line]:
@@ -55,6 +56,17 @@ def _has_stop(last: Piece, transcript: Transcript) -> bool | None:
     return False if any(gap >= 0 for gap, _ in gaps) else None
 
 
+def _unrolled(lines: Sequence[Line], transcript: Transcript, circle: int | None) -> Sequence[Line]:
+    """The lines of a gene across the origin, with those after the origin counted on from the contig's end."""
+    pieces = sorted(line.piece for line in lines)
+    if circle is None or len({(piece.contig, piece.strand) for piece in pieces}) > 1:
+        return lines
+    start = min((span.start for span in transcript.spans if span.end > circle), default=0)
+    if len(pieces) == 2 and not transcript.spans and pieces[0].start == 0 and pieces[1].end == circle:
+        start = pieces[1].start
+    return [line._replace(piece=line.piece.moved(circle)) if line.piece.end <= start else line for line in lines]
+
+
 def _ordered(lines: Sequence[Line], coding: Coding, circle: int | None) -> list[Line] | None:
     scattered = len({(line.piece.contig, line.piece.strand) for line in lines}) > 1
     ends = {position for line in lines for position in (line.piece.start, line.piece.end)}
@@ -70,20 +82,32 @@ def _ordered(lines: Sequence[Line], coding: Coding, circle: int | None) -> list[
     return stated if stated and _phases_agree(stated) else None
 
 
-def _fault(key: Key, lines: Sequence[Line], transcript: Transcript) -> str:
-    if any(line.piece.strand not in ("+", "-") for line in lines):
+def _fault(key: Key, coding: Coding, lines: Sequence[Line], features: Features) -> str:
+    contig, pieces = lines[0].piece.contig, [line.piece for line in lines]
+    transcript, whole = features.transcripts[contig, key.transcript], sum(piece.length for piece in pieces) % 3 == 0
+    if any(piece.strand not in ("+", "-") for piece in pieces):
         return "its CDS has no strand"
     if key.contig and not key.protein and (len(transcript.spans) > 1 or sum(s.length for s in transcript.stops) > 3):
         return f"several transcripts on {key.contig} have the id {key.transcript}"
+    # miniprot aligns whole codons, and its GTF has no mark for a frameshift.
+    if transcript.frameshift or (coding.source == "miniprot" and not (whole and _phases_agree(_by_position(lines)))):
+        return "its CDS has a frameshift, so its codons cannot be counted"
+    if key.peptide and lines[0].phase is None and first(coding.attributes, _OPEN_START[pieces[0].strand]):
+        return "it is a peptide whose start is missing, so its frame is unknown"
+    if (length := features.lengths.get(key.contig)) and contig not in features.circles:
+        unrolled = [line.piece for line in (_unrolled(lines, transcript, length) if transcript.spans else lines)]
+        if min(piece.start for piece in unrolled) < length < max(piece.end for piece in unrolled):
+            return f"its CDS runs past the {length:,} bases of {contig}, which no line marks with Is_circular=true"
     return "its CDS lines overlap" if key.contig and _overlap(lines) else ""
 
 
 def _joined(key: Key, coding: Coding, lines: Sequence[Line], features: Features) -> Cds:
     contig, values = lines[0].piece.contig, coding.attributes
     transcript = features.transcripts[contig, key.transcript]
-    if fault := _fault(key, lines, transcript):
+    if fault := _fault(key, coding, lines, features):
         return Cds(key.transcript, (lines[0].piece,), fault=fault)
-    ordered = _ordered(lines, coding, features.circles.get(contig))
+    circle = features.circles.get(contig)
+    ordered = _ordered(_unrolled(lines, transcript, circle) if key.contig else lines, coding, circle)
     if ordered is None:
         fault = "its CDS is trans-spliced or spans the origin, and the file does not give the order of the pieces"
         return Cds(key.transcript, (lines[0].piece,), fault=fault)
@@ -94,6 +118,8 @@ def _joined(key: Key, coding: Coding, lines: Sequence[Line], features: Features)
     doubts = [f"its CDS is marked {text!r}" for text in values.get("exception", ()) if text not in _HARMLESS]
     if not whole and not _phases_agree(ordered):
         doubts.append("the phases of its CDS lines disagree with their lengths")
+    elif not whole and transcript.stops:
+        doubts.append("its stop codon is out of frame")
     ensembl = "protein_version" in values or key.protein.startswith("ENS") or lines[0].id.startswith("CDS:")
     has_stop = _has_stop(ordered[-1].piece, transcript) if whole else None
     return Cds(key.transcript, tuple(pieces), phase, has_stop, ensembl, " and ".join(doubts))

@@ -17,6 +17,9 @@ class Piece(NamedTuple):
     def length(self) -> int:
         return self.end - self.start
 
+    def moved(self, bases: int) -> "Piece":
+        return self._replace(start=self.start + bases, end=self.end + bases)
+
     def cut(self, first: int, last: int) -> "Piece":
         """Bases `first` to `last` of the piece, counted from its 5' end."""
         if self.strand == "+":

@@ -14,6 +14,11 @@ _PREFIX = re.compile(r"(rna|cds|gene)-|cds\.|(transcript|Transcript|CDS|mRNA|ext
 _ACCESSION = re.compile(r"([A-Z]{2,}_?\d{5,})\.\d+")
 _ENSEMBL_GENE = re.compile(r"ENS[A-Z]*G\d")
 _PRODIGAL_ID = re.compile(r"\d+_(\d+)")
+_PHYTOZOME_ID = re.compile(r"(.+)\.v\d+(\.\d+)*")  # the transcript's name and the annotation's version
+_PEPTIDE_ID = re.compile(r"id-(.+:\d+)\.\.(\d+)")  # NCBI's: the protein, and its residues that make the peptide
+# Target, contig and strand; score, E-value and number of exons; lowest and highest base; then the exons.
+_METAEUK = re.compile(r"(.+\|[+-])\|\d+\|[^|]+\|\d+\|(\d+)\|\d+(\|.*)?")
+_MAIZE_PROTEIN = re.compile(r"(_|_FG)P(\d+)$")
 _TRANSLATED_CDS = re.compile(r"lcl\|.+_prot_(.+)_\d+")
 
 
@@ -23,10 +28,16 @@ class Claim(IntEnum):
     PROTEIN = 0
     TRANSCRIPT = 1
     ALIAS = 2
+    PEPTIDE = 3
 
 
 def _names(key: Key, coding: Coding, cds_id: str, cds: Cds, features: Features) -> Iterator[tuple[Claim, str]]:
     values, contig = coding.attributes, cds.pieces[0].contig
+    if key.peptide:
+        ranged = _PEPTIDE_ID.sub(r"\1-\2", key.transcript)
+        names = key.protein, _ACCESSION.sub(r"\1", key.protein), key.transcript, ranged, first(values, "Name")
+        yield from ((Claim.PEPTIDE, name) for name in names)
+        return
     yield Claim.PROTEIN, key.protein
     if key.protein and (version := first(values, "protein_version")):
         yield Claim.PROTEIN, f"{key.protein}.{version}"
@@ -43,6 +54,8 @@ def _names(key: Key, coding: Coding, cds_id: str, cds: Cds, features: Features) 
             yield claim, name[prefix.end() :]
     if match := _ACCESSION.fullmatch(key.protein):
         yield Claim.PROTEIN, match[1]
+    if match := _PHYTOZOME_ID.fullmatch(key.transcript):
+        yield Claim.ALIAS, match[1]
     aliases = [first(values, "Name"), first(values, "locus_tag"), key.gene, f"{contig}.{key.transcript}"]
     for alias in (*aliases, *features.transcripts[contig, key.transcript].aliases):
         yield Claim.ALIAS, alias
@@ -76,6 +89,9 @@ class Genes:
         return next(iter(self._claims), "")
 
     def _spellings(self, protein: str) -> Iterator[str]:
+        if match := _METAEUK.fullmatch(protein):
+            yield from (protein, f"{match[1]}|{match[2]}", match[1])  # Release 5's GFF lacks the lowest base.
+            return
         fields = [field for field in protein.split("|") if not field.isdecimal()] if "|" in protein else []
         # From the gene's id on, GENCODE's fields could lead to another isoform.
         fields = list(takewhile(lambda field: not _ENSEMBL_GENE.match(field), fields)) or fields
@@ -87,6 +103,8 @@ class Genes:
             stem, _, version = name.rpartition(".")
             if version.isdecimal() and stem in self._unversioned:
                 yield stem
+            # Phytozome's GFF3 names only the transcript.
+            yield from (name.removesuffix(".p"), _MAIZE_PROTEIN.sub(r"\1T\2", name))
 
     def find(self, protein: str) -> tuple[list[Cds], bool]:
         """The coding sequences that answer to a protein's id, and whether all of them encode that one protein."""
