@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import pybigtools
 import pyBigWig
 import pytest
 from hypothesis import given, settings
@@ -153,6 +154,16 @@ def test_bigwig_holds_the_bedgraphs_values(tmp_path):
             assert file.header()["nLevels"] > 0  # IGV cannot draw a file without a zoom level.
             for protein, length in file.chroms().items():
                 assert file.values(protein, 0, length) == tracks[protein][motif].tolist()
+
+
+def test_bigwig_with_two_levels_of_ids_is_sorted_and_read_by_another_library(tmp_path):
+    names = [f"{'pPé'[number % 3]}{number}" for number in range(33_000)]  # A node of the index holds 32,767.
+    write({"bigwig": tmp_path}, (tracked(name, m=[number, -0.5]) for number, name in enumerate(names)))
+    file = pybigtools.open(str(tmp_path / "m.bw"))
+    assert list(file.chroms()) == sorted(names, key=str.encode)
+    for number in range(0, len(names), 97):
+        assert list(file.records(names[number])) == [(0, 1, number), (1, 2, -0.5)]
+    assert list(file.records("é9998")) == [(0, 1, 9998), (1, 2, -0.5)]  # the last id, in the second node
 
 
 WORD = st.text(st.sampled_from("ab1é'\"=+-@#%;,&/.\\<>$()"), min_size=1, max_size=6)

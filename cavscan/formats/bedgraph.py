@@ -38,11 +38,8 @@ def file_name(motif_id: str, suffix: str = SUFFIX) -> str:
     return stem + suffix
 
 
-def runs(track: Track) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
-    """The starts, ends and values, in thousandths, of the stretches that round to one value."""
-    values = np.rint(np.asarray_chkfinite(track, np.float64).clip(-HIGHEST, HIGHEST) * 1000).astype(np.int64)
-    starts = np.flatnonzero(np.diff(values, prepend=values[:1] + 1))
-    return starts, np.append(starts, len(values))[1:], values[starts]
+def thousandths(track: Track) -> NDArray[np.int64]:
+    return np.rint(np.asarray_chkfinite(track, np.float64).clip(-HIGHEST, HIGHEST) * 1000).astype(np.int64)
 
 
 @cache
@@ -56,15 +53,17 @@ def _spelled(template: str, numbers: NDArray[np.int64]) -> NDArray[np.bytes_]:
 
 def track_lines(protein: str, track: Track) -> bytes:
     """A protein's block of a bedGraph. Numbers are looked up in NUL-padded tables, which beats formatting each."""
-    starts, ends, values = runs(track)
-    whole, thousandths = np.divmod(np.abs(values), 1000)
+    rounded = thousandths(track)
+    starts = np.flatnonzero(np.diff(rounded, prepend=rounded[:1] + 1))
+    ends, values = np.append(starts, len(rounded))[1:], rounded[starts]
+    whole, fraction = np.divmod(np.abs(values), 1000)
     columns = [
         np.full(len(starts), protein.encode()),
         _spelled("\t{}", starts),
         _spelled("\t{}", ends),
         np.where(values < 0, b"\t-", b"\t"),
         _spelled("{}.", whole),
-        _spelled("{:03}\n", thousandths),
+        _spelled("{:03}\n", fraction),
     ]
     return np.rec.fromarrays(columns).tobytes().translate(None, b"\0")
 

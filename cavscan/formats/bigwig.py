@@ -7,7 +7,7 @@ from types import ModuleType
 import numpy as np
 
 from cavscan.errors import InputError, MissingExtraError, OutputError
-from cavscan.formats.bedgraph import Track, runs
+from cavscan.formats.bedgraph import Track, thousandths
 
 SUFFIX = ".bw"
 MAGIC = bytes.fromhex("26fc8f88")  # the first and the last four bytes of a whole file
@@ -38,16 +38,17 @@ def _prove_room(path: Path, lengths: list[tuple[str, int]]) -> None:
 
 
 def write_bigwig(path: Path, lengths: list[tuple[str, int]], tracks: Iterable[tuple[str, Track]]) -> None:
-    """Write the bedGraph's values. `lengths` lists the proteins of `tracks`, in the same order."""
+    """Write the bedGraph's values. `lengths` lists the proteins of `tracks`, in the same order.
+
+    That order has to be by id: pyBigWig does not sort its index, which browsers search by halving.
+    """
     _prove_room(path, lengths)
     try:
         with library().open(str(path), "w") as file:
             file.addHeader(lengths)
             for protein, track in tracks:
-                starts, ends, values = runs(track)
-                file.addEntries(
-                    [protein] * len(starts), starts.tolist(), ends=ends.tolist(), values=(values / 1000).tolist()
-                )
+                # pyBigWig walks all the ids for each interval of a bedGraph, but once for a list of positions.
+                file.addEntries(protein, list(range(len(track))), values=(thousandths(track) / 1000).tolist(), span=1)
     except RuntimeError as error:
         raise OutputError(f"{path}: {error}") from None
     # pyBigWig does not report a failure while it closes a file.

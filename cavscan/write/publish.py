@@ -38,7 +38,6 @@ def _stage_folder(stack: ExitStack, spool: Spool, kind: str, folder: PathLike) -
         lengths.writelines(spool.texts("lengths"))
     for motif in motifs:
         if kind == "bigwig":
-            # Browsers search a bigWig's index of proteins by halving, so it has to be sorted.
             bigwig.write_bigwig(stage.track(motif), spool.lengths(motif), spool.tracks(motif, by_id=True))
         else:
             with stage.track(motif).open("wb") as handle:
