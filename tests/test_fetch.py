@@ -105,12 +105,25 @@ def test_running_query_does_not_use_up_the_retries(service):
     assert segments() == ["MKW", "PQRS"]
 
 
+def test_a_404_can_pass_and_a_cached_408_is_waited_out(service):
+    assert service.fetch([404, *[408] * 31, 404, service.page(ONE)]) == 0
+    assert sum(service.pauses) > 1800 and segments() == ["MKW", "PQRS"]
+
+
+def test_an_empty_page_ends_a_family_only_when_all_its_proteins_have_come(service):
+    assert service.fetch([service.page(ONE, then="second"), *[204] * 4]) == 1
+    assert "with 1 proteins still to come" in service.err and not Path("PF00017.faa").exists()
+    assert service.fetch([service.page(TWO, then="third"), 204]) == 0
+    assert segments() == ["MKW", "PQRS", "KWCAGN"]
+
+
 @pytest.mark.parametrize(
     ("reply", "requests", "message"),
     [
-        (408, 11, "HTTP Error 408"),
+        (408, 32, "HTTP Error 408"),
         (500, 4, "HTTP Error 500"),
-        (404, 1, "HTTP Error 404"),
+        (404, 4, "HTTP Error 404"),
+        (410, 1, "HTTP Error 410"),
         (b"", 4, "empty"),
         (b"<html>", 4, "not what the InterPro API documents"),
         ({"count": 1, "next": None, "results": [{"metadata": {"accession": "X1"}}]}, 4, "no field 'sequence'"),
@@ -118,13 +131,13 @@ def test_running_query_does_not_use_up_the_retries(service):
     ],
 )
 def test_failing_service_is_not_asked_for_ever(service, reply, requests, message):
-    assert service.fetch([reply] * 20) == 1
+    assert service.fetch([reply] * 40) == 1
     assert len(service.asked) == requests and message in service.err.splitlines()[-1]
 
 
 def test_failed_fetch_keeps_earlier_files_and_resumes(service):
     Path("PF00017.bed").write_text("earlier")
-    assert service.fetch([service.page(ONE, then="second"), 404]) == 1
+    assert service.fetch([service.page(ONE, then="second"), 403]) == 1
     assert Path("PF00017.bed").read_text() == "earlier" and not Path("PF00017.faa").exists()
     assert service.fetch([service.page(TWO)]) == 0
     assert service.asked == ["/api/second"] and segments() == ["MKW", "PQRS", "KWCAGN"]

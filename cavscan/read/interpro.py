@@ -32,7 +32,7 @@ MAX_PAGE_BYTES = 64 << 20
 # Seconds. The pauses between pages and after a 408 are those of InterPro's own client.
 TIMEOUT = 120
 PAGE_PAUSE = 1
-BUSY_PAUSES = (61,) * 10
+BUSY_PAUSES = (61,) * 31  # The service repeats a 408 from its cache for up to 30 minutes.
 ERROR_PAUSES = (2, 10, 30)
 _HEADERS = {"Accept": "application/json", "User-Agent": f"cavscan/{__version__}"}
 _FAULTS = OSError, HTTPException, ValueError, CavscanError
@@ -106,17 +106,18 @@ def _retrying(statuses: Container[int], pauses: Sequence[int]) -> Retrying:
 
 
 @_retrying({408}, BUSY_PAUSES).wraps
-@_retrying({0, 429, *range(500, 600)}, ERROR_PAUSES).wraps  # 0 is a lost connection or a garbled page.
-def _download(url: str, family: str) -> tuple[bytes, Page]:
+# 0 is a lost connection or a garbled page. The service answers 404 to any fault of its own, such as a busy database.
+@_retrying({0, 404, 429, *range(500, 600)}, ERROR_PAUSES).wraps
+def _download(url: str, family: str, owed: int) -> tuple[bytes, Page]:
     with urlopen(Request(url, headers=_HEADERS), timeout=TIMEOUT) as response:
-        if not (body := response.read(MAX_PAGE_BYTES)) and response.status != 204:
-            raise CavscanError("the reply is empty")
+        if not (body := response.read(MAX_PAGE_BYTES)) and (response.status != 204 or owed > 0):
+            raise CavscanError("the reply is empty" + (f", with {owed:,} proteins still to come" if owed > 0 else ""))
     return body, parse_page(body, family)
 
 
 def _pages(first: str, family: str, cache: Path) -> Iterator[Page]:
     url: str | None = first
-    seen = set()
+    seen, received, owed = set(), 0, 0
     while url:
         if not re.match(rf"https?://{re.escape(urlsplit(first).hostname or '')}(:\d+)?/", url, re.IGNORECASE):
             raise CavscanError(f"cannot fetch {family}: the next page, {url!r}, is not on the API's host")
@@ -130,7 +131,7 @@ def _pages(first: str, family: str, cache: Path) -> Iterator[Page]:
             if any(cache.glob("*.json")):
                 time.sleep(PAGE_PAUSE)
             try:
-                body, page = _download(url, family)
+                body, page = _download(url, family, owed)
             except _FAULTS as error:
                 raise CavscanError(f"cannot fetch {family} from {url}: {error}") from None
             cache.mkdir(exist_ok=True)
@@ -138,7 +139,8 @@ def _pages(first: str, family: str, cache: Path) -> Iterator[Page]:
                 temporary.write_bytes(body)
         log.info("%s: page %d of %d", family, len(seen), max(len(seen), -(-page.total // PAGE_SIZE)))
         yield page
-        url = page.next
+        received += len(page.proteins)
+        url, owed = page.next, page.total - received
 
 
 def _fetch(
