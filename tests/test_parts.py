@@ -1,12 +1,13 @@
 """Splitting, and gathering the parts' scans into what one scan gives."""
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_results import KINDS, contents, every_output, made_proteins, made_scan, write
 
 from cavscan.cli import main
-from cavscan.core import Protein
+from cavscan.core import Call, Motif, Protein, Result
 from cavscan.read.fasta import read_proteins, write_proteins
 from cavscan.write.parts import part_paths, split
 
@@ -88,7 +89,7 @@ def test_gather_refuses_a_wrong_part(tmp_path, capsys, kind, parts, message):
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if not kind.startswith("jalview")])
+@pytest.mark.parametrize("kind", KINDS)
 def test_a_part_left_from_an_earlier_split_is_refused(run, tmp_path, kind):
     proteins = list(made_proteins(30))
     for name, part in (("new", proteins), ("old", proteins[10:])):
@@ -96,3 +97,16 @@ def test_a_part_left_from_an_earlier_split_is_refused(run, tmp_path, kind):
     outcome = run("gather", kind, tmp_path / "new" / kind, tmp_path / "old" / kind, "--out", tmp_path / "all")
     assert outcome.code == 1 and f"is in {tmp_path / 'new' / kind} too" in outcome.err
     assert not (tmp_path / "all").exists()
+
+
+@pytest.mark.parametrize("kind", ["jalview-features", "jalview-annotations"])
+def test_ranges_of_one_protein_may_lie_in_several_parts(run, tmp_path, kind):
+    results = [
+        Result(Protein(name, "A" * length), (Call(name, 0, 5, Motif("m"), length),), {"m": np.ones(length, "f")})
+        for name, length in [("P/1-10", 10), ("P/1-20", 20), ("P/31-40", 10), ("Q", 10)]
+    ]
+    parts = [tmp_path / f"part{number}" for number in range(len(results))]
+    for part, result in zip(parts, results, strict=True):
+        write({kind: part}, [result])
+    write({kind: tmp_path / "whole"}, results)
+    assert run("gather", kind, *parts, "--out", "-").out == (tmp_path / "whole").read_text()

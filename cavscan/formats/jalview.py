@@ -10,6 +10,7 @@ from cavscan.formats.summary import marks
 ANNOTATIONS_HEADER = "JALVIEW_ANNOTATION\n"
 
 _RANGE = re.compile(r"(.+)/([0-9]+)-([0-9]+)")
+_REFERENCE = re.compile(r"SEQUENCE_REF\t(.+)\t([0-9]{1,15})$")
 
 
 def _numbering(protein: str) -> tuple[str, int]:
@@ -45,3 +46,17 @@ def annotations(result: Result) -> str:
         values = "%.3f|" * len(track) % tuple(track.tolist())
         lines.append(f"LINE_GRAPH\t{_plain(motif)}\tcavscan track\t{values[:-1]}\n")
     return "".join(lines)
+
+
+def feature_owner(previous: str, line: str) -> str:
+    """Ranges of one protein share a name, so it takes the call to tell them apart."""
+    _, name, _, start, end, kind, score = line.rstrip("\n").split("\t")
+    return f"{name}, with {kind} at {start}-{end} and score {score},"
+
+
+def track_owner(previous: str, line: str) -> str:
+    """The protein and its range, if this line is its first track."""
+    if not (reference := _REFERENCE.match(previous)):
+        return ""
+    first, values = int(reference[2]), line.rpartition("\t")[2]
+    return f"{reference[1]}/{first}-{first + values.count('|')}"

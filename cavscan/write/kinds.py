@@ -9,17 +9,12 @@ from cavscan.system.files import PathLike, is_stream
 from cavscan.write import domains
 
 
-def first_column(line: str) -> str:
+def first_column(previous: str, line: str) -> str:
     return line.partition("\t")[0]
 
 
-def _segment_owner(line: str) -> str:
+def _segment_owner(previous: str, line: str) -> str:
     return line[1:].split(" ", 1)[0].rpartition("/")[0] if line.startswith(">") else ""
-
-
-def _nobody(line: str) -> str:
-    """Jalview's names can be shared, so they do not tell proteins apart."""
-    return ""
 
 
 @dataclass(frozen=True)
@@ -31,8 +26,8 @@ class TextKind:
     header: str = ""
     preamble: Callable[[Result], str] | None = None
     """Lines, starting with ##, that go between the header and the first protein's text."""
-    protein: Callable[[str], str] = first_column
-    """The protein that a line names; empty if it names none."""
+    protein: Callable[[str, str], str] = first_column
+    """The protein that a line names, given the line before it; empty if it names none."""
 
 
 TEXTS = {
@@ -42,9 +37,9 @@ TEXTS = {
     "summary": TextKind("one row a protein, with its architecture", summary.text, (6,), summary.HEADER),
     "domains": TextKind("the called residues as FASTA", domains.text, (0,), protein=_segment_owner),
     "interproscan": TextKind("calls in the columns of InterProScan's TSV", interproscan.text, (12,)),
-    "jalview-features": TextKind("calls for Jalview", jalview.features, (6,), protein=_nobody),
+    "jalview-features": TextKind("calls for Jalview", jalview.features, (6,), protein=jalview.feature_owner),
     "jalview-annotations": TextKind(
-        "tracks for Jalview", jalview.annotations, (2, 3), jalview.ANNOTATIONS_HEADER, protein=_nobody
+        "tracks for Jalview", jalview.annotations, (2, 3), jalview.ANNOTATIONS_HEADER, protein=jalview.track_owner
     ),
 }
 FOLDERS = {

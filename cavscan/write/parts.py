@@ -6,7 +6,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 
 from cavscan.core import Protein
@@ -75,15 +75,17 @@ def split_file(fasta: PathLike, folder: PathLike, parts: int | None, residues: i
     log.info("proteins: %s, residues: %s, parts: %s", f"{census.proteins:,}", f"{census.residues:,}", f"{parts:,}")
 
 
-def _joined(parts: Sequence[PathLike], texts: Iterable[Iterable[str]], owner: Callable[[str], str]) -> Iterator[str]:
+def _joined(
+    parts: Sequence[PathLike], texts: Iterable[Iterable[str]], owner: Callable[[str, str], str]
+) -> Iterator[str]:
     """The parts' lines. A protein in two parts is refused, as when a glob picks up the scans of an earlier split."""
     with closing(SeenIds()) as seen:
         for place, text in enumerate(texts):
-            for protein, lines in groupby(text, owner):
+            for protein, pairs in groupby(pairwise(chain([""], text)), lambda pair: owner(*pair)):
                 if protein and (first := seen.first_place(protein, place)) != place:
                     cause = f"{protein} is in {parts[first]} too; is one of them left from another split?"
                     raise InputError(cause, parts[place])
-                yield from lines
+                yield from (line for _, line in pairs)
 
 
 def _lines(kind: str, part: PathLike, *, preamble: bool) -> Iterator[str]:
