@@ -181,3 +181,40 @@ def test_standard_output_is_appended_to_in_utf8(tmp_path, name):
         environment = os.environ | {"PYTHONIOENCODING": "ascii"}
         subprocess.run([sys.executable, "-c", code], stdout=log, env=environment, check=True)
     assert (tmp_path / "log").read_bytes() == TEXT
+
+
+KILLED_AT_A_RENAME = """
+import os, signal, sys
+from cavscan.cli import main
+sys.addaudithook(lambda event, _: event == "os.rename" and os.kill(os.getpid(), signal.SIGKILL))
+main(sys.argv[1:])
+"""
+
+
+@pytest.mark.parametrize(
+    ("killed", "again", "left"),
+    [
+        ("split proteins.faa --out out --parts 3", "--parts 1", ["part-0001.faa"]),
+        ("download --to out --dictionary sh3.cavs --no-model", "", None),
+        ("project proteins.bed --genes genes.gff3 --bed out/a --gff3 out/b", "", ["a", "b"]),
+        ("subset sh3.cavs --motifs sh3 --out out/a", "", ["a"]),
+    ],
+)
+def test_next_run_clears_what_a_killed_one_left(run, data, tmp_path, monkeypatch, killed, again, left):
+    monkeypatch.chdir(tmp_path)
+    os.mkdir("out")
+    words = [str(data / word) if "." in word else word for word in killed.split()]
+    assert subprocess.run([sys.executable, "-B", "-c", KILLED_AT_A_RENAME, *words]).returncode == -9
+    assert {name[0] for name in os.listdir("out")} == {"."}
+    assert run(*words, *again.split()).code == 0
+    assert sorted(os.listdir("out")) == (left or [path.name for path in Path("out").glob("sh3*.cavs")])
+
+
+def test_two_writers_of_one_file_take_turns(tmp_path):
+    def write(letter):
+        with replacing(tmp_path / "out") as temporary, temporary.open("wb", buffering=0) as handle:
+            handle.writelines([letter] * 200)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write, [b"a", b"b"] * 20))
+    assert [path.read_bytes() for path in tmp_path.iterdir()] in ([b"a" * 200], [b"b" * 200])

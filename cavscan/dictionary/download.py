@@ -46,7 +46,7 @@ def install_dictionary(source: str, folder: Path, checksum: str | None = None) -
     found = hashlib.sha256(content).hexdigest()
     if checksum and found != checksum.strip().lower():
         raise DictionaryError(f"{source} has SHA-256 {found}, not {checksum}")
-    with staging(folder) as stage:
+    with staging(folder, wait=True) as stage:
         (arriving := stage / "dictionary").write_bytes(content)
         try:
             dictionary = Dictionary.load(arriving)

@@ -197,27 +197,33 @@ def named_errors(path: PathLike) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if not (str(error.filename).endswith(".partial") if error.filename else error.errno in _NO_ROOM):
+        if not (str(error.filename).endswith("partial") if error.filename else error.errno in _NO_ROOM):
             raise
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
 @contextmanager
-def staging(folder: PathLike) -> Iterator[Path]:
-    """An empty hidden folder for the new files of `folder`. No other run can use it meanwhile."""
-    (path := hidden_path(folder, "stage")).mkdir(exist_ok=True)
-    with named_errors(folder), ExitStack() as stack:
-        stack.callback(os.close, descriptor := os.open(path, os.O_RDONLY | os.O_NOFOLLOW))
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise OutputError(f"another scan or command is writing to {folder}") from None
-        # The run that held the lock may have renamed this very folder.
-        if not (path.exists() and os.path.samestat(path.stat(), os.fstat(descriptor))):
-            raise OutputError(f"another scan or command has just written to {folder}")
+def staging(output: PathLike, wait: bool = False) -> Iterator[Path]:
+    """An empty hidden folder for an output's new files, which one run at a time can use.
+
+    Its name is the same in every run, so the next one clears what a killed run has left.
+    """
+    with named_errors(output), ExitStack() as stack:
+        while True:
+            (path := hidden_path(output, "partial")).mkdir(exist_ok=True)
+            with suppress(FileNotFoundError):  # The run that held the lock has removed or renamed the folder.
+                stack.callback(os.close, descriptor := os.open(path, os.O_RDONLY | os.O_NOFOLLOW))
+                try:
+                    fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+                except BlockingIOError:
+                    raise OutputError(f"another scan or command is writing to {output}") from None
+                except OSError:
+                    pass  # Some file systems of clusters have no locks.
+                if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                    break
         stack.callback(shutil.rmtree, path, ignore_errors=True)
-        for left_by_a_killed_run in path.iterdir():
-            left_by_a_killed_run.unlink()
+        for left in path.iterdir():
+            left.unlink()
         yield path
 
 
@@ -229,26 +235,22 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """
     target = Path(os.path.realpath(path))
     in_place = is_stream(path) or (target.exists() and not os.access(target.parent, os.W_OK))
-    folder = Path(tempfile.gettempdir()) if in_place else target.parent
-    temporary = folder / f".{target.name[:50]}.{secrets.token_hex(4)}.partial"
-    try:
-        with named_errors(path):
-            yield temporary
-            with open(temporary, "rb") as finished:
-                if os.fspath(path) in _STDOUT:
-                    sys.stdout.flush()
-                    shutil.copyfileobj(finished, sys.stdout.buffer)
-                elif in_place:
-                    with open(path, "ab" if is_stream(path) else "wb") as sink:
-                        shutil.copyfileobj(finished, sink)
-                else:
-                    os.fsync(finished.fileno())
-                    with suppress(OSError):  # A new file has no mode to keep.
-                        shutil.copymode(target, temporary)
-                    temporary.replace(target)
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
+    stage = tempfile.TemporaryDirectory(prefix="cavscan-") if in_place else staging(path, wait=True)
+    with named_errors(path), stage as folder:
+        # Where locks do not reach other machines, a name of its own keeps a run from publishing another's half.
+        yield (temporary := Path(folder, f"{secrets.token_hex(4)}.partial"))
+        with open(temporary, "rb") as finished:
+            if os.fspath(path) in _STDOUT:
+                sys.stdout.flush()
+                shutil.copyfileobj(finished, sys.stdout.buffer)
+            elif in_place:
+                with open(path, "ab" if is_stream(path) else "wb") as sink:
+                    shutil.copyfileobj(finished, sink)
+            else:
+                os.fsync(finished.fileno())
+                with suppress(OSError):  # A new file has no mode to keep.
+                    shutil.copymode(target, temporary)
+                temporary.replace(target)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cavscan.errors import OutputError
 from cavscan.formats.bedgraph import LENGTHS, MANIFEST, file_name, read_manifest
-from cavscan.system.files import PathLike, replacing, staging
+from cavscan.system.files import PathLike, staging
 
 
 def check_neighbours(files: Iterable[PathLike | None], folder: PathLike, suffix: str) -> None:
@@ -46,9 +46,9 @@ class Stage(NamedTuple):
         return path
 
 
-def _write_manifest(folder: Path, motifs: dict[str, str]) -> None:
-    with replacing(folder / MANIFEST) as temporary:
-        temporary.write_text(json.dumps(motifs, indent=0, sort_keys=True) + "\n")
+def _write_manifest(path: Path, motifs: dict[str, str]) -> Path:
+    path.write_text(json.dumps(motifs, indent=0, sort_keys=True) + "\n")
+    return path
 
 
 @contextmanager
@@ -58,13 +58,13 @@ def replacing_tracks(folder: PathLike, suffix: str, motifs: Iterable[str], lengt
     with staging(folder) as stage:
         check_folder(folder, suffix, new.values(), lengths)
         yield Stage(stage, suffix, stage / LENGTHS)
-        _write_manifest(stage, new)
+        _write_manifest(stage / MANIFEST, new)
         if not target.exists():
             stage.rename(target)
             return
         # Without its lengths a folder is unfinished, and the manifest lists every file that the next run must clear.
         earlier = read_manifest(target)
-        _write_manifest(target, earlier | new)
+        _write_manifest(stage / ".both", earlier | new).replace(target / MANIFEST)
         for name in (LENGTHS, *earlier):
             (target / name).unlink(missing_ok=True)
         for name in (*new, MANIFEST, *[LENGTHS] * lengths):

@@ -1,6 +1,5 @@
 """A scan that saves checkpoints, and goes on from the last one when it is run again."""
 
-import glob
 import hashlib
 import logging
 import os
@@ -135,11 +134,6 @@ class Job:
             skipped.read(protein)
         if skipped.digest != self._saved.digest:
             raise self._refusal("other input")
-        for path in self._outputs.values():
-            target = Path(os.path.realpath(path))
-            # A run that was killed while it published has left the temporary files of `replacing`.
-            for temporary in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.partial"):
-                temporary.unlink(missing_ok=True)
         log.info("resuming after protein %s", f"{skipped.proteins:,}")
 
     def _save(self, spool: Spool, tally: Tally) -> None:

@@ -15,7 +15,7 @@ from cavscan.formats import bigwig
 from cavscan.formats.bedgraph import LENGTHS, track_files
 from cavscan.read.fasta import check_proteins, read_proteins, write_proteins
 from cavscan.read.seen import SeenIds
-from cavscan.system.files import PathLike, check_outputs, numbered_lines, rereadable, text_output
+from cavscan.system.files import PathLike, check_outputs, numbered_lines, rereadable, staging, text_output
 from cavscan.write.folder import replacing_tracks
 from cavscan.write.kinds import TEXTS, first_column
 from cavscan.write.publish import SUFFIXES, check_publishable
@@ -47,15 +47,19 @@ def split(proteins: Iterable[Protein], residues: int, paths: Sequence[Path]) -> 
 
     groups = groupby(proteins, part)
     waiting = next(groups, None)
-    with ExitStack() as stack:
+    with staging(paths[0].parent) as stage:
         for index, path in enumerate(paths):
-            with stack.enter_context(text_output(path)) as handle:
+            with (stage / path.name).open("w", encoding="utf-8", newline="") as handle:
                 if waiting and waiting[0] == index:
                     write_proteins(waiting[1], handle)
                     waiting = next(groups, None)
+                handle.flush()
+                os.fsync(handle.fileno())
         # A kill during the renames must not leave old and new parts that look like one split. The first comes last.
         for path in paths[:-1]:
-            path.resolve().unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
+        for path in reversed(paths):
+            (stage / path.name).replace(path)
 
 
 def split_file(fasta: PathLike, folder: PathLike, parts: int | None, residues: int | None, **reading: bool) -> None:
