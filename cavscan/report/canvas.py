@@ -1,7 +1,9 @@
 """The look that all figures share, and saving them."""
 
 import io
-from collections.abc import Iterator, Sequence
+import logging
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,8 +16,11 @@ from numpy.typing import NDArray
 
 from cavscan.core import Protein
 from cavscan.errors import UsageError
+from cavscan.report.fonts import families_for
 from cavscan.report.layout import shorten
 from cavscan.system.files import PathLike, replacing
+
+log = logging.getLogger(__name__)
 
 WIDTH = 7.2  # inches: two columns of a journal
 GREY = "#59626c"
@@ -49,12 +54,19 @@ def figure_format(path: PathLike) -> str:
 
 
 @contextmanager
-def figure_of(protein: Protein, height: float, path: PathLike) -> Iterator[Figure]:
-    """A titled figure, `height` inches tall, that is saved to `path` when the block ends."""
-    kind = figure_format(path)
-    with matplotlib.style.context(["default", _STYLE]):
+def figure_of(protein: Protein, names: Iterable[str], height: float, path: PathLike) -> Iterator[Figure]:
+    """A titled figure, `height` inches tall, with fonts for `names`, that is saved to `path` when the block ends."""
+    kind, title = figure_format(path), shorten(f"{protein.id}  {protein.description}".strip(), 80)
+    families, missing = families_for("".join([title, *names]))
+    if missing and kind != "svg":  # an SVG's letters are drawn by the program that shows it
+        letters = shorten("".join(sorted(missing)), 20)
+        log.warning("no installed font has %s; install one, such as Noto Sans CJK, or write .svg", letters)
+    with (
+        matplotlib.style.context(["default", _STYLE, {"font.family": families}]),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not support")
         figure = Figure(figsize=(WIDTH, height), layout="constrained")
-        title = shorten(f"{protein.id}  {protein.description}".strip(), 80)
         figure.suptitle(title, x=0.008, ha="left", fontsize=8.5, fontweight="bold")
         yield figure
         # In memory first: matplotlib's PDF writer meets a full disk with an AttributeError.

@@ -35,8 +35,9 @@ def plot_protein(result: Result, path: PathLike, known: Sequence[Region] = ()) -
     keys = _legend(regions, [motif for motif in motifs.values() if motif.id not in tracks], colours)
     columns = _LEGEND_WIDTH // (8 + max((len(str(key.get_label())) for key in keys), default=0))
     legend_height = _LEGEND_LINE * -(-len(keys) // columns)
+    names = [*tracks, *(name for motif in motifs.values() for name in _names(motif))]
 
-    with figure_of(result.protein, sum(heights) + 0.09 * len(heights) + legend_height + 0.7, path) as figure:
+    with figure_of(result.protein, names, sum(heights) + 0.09 * len(heights) + legend_height + 0.7, path) as figure:
         panels = panels_of(figure, result.protein, heights)
         labels = []
         for axes, (name, row) in zip(panels, rows.items(), strict=False):

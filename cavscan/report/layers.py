@@ -24,7 +24,8 @@ def plot_layers(
     Each row has a scale of its own, with a tick at its peak, since the size of a score differs between layers.
     """
     layers = sorted(tracks_by_layer)
-    with figure_of(protein, min(0.36 * len(layers), 9) + 1, path) as figure:
+    names = shorten(", ".join(dict.fromkeys(label(region.motif) for region in known)), 80)
+    with figure_of(protein, [names], min(0.36 * len(layers), 9) + 1, path) as figure:
         panels = panels_of(figure, protein, [1] * len(layers), hspace=0)
         for axes, layer, shade in zip(panels, layers, np.linspace(0.75, 0.1, len(layers)), strict=True):
             for region in known:
@@ -34,6 +35,5 @@ def plot_layers(
             peak = float(tracks_by_layer[layer].max(initial=0))
             axes.set_yticks([peak], [f"{peak:.3g}"])
         if known:
-            names = shorten(", ".join(dict.fromkeys(label(region.motif) for region in known)), 80)
             key = Patch(color=_KNOWN, label=f"Known: {names}")
             figure.legend(handles=[key], loc="outside lower center", frameon=False)
