@@ -50,10 +50,10 @@ RESULTS = [
 
 
 def write_scan(folder: Path, results: Sequence[Result] = RESULTS, tracks: Sequence[str] = ("tracks",)) -> Path:
-    """proteins.faa, calls.tsv, calls.bed, calls.gff3 and the folders of tracks."""
+    """proteins.faa, calls.tsv, calls.bed, calls.gff3, calls.domains and the folders of tracks."""
     proteins = [each.protein for each in results]
     with (folder / "proteins.faa").open("w", encoding="utf-8") as handle:
         write_proteins(proteins, handle)
-    outputs = {kind: folder / f"calls.{kind}" for kind in ("tsv", "bed", "gff3")}
+    outputs = {kind: folder / f"calls.{kind}" for kind in ("tsv", "bed", "gff3", "domains")}
     Job(outputs | {kind: folder / kind for kind in tracks}, "showcase").run(lambda _: iter(results), proteins)
     return folder

@@ -2,8 +2,9 @@
 
 import shutil
 import threading
+from contextlib import contextmanager
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from cavscan.analysis.comparison import compare
 from cavscan.cli import main
 from cavscan.core import Call, Motif, Protein, Region, Result
 from cavscan.formats.comparison import comparison_lines
+from cavscan.report import numbers
 from cavscan.report.page import write_report
 
 expect.set_options(timeout=30_000)
@@ -35,7 +37,7 @@ def visit(browser):
     """Opens an address. The test fails if the page has an error or asks for anything outside `home`."""
     context, faults = browser.new_context(viewport={"width": 1280, "height": 1200}), []
 
-    def opened(address, home=None):
+    def opened(address, home=None, size=None):
         def guard(route):
             if route.request.url.startswith(home or address.partition("#")[0]):
                 route.continue_()
@@ -44,6 +46,8 @@ def visit(browser):
                 route.abort()
 
         page = context.new_page()
+        if size:
+            page.set_viewport_size({"width": size[0], "height": size[1]})
         page.route("**/*", guard)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
@@ -113,22 +117,23 @@ def test_losers_are_not_counted_as_calls(page):
 
 def test_the_table_is_one_based_and_marks_doubtful_calls(page):
     place = [ADAPTOR, "11", "60", "SH3_1", "PF00018", "CL0010"]
-    assert cells(page)[0] == [*place, "95.5", "2.0e-20", "0.985", "", "SH3 domain"]
-    notes = ["", "lost to PF00018", "", "partial: lacks C end", "clan level", "", "nested in PF00069"]
+    assert cells(page)[0] == [*place, "95.50", "2e-20", "0.985", "", "SH3 domain"]
+    notes = ["", "", "partial: lacks C end", "clan level", "", "nested in PF00069"]
     assert column(page, 9) == notes
 
 
 def test_numbers_do_not_sort_as_text(page):
+    page.get_by_label("Show losers").check()
     page.get_by_role("button", name="Score").click()
-    assert column(page, 6) == ["9.5", "18.0", "30.0", "41.0", "95.5", "120.3", "1000.0"]
+    assert column(page, 6) == ["9.50", "18.00", "30.00", "41.00", "95.50", "120.25", "1000.00"]
     page.get_by_role("button", name="E-value").click()
     page.get_by_role("button", name="E-value").click()
-    assert column(page, 7) == ["0.4", "0.02", "1.0e-4", "3.0e-6", "2.0e-20", "1.0e-31", "1.0e-200"]
+    assert column(page, 7) == ["0.4", "0.02", "0.0001", "3e-06", "2e-20", "1e-31", "1e-200"]
 
 
 def test_search_needs_every_word_and_quotes_mean_a_whole_field(page):
     for query, starts in {
-        "sh3": ["11", "13", "201"],
+        "sh3": ["11", "201"],
         "sh2 GROWTH": ["71"],
         '"SH3 domain"': ["11", "201"],
         "partial": ["201"],
@@ -147,7 +152,7 @@ def test_a_protein_without_calls_can_be_found_and_opened(page):
 
 
 def test_the_pointer_names_the_residue_and_score_at_both_ends_of_a_call(page):
-    sh2 = page.locator("#drawing .region").nth(2)
+    sh2 = page.locator("#drawing .region").nth(1)
     for residue, score in {70: "-1.0", 71: "6.0", 72: "3.0", 150: "5.0", 151: "-1.0"}.items():
         point(page, sh2, (residue - 70.5) / 80)
         lines = page.locator("#tip").inner_text().splitlines()
@@ -158,7 +163,7 @@ def test_the_pointer_names_the_residue_and_score_at_both_ends_of_a_call(page):
 
 def test_a_track_is_drawn_above_zero_exactly_under_its_call(page):
     left, right = (
-        page.locator("#drawing .region").nth(2).evaluate("s => [s.getBBox().x, s.getBBox().x + s.getBBox().width]")
+        page.locator("#drawing .region").nth(1).evaluate("s => [s.getBBox().x, s.getBBox().x + s.getBBox().width]")
     )
     covers = "(path, x) => path.isPointInFill({x, y: path.getBBox().y + path.getBBox().height - 2})"
     above_zero = page.locator("#drawing .track").nth(2)
@@ -166,7 +171,7 @@ def test_a_track_is_drawn_above_zero_exactly_under_its_call(page):
 
 
 def test_zooming_shows_the_right_letters(page):
-    page.locator("#drawing .region").nth(2).click()
+    page.locator("#drawing .region").nth(1).click()
     assert "".join(page.locator("#drawing .letter").all_text_contents()) == SEQUENCE[70:150]
     sh2 = page.locator("#drawing .region")
     point(page, sh2, 10.5 / 80)
@@ -179,12 +184,14 @@ def test_zooming_shows_the_right_letters(page):
 
 
 def test_nested_losing_and_clan_level_calls_look_different(page):
+    page.get_by_label("Show losers").check()
     winner, loser = (page.locator("#drawing .region").nth(i) for i in (0, 1))
     assert loser.get_attribute("stroke-dasharray") and not winner.get_attribute("stroke-dasharray")
     assert loser.bounding_box()["y"] > winner.bounding_box()["y"] + winner.bounding_box()["height"]
     solid = page.locator("#drawing .region").nth(2).get_attribute("fill")
     page.get_by_role("cell", name="enzyme").first.click()
     expect(page.locator("#protein")).to_have_text("enzyme")
+    page.get_by_role("button", name="Whole protein").click()
     clan, host, nested = page.locator("#drawing .region").all()
     assert clan.get_attribute("stroke") == solid != clan.get_attribute("fill")
     assert nested.bounding_box()["y"] > host.bounding_box()["y"] + host.bounding_box()["height"]
@@ -198,9 +205,145 @@ def test_only_accessions_link_to_interpro(page):
     assert "insert" not in links
 
 
+def test_a_clicked_row_lets_tab_move_on_and_text_be_copied(page):
+    page.get_by_role("cell", name="Pkinase").click()
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="PF00069")).to_be_focused()
+    page.get_by_role("cell", name="insert").first.dblclick(position={"x": 40, "y": 15})
+    page.keyboard.press("ControlOrMeta+C")
+    page.locator("#search").press("ControlOrMeta+V")
+    assert page.input_value("#search").strip() == "insert"
+
+
+def test_limits_filter_the_tables_and_the_viewer(page):
+    page.get_by_label("Probability").fill("0.99")
+    assert column(page, 1) == ["71", "201", "1", "101", "201"]
+    page.get_by_label("E-value").fill("1e-31")
+    assert column(page, 7) == ["1e-31", "1e-200"]
+    assert page.locator("#drawing .region").count() == 1
+    page.get_by_role("button", name="Motifs").click()
+    assert [[row[0], row[3]] for row in cells(page)] == [["SH2", "1"], ["Pkinase", "1"]]
+    page.locator("#tabs").get_by_role("button", name="Proteins").click()
+    assert column(page, 2) == ["1", "0", "1"]
+    page.get_by_label("E-value").fill("1e-")
+    expect(page.get_by_label("E-value")).to_have_attribute("aria-invalid", "true")
+    assert column(page, 2) == ["2", "0", "3"]
+
+
+def downloads(page):
+    """By the suffix that `write_scan` gives each format, the downloaded bytes."""
+    saved = {}
+    for name, suffix in {"TSV": "tsv", "BED": "bed", "FASTA": "domains"}.items():
+        with page.expect_download() as download:
+            page.get_by_role("button", name=name, exact=True).click()
+        saved[suffix] = download.value.path().read_bytes()
+    return saved
+
+
+def written(folder):
+    return {suffix: (folder / f"calls.{suffix}").read_bytes() for suffix in ("tsv", "bed", "domains")}
+
+
+@pytest.mark.parametrize("calls", ["calls.tsv", "calls.gff3"])
+def test_downloading_everything_gives_the_scans_own_files(visit, scan, calls):
+    page = ready(visit(report(scan, calls=calls).as_uri()))
+    page.get_by_label("Show losers").check()
+    page.get_by_role("button", name="Score").click()
+    assert downloads(page) == written(scan)
+
+
+def test_a_download_is_what_a_scan_of_the_shown_calls_would_write(visit, tmp_path):
+    odd = Motif("=odd", "β name", "-a formula?")
+    results = [
+        result(protein(f"p{i}", 90), Call(f"p{i}", 0, 70, (odd, SH2)[i % 2], 9, float(f"1e-{i}"))) for i in range(301)
+    ]
+    page = ready(visit(report(write_scan(tmp_path, results)).as_uri()))
+    page.get_by_label("E-value").fill("1e-300")
+    assert column(page, 0) == ["p300"]
+    page.get_by_label("E-value").fill("1e-5")
+    page.fill("#search", "formula")
+    expect(page.locator("#offer")).to_have_text("Download 148 calls as")
+    (tmp_path / "shown").mkdir()
+    wanted = written(write_scan(tmp_path / "shown", results[6::2]))
+    assert downloads(page) == wanted
+    page.get_by_role("button", name="Proteins").click()
+    assert downloads(page) == wanted
+
+
+def test_any_number_of_the_tsv_can_be_shown_and_filtered(visit, scan, monkeypatch):
+    monkeypatch.setattr(numbers, "NUMBERS", (*numbers.NUMBERS, numbers.Number("end", "Last", "lower", "100")))
+    page = ready(visit(report(scan).as_uri()))
+    page.get_by_label("Last").fill("150")
+    assert column(page, -3) == ["60", "150", "80"]
+
+
+def test_back_and_forward_move_between_the_opened_proteins(page):
+    page.get_by_role("button", name="Proteins").click()
+    for name in ("enzyme", "blank", "blank"):
+        page.get_by_role("cell", name=name).click()
+        expect(page.locator("#protein")).to_have_text(name)
+    for move, name in [(page.go_back, "enzyme"), (page.go_back, ADAPTOR), (page.go_forward, "enzyme")]:
+        move()
+        expect(page.locator("#protein")).to_have_text(name)
+    expect(page.locator("#rows .chosen")).to_contain_text("enzyme")
+
+
+def test_a_link_opens_its_own_protein_or_says_why_not(visit, tmp_path):
+    ids = ["first", "sp|P06239|LCK_HUMAN", "sp|P1|A+B", "P62993", "first|copy"]
+    address = report(write_scan(tmp_path, [Result(protein(name, 30)) for name in ids])).as_uri()
+    page = visit(f"{address}#protein=P0623")
+    expect(page.locator("#notice")).to_have_text("Protein P0623 was not found in this report.")
+    expect(page.locator("#viewer")).to_be_hidden()
+    for name, meant in {"P06239": 1, "first": 0, "A+B": 2, "sp|P62993|GRB2_HUMAN": 3, "LCK_HUMAN": 1}.items():
+        page.goto(f"{address}#protein={name}")
+        expect(page.locator("#protein")).to_have_text(ids[meant])
+        expect(page.locator("#notice")).to_be_hidden()
+    page.goto(f"{address}#protein=sp")
+    expect(page.locator("#notice")).to_have_text("sp matches 2 proteins: sp|P06239|LCK_HUMAN, sp|P1|A+B")
+    expect(page.locator("#viewer")).to_be_hidden()
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (360, 640)])
+def test_a_linked_protein_is_in_view(visit, tmp_path, size):
+    results = [result(protein(f"p{i}", 60), Call(f"p{i}", 5, 50, SH2, 20)) for i in range(300)]
+    write_report(results, tmp_path / "report.html")
+    page = ready(visit(f"{(tmp_path / 'report.html').as_uri()}#protein=p270", size=size))
+    expect(page.locator("#viewer")).to_be_in_viewport(ratio=0.99)
+    assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
+    page.locator("#rows").locator("..").scroll_into_view_if_needed()
+    expect(page.locator("#rows .chosen").get_by_role("cell", name="p270")).to_be_in_viewport(ratio=0.9)
+
+
+def test_losers_and_their_tracks_show_only_on_request(page):
+    def shown():
+        return [len(cells(page)), *(page.locator(f"#drawing .{kind}").count() for kind in ("region", "track"))]
+
+    assert shown() == [6, 3, 2 * 2]
+    page.get_by_label("Show losers").check()
+    assert shown() == [7, 4, 2 * 3]
+    expect(page.locator("#rows .lost")).to_contain_text("lost to PF00018")
+
+
+def test_a_calls_row_zooms_to_that_call_and_the_address_keeps_the_zoom(page):
+    page.get_by_role("cell", name="lacks C").click()
+    expect(page.locator("#residues")).to_have_text(SEQUENCE[200:240])
+    assert page.url.endswith("&residues=201-240")
+    page.reload()
+    expect(page.locator("#residues")).to_have_text(SEQUENCE[200:240])
+    expect(page.locator("#rows .chosen")).to_contain_text("partial")
+    page.get_by_role("button", name="Whole protein").click()
+    assert "residues" not in page.url
+    page.get_by_role("cell", name="lacks C").click()
+    expect(page.locator("#residues")).to_have_text(SEQUENCE[200:240])
+    page.goto(page.url.replace("201-240", "201-241"))
+    expect(page.locator("#residues")).to_have_text(SEQUENCE)
+
+
 def test_calls_from_bed_get_no_made_up_evalue(visit, scan):
     page = ready(visit(report(scan, calls="calls.bed").as_uri()))
-    assert column(page, 7) == column(page, 8) == [""] * 7
+    assert page.locator("#rows th").all_inner_texts()[-3:] == ["Score", "Notes", "Description"]
+    assert page.locator("#limits input").count() == 1
+    expect(page.locator("#downloads")).to_be_hidden()  # they would hold made-up fields, and a score scaled twice
     assert figures(page)["loser"] == "1"
 
 
@@ -213,30 +356,88 @@ def test_a_comparison_shows_both_sides_with_and_without_scripts(visit, scan):
     ]
     pairs = compare([call for each in RESULTS for call in each.calls], theirs)
     (scan / "comparison.tsv").write_text("".join(comparison_lines(pairs)))
-    path = report(scan, "--comparison", scan / "comparison.tsv")
+    path = report(scan, "--comparison", scan / "comparison.tsv", "--other-tool", "<HMMER>")
     page = ready(visit(path.as_uri()))
-    verdicts = {"agreed": "1", "same clan": "1", "conflicting": "1", "ours only": "3", "theirs only": "1"}
+    verdicts = {"agreed": "1", "same clan": "1", "conflicting": "1", "cavscan only": "3", "<HMMER> only": "1"}
     assert figures(page).items() >= verdicts.items()
     page.get_by_role("button", name="Comparison").click()
     assert [row[:8] for row in cells(page)[:4]] == [
         [ADAPTOR, "agreed", "SH3_1", "11", "60", "SH3_1", "10", "61"],
-        [ADAPTOR, "ours only", "SH2", "71", "150", "", "", ""],
+        [ADAPTOR, "cavscan only", "SH2", "71", "150", "", "", ""],
         [ADAPTOR, "same clan", "SH3_1", "201", "240", "SH3_2", "199", "240"],
-        ["blank", "theirs only", "", "", "", "zf-C2H2", "5", "44"],
+        ["blank", "<HMMER> only", "", "", "", "zf-C2H2", "5", "44"],
     ]
+    assert page.locator("#rows th").all_inner_texts()[2:6] == ["cavscan", "Start", "End", "<HMMER>"]
     page.get_by_role("cell", name="blank").click()
     expect(page.locator("#protein")).to_have_text("blank")
+    assert page.locator("#drawing > [font-weight]").all_text_contents() == ["cavscan", "<HMMER>"]
     page.locator("#drawing .region").hover()
-    expect(page.locator("#tip")).to_contain_text("theirs: zf-C2H2 5-44")
+    expect(page.locator("#tip")).to_contain_text("<HMMER>: zf-C2H2 5-44")
     plain = visit(sanitised(path).as_uri())
-    assert ["blank", "theirs only", "", "", "", "5", "44", "zf-C2H2"] in cells(plain, ".rows")
+    assert ["blank", "<HMMER> only", "", "", "", "5", "44", "zf-C2H2"] in cells(plain, ".rows")
+    for each in (page, plain):
+        words = each.locator("body").inner_text()
+        assert "compares cavscan with <HMMER>" in words and not {"ours", "theirs"} & set(words.lower().split())
 
 
-def test_galaxy_keeps_the_tables_and_shows_no_code(visit, scan):
-    plain = sanitised(report(scan))
-    page = visit(plain.as_uri())
+@contextmanager
+def serving(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture
+def galaxy(visit, scan):
+    """Opens the report as Galaxy's eye icon does: in a frame, with the headers of its `display_data`."""
+    source = report(scan).read_text()
+    versions = {
+        "allowed": (source, {"content-type": "text/html"}),
+        "source": (source, {"content-type": "text/plain", "x-sanitized-tool-id": "cavscan_report"}),
+        "stripped": (sanitize_html(source), {"content-type": "text/html"}),
+    }
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            _, version, *dataset = self.path.split("/")
+            frame = (
+                f'<link rel="icon" href="data:,"><iframe width=900 height=600 src="{version}/display/?preview=True">'
+            )
+            body, headers = versions[version] if dataset else (frame, {"content-type": "text/html"})
+            self.send_response(200)
+            for header in {**headers, "X-Content-Type-Options": "nosniff", "X-Frame-Options": "SAMEORIGIN"}.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+    with serving(Handler) as home:
+        yield lambda version: visit(home + version, home).frames[1]
+
+
+def test_a_galaxy_that_allows_scripts_shows_the_whole_report(galaxy, scan):
+    frame = ready(galaxy("allowed"))
+    frame.get_by_role("cell", name="Pkinase").click()
+    expect(frame.locator("#span")).to_have_text("Sequence of 101-380")
+    expect(frame.locator("#drawing")).to_be_in_viewport()
+    frame.evaluate("history.back()")
+    expect(frame.locator("#protein")).to_have_text(ADAPTOR)
+    with frame.page.expect_download() as download:
+        frame.get_by_role("button", name="FASTA").click()
+    assert download.value.path().read_bytes() == (scan / "calls.domains").read_bytes()
+
+
+def test_a_galaxy_that_shows_the_source_opens_with_the_calls(galaxy):
+    top = [" ".join(line.split()) for line in galaxy("source").locator("body").inner_text().splitlines()[:20]]
+    assert {"Calls: 6", f"{ADAPTOR} 201 240 SH3_1 PF00018 9.50 0.4 1.000 partial: lacks C end"} <= set(top)
+
+
+def test_a_galaxy_that_strips_scripts_keeps_the_tables_and_shows_no_code(galaxy):
+    page = galaxy("stripped")
     assert figures(page)["calls"] == "6"
-    row = [ADAPTOR, "201", "240", "SH3_1", "PF00018", "9.5", "0.4", "1.000", "partial: lacks C end", "SH3 domain"]
+    row = [ADAPTOR, "201", "240", "SH3_1", "PF00018", "9.50", "0.4", "1.000", "partial: lacks C end", "SH3 domain"]
     assert row in cells(page, ".rows")
     assert ["SH2", "PF00017", "2", "SH2 domain"] in cells(page, ".rows")
     assert "{" not in page.locator("body").text_content()
@@ -251,11 +452,11 @@ def test_markup_in_names_stays_text(visit, tmp_path):
     page = ready(visit(path.as_uri()))
     page.locator("#rows tbody tr").click()
     ready(page.reload() and page).locator("#drawing .region").hover()
-    assert [cells(page)[0][n] for n in (0, 3, 6, 10)] == [name, motif.name, "20.0", words]
+    assert [cells(page)[0][n] for n in (0, 3, 6, 10)] == [name, motif.name, "20.00", words]
     assert page.locator("#protein").inner_text() == name
     assert "nested in <u>host</u>" in page.locator("#tip").inner_text()
     plain = visit(sanitised(path).as_uri())
-    assert [cells(plain, ".rows")[-1][n] for n in (0, 3, 5, 9)] == [name, motif.name, "20.0", words]
+    assert [cells(plain, ".rows")[-1][n] for n in (0, 3, 5, 9)] == [name, motif.name, "20.00", words]
     for each in (page, plain):
         assert each.locator("#title").inner_text() == words
         assert each.locator("i, u, a").count() == 0
@@ -273,13 +474,15 @@ def test_a_proteome_keeps_the_page_small_and_its_last_protein_in_reach(visit, tm
     results = [result(protein(f"p{i}", 60), Call(f"p{i}", i % 30, 50, SH2, i, 1e-9)) for i in range(20_000)]
     path = tmp_path / "report.html"
     write_report(results, path)
-    assert path.stat().st_size < 2_500_000
+    assert path.stat().st_size < 3_000_000
     page = ready(visit(f"{path.as_uri()}#protein=p19999"))
     assert page.locator("#residues").text_content() == results[-1].protein.sequence
     point(page, page.locator("#drawing .region"), 0.01)
     assert page.locator("#tip").inner_text().splitlines()[1:] == ["SH2 20-50, score 19999", "SH2: 6.0"]
+    page.get_by_role("button", name="Previous").click()
+    assert column(page, 0) == [f"p{i}" for i in range(19_800, 19_900)]
     page.get_by_role("button", name="Next").click()
-    assert column(page, 0) == [f"p{i}" for i in range(100, 200)]
+    assert column(page, 0)[-1] == "p19999"
     page.fill("#search", "p19998")
     assert column(page, 0) == ["p19998"]
     plain = sanitised(path)
@@ -305,10 +508,8 @@ class RangeHandler(SimpleHTTPRequestHandler):
 @pytest.fixture
 def server(scan):
     shutil.copy(Path(__file__).parent / "node_modules/igv/dist/igv.min.js", scan)
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(RangeHandler, directory=scan)) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05]).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
+    with serving(partial(RangeHandler, directory=scan)) as home:
+        yield home
 
 
 def test_igv_puts_a_call_and_its_track_on_the_right_residues(visit, scan, server):

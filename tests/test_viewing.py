@@ -10,11 +10,15 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib import font_manager
 from showcase import ADAPTOR, RESULTS, SH2, SH3, protein, result, write_scan
 
 from cavscan.analysis.comparison import Pair
 from cavscan.cli import main
 from cavscan.core import Call, Motif, Region, Result
+from cavscan.formats.bedgraph import MANIFEST
 from cavscan.formats.comparison import comparison_lines
 from cavscan.read.fasta import read_proteins
 from cavscan.report import layout
@@ -75,6 +79,32 @@ def test_dollars_and_markup_in_names_stay_text():
     assert {"$x^$  <i>& ", motif.name, motif.id} <= set(texts("f.svg"))
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_chinese_name_takes_an_installed_font_or_else_gives_one_warning(caplog, monkeypatch):
+    chinese = result(protein("激酶", 100), Call("激酶", 0, 90, Motif("m", "ドメイン"), 20))
+    Path("damaged.ttf").write_text("not a font")
+    fonts = [str(Path("damaged.ttf").resolve())]
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: fonts)
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", [*font_manager.fontManager.ttflist])
+    for name in ("f.svg", "f.png"):
+        plot_protein(chinese, name)
+    assert [message.partition(";")[0] for message in caplog.messages] == ["no installed font has イドメン激酶"]
+    font, glyphs = FontBuilder(1000), [".notdef", "letter"]
+    font.setupGlyphOrder(glyphs)
+    font.setupCharacterMap(dict.fromkeys(map(ord, "激酶ドメイン"), "letter"))
+    font.setupGlyf({glyph: TTGlyphPen(None).glyph() for glyph in glyphs})
+    font.setupHorizontalMetrics(dict.fromkeys(glyphs, (1000, 0)))
+    font.setupHorizontalHeader(ascent=800, descent=-200)
+    font.setupNameTable({"familyName": "MadeUp", "styleName": "Regular", "psName": "MadeUp"})
+    font.setupOS2()
+    font.setupPost()
+    font.save("made.ttf")
+    fonts.append(str(Path("made.ttf").resolve()))
+    caplog.clear()
+    plot_protein(chinese, "f.pdf")
+    assert b"MadeUp" in Path("f.pdf").read_bytes() and "no installed font" not in caplog.text
+
+
 def test_a_call_too_narrow_for_its_label_is_named_in_the_legend():
     plot_protein(Result(protein("long", 5000), (Call("long", 10, 60, SH3, 20),)), "f.svg")
     assert [text for text in texts("f.svg") if "SH3" in text] == ["SH3_1 · PF00018"]
@@ -110,6 +140,12 @@ def test_layers_are_drawn_in_order_with_their_own_peaks():
 def test_motifs_of_one_protein_differ_in_colour_even_when_the_palette_is_used_up():
     colours = layout.colours([*([f"m{i}"] for i in range(30) for _ in range(2)), ["m0", "m10", "m20", "rare"]])
     assert len({colours[motif] for motif in ("m0", "m10", "m20", "rare")}) == 4
+
+
+def test_losers_do_not_change_the_colours_of_calls():
+    losers = [Call("enzyme", 0, 80, Motif(f"m{i}"), 5, lost_to=SH2.id) for i in range(20)]
+    crowded = layout.colours_of([result(RESULTS[2].protein, *losers, *RESULTS[2].calls)], [])
+    assert len(crowded) == 23 and crowded.items() >= layout.colours_of(RESULTS[2:], []).items()
 
 
 @pytest.mark.parametrize(
@@ -155,10 +191,40 @@ def test_tracks_of_another_scan_do_not_pass_for_missing_tracks(capsys, others, m
     assert message in capsys.readouterr().err
 
 
-def test_a_comparison_of_other_calls_is_refused(capsys):
-    Path("c.tsv").write_text("".join(comparison_lines([Pair("ours_only", Region("enzyme", 1, 80, SH2), None)])))
+@pytest.mark.parametrize(
+    ("inputs", "proteins", "message"),
+    [
+        (SCAN, {"blank": 90, "enzyme": 400, "more": 50}, "proteins.faa: more was not scanned"),
+        (SCAN, {"enzyme": 400}, "proteins.faa: blank was scanned, but is not here"),
+        (["calls.gff3", *SCAN[1:3]], {"enzyme": 401}, "enzyme has 400 residues here and 401 in the FASTA file"),
+    ],
+)
+def test_proteins_that_fit_the_calls_but_were_not_the_scans_are_refused(capsys, inputs, proteins, message):
+    given = [RESULTS[0].protein, *(protein(*each) for each in proteins.items())]
+    Path("proteins.faa").write_text("".join(f">{each.id}\n{each.sequence}\n" for each in given))
+    assert main(["report", *inputs, "--out", "r.html"]) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_tracks_put_together_as_galaxy_does_need_not_list_proteins_without_a_call():
+    Path("tracks", MANIFEST).unlink()
+    Path("tracks/lengths.tsv").write_text(f"{ADAPTOR}\t240\nenzyme\t400\n")
+    assert main(["report", *SCAN, "--out", "r.html"]) == 0
+    assert "Proteins: 3, of which with a call: 2" in Path("r.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("first", "more", "message"),
+    [
+        (0, [Region("enzyme", 1, 80, SH2)], "the file of calls has no PF00017 at enzyme:2-80"),
+        (1, [], f"it has no PF00018 at {ADAPTOR}:11-60"),
+    ],
+)
+def test_a_comparison_of_more_or_fewer_calls_is_refused(capsys, first, more, message):
+    ours = [call for each in RESULTS for call in each.winners][first:] + more
+    Path("c.tsv").write_text("".join(comparison_lines(Pair("ours_only", call, None) for call in ours)))
     assert main(["report", *SCAN, "--comparison", "c.tsv", "--out", "r.html"]) == 1
-    assert "c.tsv: a comparison of other calls" in capsys.readouterr().err
+    assert f"c.tsv: a comparison of other calls: {message}" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("out", ["calls.tsv", "tracks/PF00017.bedgraph"])

@@ -5,16 +5,19 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+from urllib.parse import unquote
 
 from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Protein, Region, Result
 from cavscan.errors import InputError, UsageError
-from cavscan.formats.bedgraph import Track, read_lengths, read_tracks, track_files
+from cavscan.formats.bedgraph import MANIFEST, Track, read_lengths, read_tracks, track_files
 from cavscan.formats.comparison import read_comparison
 from cavscan.read.annotations import read_regions_on
 from cavscan.read.names import with_ids
 from cavscan.report.layout import as_call, place
-from cavscan.system.files import PathLike
+from cavscan.system.files import PathLike, numbered_lines, rereadable
 
 log = logging.getLogger(__name__)
 
@@ -40,11 +43,23 @@ def _check_inside(regions: Iterable[Region], lengths: Mapping[str, int], path: P
             raise InputError(f"{call} lies past the {lengths[region.protein]} residues of {region.protein}", path)
 
 
+def _check_sequence_regions(path: PathLike, lengths: Mapping[str, int]) -> None:
+    """A scan's GFF3 opens with the length of each protein that has a call."""
+    for number, line in takewhile(lambda numbered: numbered[1].startswith("#"), numbered_lines(path)):
+        match line.split():
+            case ["##sequence-region", name, "1", end] if str(length := lengths.get(unquote(name), end)) != end:
+                sizes = f"{end} residues here and {length} in the FASTA file"
+                raise InputError(f"{unquote(name)} has {sizes}; give the one that was scanned", path, number)
+
+
 def regions_on(proteins: Sequence[Protein], fasta: PathLike, path: PathLike, only: str = "") -> list[Region]:
     """The regions in `path`, on all the proteins of `fasta` or `only` on one. Each must lie inside its protein."""
     lengths = {protein.id: len(protein.sequence) for protein in proteins}
-    regions = [region for region in read_regions_on(path, lengths, fasta) if only in ("", region.protein)]
-    _check_inside(regions, lengths, path)
+    with rereadable(path) as source:
+        regions = [region for region in read_regions_on(source, lengths, fasta) if only in ("", region.protein)]
+        _check_inside(regions, lengths, path)
+        if any(isinstance(region, Call) for region in regions):
+            _check_sequence_regions(source, {region.protein: lengths[region.protein] for region in regions})
     if only and not regions:
         log.warning("%s has nothing on %s", path, only)
     return regions
@@ -56,10 +71,12 @@ def read_pairs(path: PathLike, results: Sequence[Result]) -> list[Pair]:
     # `compare` knows our id of a protein only if we made a call on it.
     renamed = iter(with_ids([region for pair in pairs for region in pair.regions], lengths))
     pairs = [replace(pair, ours=pair.ours and next(renamed), theirs=pair.theirs and next(renamed)) for pair in pairs]
-    places = {place(call) for result in results for call in result.calls}
-    for ours in (pair.ours for pair in pairs if pair.ours and place(pair.ours) not in places):
-        call = f"{ours.motif.id} at {ours.protein}:{ours.start + 1}-{ours.end}"
-        raise InputError(f"a comparison of other calls: the file of calls has no {call}", path)
+    called = {place(call) for result in results for call in result.winners}
+    compared = {place(pair.ours) for pair in pairs if pair.ours}
+    if odd := called ^ compared:
+        protein, start, end, motif = first = min(odd)
+        lacking = "it" if first in called else "the file of calls"
+        raise InputError(f"a comparison of other calls: {lacking} has no {motif} at {protein}:{start + 1}-{end}", path)
     _check_inside((pair.theirs for pair in pairs if pair.theirs), lengths, path)
     return pairs
 
@@ -74,6 +91,15 @@ def _tracks(folder: PathLike, proteins: Sequence[Protein], called: set[str]) -> 
             sizes = f"{length or 'no'} residues here and {len(protein.sequence)} in the FASTA file"
             raise InputError(f"tracks of another scan: {protein.id} has {sizes}", folder)
     return read_tracks(folder, proteins[0].id if len(proteins) == 1 else None)
+
+
+def check_all_scanned(proteins: Sequence[Protein], fasta: PathLike, folder: PathLike) -> None:
+    """Refuse more or fewer proteins than the scan of these tracks had, as the totals would be wrong."""
+    scanned, given = read_lengths(folder).keys(), {protein.id for protein in proteins if protein.sequence}
+    # A folder that was put together from bedGraphs, as in Galaxy, lists only the proteins that have a track.
+    if odd := (scanned ^ given if Path(folder, MANIFEST).exists() else scanned - given):
+        fault = "was not scanned" if min(odd) in given else "was scanned, but is not here"
+        raise InputError(f"{min(odd)} {fault}, going by {folder}; give the file that was scanned", fasta)
 
 
 def assemble(proteins: Sequence[Protein], regions: Sequence[Region], folder: PathLike | None = None) -> list[Result]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import nan
 
+from cavscan.analysis.comparison import Verdict
 from cavscan.core import Call, Motif, Region, Result
 
 # White text has a contrast of 4 or more on each.
@@ -43,6 +44,19 @@ def colours(groups: Iterable[Iterable[str]]) -> dict[str, str]:
     return chosen
 
 
+def colours_of(results: Iterable[Result], others: Iterable[Region]) -> dict[str, str]:
+    """A colour for each motif of the calls, the tracks and the other regions. Losers take none away from the rest."""
+    shown: defaultdict[str, list[str]] = defaultdict(list)
+    losers = []
+    for result in results:
+        losers.append([call.motif.id for call in result.calls if call.lost])
+        shown[result.protein.id] = [call.motif.id for call in result.winners]
+        shown[result.protein.id] += [motif for motif in result.tracks if motif not in losers[-1]]
+    for region in others:
+        shown[region.protein].append(region.motif.id)
+    return colours(losers) | colours(shown.values())
+
+
 def lanes(regions: Sequence[Region]) -> list[int]:
     """A row for each region, counted from 0, so that none hides another. Losers get rows below all the winners."""
     rows = [0] * len(regions)
@@ -69,6 +83,10 @@ def track_order(result: Result) -> list[str]:
 def place(region: Region) -> tuple[str, int, int, str]:
     """What tells one call from another in any format."""
     return region.protein, region.start, region.end, region.motif.id
+
+
+def spoken(verdict: Verdict, other_tool: str) -> str:
+    return {"ours_only": "cavscan only", "theirs_only": f"{other_tool} only"}.get(verdict, verdict.replace("_", " "))
 
 
 def as_call(region: Region) -> Call:

@@ -14,6 +14,8 @@ from cavscan.report import layout, static
 from cavscan.report.payload import data_elements
 from cavscan.system.files import PathLike, text_output
 
+_SCRIPTS = ("dom", "data", "filter", "table", "views", "downloads", "viewer", "address", "main")
+
 
 def _asset(name: str) -> str:
     return (files("cavscan.report") / "assets" / name).read_text("ascii")
@@ -29,18 +31,21 @@ def _inline(*names: str) -> tuple[str, str]:
     return code, f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
 
 
-def write_report(results: Sequence[Result], path: PathLike, *, pairs: Sequence[Pair] = (), title: str = "") -> None:
-    """Write the page. `pairs` are a comparison of these results' calls, and `title` goes under the heading."""
+def write_report(
+    results: Sequence[Result], path: PathLike, *, pairs: Sequence[Pair] = (), other_tool: str = "", title: str = ""
+) -> None:
+    """Write the page. `pairs` set these results' calls against `other_tool`, and `title` goes under the heading."""
+    other_tool = layout.shorten(other_tool, 40).strip() or "another tool"
     style, style_hash = _inline("report.css")
-    script, script_hash = _inline("data.js", "table.js", "viewer.js", "main.js")
+    script, script_hash = _inline(*(f"{name}.js" for name in _SCRIPTS))
     page = Template(_asset("page.html")).substitute(
         policy=f"default-src 'none'; img-src data:; style-src {style_hash}; script-src {script_hash}",
         title=escape(layout.shorten(title, 100)),
         style=style,
         version=__version__,
-        data="\n".join(data_elements(results, pairs)),
+        data="\n".join(data_elements(results, pairs, other_tool)),
         script=script,
-        **static.parts(results, pairs),
+        **static.parts(results, pairs, other_tool),
     )
     with text_output(path) as handle:
         # ASCII, since a sanitiser drops the tag that names the encoding.

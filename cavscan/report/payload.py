@@ -1,7 +1,8 @@
 """The data behind the report's scripts, which assets/data.js reads.
 
 The `index` is JSON and is read at once. Sequences and tracks lie in blocks, and one block is read when a protein is
-opened: for each protein its letters, then each of its tracks as one signed byte a residue.
+opened: for each protein its letters, then each of its tracks as one signed byte a residue. Each download is a
+list of the text that its writer gives for each call, and is read when it is asked for.
 """
 
 import base64
@@ -18,9 +19,16 @@ from numpy.typing import NDArray
 from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Result
 from cavscan.report import layout
+from cavscan.report.numbers import Number, are_whole, cells, known_numbers
+from cavscan.write.kinds import TEXTS
 
 BLOCK = 1 << 18  # bytes before compression
 LEVELS = 63  # on each side of zero; about one for each pixel of a track's height
+DOWNLOADS = (
+    ("TSV", "calls.tsv", TEXTS["tsv"]),
+    ("BED", "calls.bed", TEXTS["bed"]),
+    ("FASTA", "calls.faa", TEXTS["domains"]),
+)
 
 
 def _step(tracks: Iterable[NDArray[np.float32]]) -> float:
@@ -38,14 +46,17 @@ def _element(name: str, content: bytes | bytearray, strategy: int = zlib.Z_RLE) 
     return f'<data id="{name}" value="{packed}"></data>'
 
 
-def _regions(calls: Sequence[Call]) -> list[object]:
+def _json(name: str, value: object) -> str:
+    return _element(name, json.dumps(value, separators=(",", ":")).encode(), zlib.Z_DEFAULT_STRATEGY)
+
+
+def _regions(calls: Sequence[Call], numbers: Sequence[Number]) -> list[object]:
     return [
         {
             "start": call.start,
             "end": call.end,
             "motif": call.motif.id,
-            "score": round(call.score, 2),
-            **({} if math.isnan(call.evalue) else {"evalue": call.evalue, "probability": call.probability}),
+            "cells": cells(call, numbers),
             "lane": lane,
             "lacks": call.partial,
             "look": "lost" if call.lost else call.level,
@@ -55,24 +66,24 @@ def _regions(calls: Sequence[Call]) -> list[object]:
     ]
 
 
-def _annotations(calls: Sequence[Call], pairs: Sequence[Pair]) -> dict[str, object]:
+def _annotations(
+    calls: Sequence[Call], pairs: Sequence[Pair], numbers: Sequence[Number], tool: str
+) -> dict[str, object]:
     """A pair is its verdict, then its places in the lists of calls and of their regions."""
     ours = {layout.place(call): i for i, call in enumerate(calls)}
     theirs = list(dict.fromkeys(pair.theirs for pair in pairs if pair.theirs))
     links = [
-        (p.verdict.replace("_", " "), p.ours and ours[layout.place(p.ours)], p.theirs and theirs.index(p.theirs))
+        (layout.spoken(p.verdict, tool), p.ours and ours[layout.place(p.ours)], p.theirs and theirs.index(p.theirs))
         for p in pairs
     ]
-    return {"calls": _regions(calls), "theirs": _regions([*map(layout.as_call, theirs)]), "pairs": links}
+    return {"calls": _regions(calls, numbers), "theirs": _regions([*map(layout.as_call, theirs)], ()), "pairs": links}
 
 
-def data_elements(results: Sequence[Result], pairs: Sequence[Pair]) -> Iterator[str]:
-    regions = [*(call for result in results for call in result.calls), *(p.theirs for p in pairs if p.theirs)]
-    drawn = defaultdict(list, {result.protein.id: list(result.tracks) for result in results})
-    for region in regions:
-        drawn[region.protein].append(region.motif.id)
-    colours = layout.colours(drawn.values())
-    motifs = {motif: Motif(motif) for motif in colours} | layout.motifs_of(regions)
+def data_elements(results: Sequence[Result], pairs: Sequence[Pair], other_tool: str) -> Iterator[str]:
+    theirs = [pair.theirs for pair in pairs if pair.theirs]
+    colours, numbers = layout.colours_of(results, theirs), known_numbers(results)
+    calls = (call for result in results for call in result.calls)
+    motifs = {motif: Motif(motif) for motif in colours} | layout.motifs_of([*calls, *theirs])
     pairs_of = defaultdict(list)
     for pair in pairs:
         pairs_of[pair.protein].append(pair)
@@ -92,7 +103,7 @@ def data_elements(results: Sequence[Result], pairs: Sequence[Pair]) -> Iterator[
                 "offset": len(block),
                 "tracks": tracks,
                 "step": step,
-                **_annotations(result.calls, pairs_of[protein.id]),
+                **_annotations(result.calls, pairs_of[protein.id], numbers, other_tool),
             }
         )
         block += protein.sequence.encode("ascii")
@@ -102,5 +113,15 @@ def data_elements(results: Sequence[Result], pairs: Sequence[Pair]) -> Iterator[
     described = [
         asdict(motif) | {"label": layout.label(motif), "colour": colours[motif.id]} for motif in motifs.values()
     ]
-    index = json.dumps({"motifs": described, "proteins": proteins}, separators=(",", ":"))
-    yield _element("index", index.encode(), zlib.Z_DEFAULT_STRATEGY)
+    downloads = DOWNLOADS if are_whole(results) else ()
+    for name, _, kind in downloads:
+        texts = [kind.text(Result(result.protein, (call,))) for result in results for call in result.calls]
+        yield _json(f"download-{name}", texts)
+    index = {
+        "motifs": described,
+        "proteins": proteins,
+        "numbers": [*map(asdict, numbers)],
+        "downloads": [{"name": name, "file": file, "header": kind.header} for name, file, kind in downloads],
+        "otherTool": other_tool if pairs else None,
+    }
+    yield _json("index", index)

@@ -7,25 +7,18 @@ instead, so that opens with the calls as plain text.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
-from math import isnan
 
 from cavscan.analysis.comparison import Pair, count
-from cavscan.core import Call, Region, Result
-from cavscan.report.layout import label, marks, shorten
+from cavscan.core import Region, Result
+from cavscan.report.layout import label, marks, shorten, spoken
+from cavscan.report.numbers import cells, known_numbers
 
 MAX_ROWS = 500
 MAX_MOTIFS = 15
-_CALL_COLUMNS = ("Protein", "Start", "End", "Motif", "Id", "Score", "E-value", "Probability", "Notes", "Description")
 
 
 def _place(region: Region | None) -> list[object]:
     return [region.start + 1, region.end, label(region.motif)] if region else [""] * 3
-
-
-def _call_row(call: Call) -> list[object]:
-    chances = ["", ""] if isnan(call.evalue) else [f"{call.evalue:.2g}", f"{call.probability:.3f}"]
-    notes = ", ".join(marks(call))
-    return [call.protein, *_place(call), call.motif.id, f"{call.score:.1f}", *chances, notes, call.motif.description]
 
 
 def _table(title: str, columns: Sequence[str], rows: Sequence[Iterable[object]], limit: int = MAX_ROWS) -> str:
@@ -39,16 +32,46 @@ def _table(title: str, columns: Sequence[str], rows: Sequence[Iterable[object]],
 
 
 def _figures(numbers: dict[str, int]) -> str:
-    names = (name.removesuffix("s") if n == 1 else name for name, n in numbers.items())
-    cells = (f"<td><big><b>{n:,}</b></big><br>{name}</td>" for name, n in zip(names, numbers.values(), strict=True))
-    return f'<table cellpadding="8"><tr>{"".join(cells)}</tr></table>'
+    tiles = (
+        f"<td><big><b>{number:,}</b></big><br>{escape(name.removesuffix('s') if number == 1 else name)}</td>"
+        for name, number in numbers.items()
+    )
+    return f'<table cellpadding="8"><tr>{"".join(tiles)}</tr></table>'
 
 
-def parts(results: Sequence[Result], pairs: Sequence[Pair]) -> dict[str, str]:
+def _comparison(pairs: Sequence[Pair], tool: str) -> tuple[str, str]:
+    """The counts of verdicts, and the table of differences."""
+    if not pairs:
+        return "", ""
+    key = (
+        f"<p>This compares cavscan with {escape(tool)}. Where both have a region, the two name one family (agreed), "
+        "two families of one clan (same clan) or unrelated families (conflicting).</p>"
+    )
+    rows = [
+        [p.protein, spoken(p.verdict, tool), *_place(p.ours), *_place(p.theirs)] for p in pairs if p.verdict != "agreed"
+    ]
+    return (
+        key + _figures({spoken(verdict, tool): number for verdict, number in count(pairs).items()}),
+        _table("Differences", ("Protein", "Verdict", "Start", "End", "cavscan", "Start", "End", tool), rows),
+    )
+
+
+def parts(results: Sequence[Result], pairs: Sequence[Pair], other_tool: str) -> dict[str, str]:
     """The markup for page.html's `preface`, `summary` and `tables`."""
-    calls = [call for result in results for call in result.winners]
-    called, rows = len({call.protein for call in calls}), [_call_row(call) for call in calls]
-    motifs = {call.motif.id: call.motif for call in calls}
+    calls, numbers = [call for result in results for call in result.winners], known_numbers(results)
+    columns = ["Protein", "Start", "End", "Motif", "Id", *(each.heading for each in numbers), "Notes", "Description"]
+    rows: list[Sequence[object]] = [
+        [
+            call.protein,
+            *_place(call),
+            call.motif.id,
+            *cells(call, numbers),
+            ", ".join(marks(call)),
+            call.motif.description,
+        ]
+        for call in calls
+    ]
+    motifs, called = {call.motif.id: call.motif for call in calls}, len({call.protein for call in calls})
     counts = Counter(call.motif.id for call in calls).most_common()
     commonest = [[label(motifs[motif]), motif, number, motifs[motif].description] for motif, number in counts]
     totals = {"proteins": len(results), "with a call": called, "calls": len(calls), "motifs": len(motifs)}
@@ -58,10 +81,8 @@ def parts(results: Sequence[Result], pairs: Sequence[Pair]) -> dict[str, str]:
         "nested": sum(bool(call.nested_in) for call in calls),
         "losers": sum(call.lost for result in results for call in result.calls),
     }
-    verdicts = {verdict.replace("_", " "): number for verdict, number in count(pairs).items() if pairs}
-    unlike = (pair for pair in pairs if pair.verdict != "agreed")
-    differences = [[p.protein, p.verdict.replace("_", " "), *_place(p.ours), *_place(p.theirs)] for p in unlike]
-    text = [[shorten(str(cell), 60) for cell in row[:-1]] for row in [_CALL_COLUMNS, *rows[:MAX_ROWS]]]
+    verdicts, differences = _comparison(pairs, other_tool)
+    text = [[shorten(str(cell), 60) for cell in row[:-1]] for row in [columns, *rows[:MAX_ROWS]]]
     widths = [max(map(len, column)) for column in zip(*text, strict=True)]
     preface = [
         f"Proteins: {len(results):,}, of which with a call: {called:,}",
@@ -70,8 +91,8 @@ def parts(results: Sequence[Result], pairs: Sequence[Pair]) -> dict[str, str]:
     ]
     return {
         "preface": escape("\n".join(preface), quote=False),  # so that no name can end the comment
-        "summary": _figures(totals | {name: n for name, n in marked.items() if n}) + _figures(verdicts),
+        "summary": _figures(totals | {name: n for name, n in marked.items() if n}) + verdicts,
         "tables": _table("Commonest motifs", ("Motif", "Id", "Calls", "Description"), commonest, MAX_MOTIFS)
-        + _table("Calls", _CALL_COLUMNS, rows)
-        + _table("Differences", ("Protein", "Verdict", "Start", "End", "Ours", "Start", "End", "Theirs"), differences),
+        + _table("Calls", columns, rows)
+        + differences,
     }

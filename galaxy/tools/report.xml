@@ -18,7 +18,7 @@
             --tracks tracks
         #end if
         #if $comparison
-            --comparison '$comparison'
+            --comparison '$comparison' --other-tool=$quote(str($other_tool or ''))
         #end if
         @READING@
     ]]></command>
@@ -28,6 +28,7 @@
         <param argument="--proteins" type="data" format="fasta,fasta.gz" label="The proteins that were scanned"/>
         <expand macro="tracks" help="The bedGraph collection from the same scan, to draw under each protein."/>
         <param argument="--comparison" type="data" format="tabular" optional="true" label="Verdicts from cavscan compare" help="To show the other tool's regions as well."/>
+        <expand macro="text" argument="--other-tool" label="Name of the other tool" help="Such as HMMER or InterProScan, to label its side of the comparison."/>
         <expand macro="text" argument="--title" label="Title" help="Leave it empty for the name of the proteins' dataset."/>
         <expand macro="reading"/>
     </inputs>
@@ -44,10 +45,12 @@
                 </collection>
             </param>
             <param name="comparison" value="hxb5-comparison.tsv" ftype="tabular"/>
+            <param name="other_tool" value="HMMER"/>
             <param name="title" value="&lt;b&gt; $(echo x)"/>
             <output name="report" ftype="html">
                 <assert_contents>
                     <has_text text="&amp;lt;b&amp;gt; $(echo x)"/>
+                    <has_text text="HMMER only"/>
                     <has_text_matching expression="P09067.*195.*251.*Homeodomain"/>
                 </assert_contents>
             </output>
@@ -59,7 +62,7 @@
 Makes one web page from the results of **cavscan scan**. If the scan had any option under *Reading proteins*, repeat it.
 
 Most Galaxy servers do not run a page's scripts, and show it as plain text. You then see the counts and the first 500 calls
-with their positions at the top. **Download the report and open it** to search and sort all calls and to zoom into each
+with their positions at the top. **Download the report and open it** to search, filter and save the calls and to zoom into each
 protein's domains and tracks. The file needs no network.
     ]]></help>
     <expand macro="citations"/>

@@ -4,37 +4,51 @@ const PAGE = 100;
 const collator = new Intl.Collator("en", { numeric: true });
 
 class Table {
-  // A view has a name, rows, columns, words(row) to search in, and open(row).
+  // A view has a name, columns, rows(), words(row) to search in, calls(row) to download, protein(row) and open(row).
   // A column has a name, value(row) to sort by, and perhaps show(row) and a class.
-  constructor(views) {
-    this.views = views;
+  // `listed` is told the calls of all the rows that are found.
+  constructor(views, listed) {
+    Object.assign(this, { views, listed });
     for (const view of views) {
-      view.tab = html("button", {}, view.name);
-      view.tab.onclick = () => this.choose(view);
+      view.tab = on(html("button", {}, view.name), { click: () => this.choose(view) });
       $("tabs").append(view.tab);
     }
-    $("search").oninput = () => this.filter();
-    $("previous").onclick = () => this.show(this.first - PAGE);
-    $("next").onclick = () => this.show(this.first + PAGE);
+    on($("search"), { input: () => this.search() });
+    on($("previous"), { click: () => this.show(this.first - PAGE) });
+    on($("next"), { click: () => this.show(this.first + PAGE) });
   }
 
   choose(view) {
     this.view = view;
     for (const { tab } of this.views) tab.setAttribute("aria-pressed", tab === view.tab);
-    this.filter();
+    this.refresh();
+  }
+
+  refresh() {
+    const { sorted, direction } = this.view;
+    this.rows = this.view.rows();
+    this.words = [];
+    if (sorted) {
+      const compare = sorted.class === "number" ? (a, b) => a - b : collator.compare;
+      this.rows = this.rows
+        .map((row) => [sorted.value(row), row])
+        .sort(([a], [b]) => (a == null) - (b == null) || direction * compare(a, b))
+        .map(([, row]) => row);
+    }
+    this.search();
   }
 
   // Every word must occur. A phrase in double quotes must fill a whole field, so "SH3_1" leaves out SH3_10.
-  filter() {
-    const { view } = this;
+  search() {
     const terms = [...$("search").value.toLowerCase().matchAll(/"(.+?)"(?!\S)|(\S+)/g)].map(([, whole, part]) =>
       whole ? `\n${whole}\n` : part,
     );
-    const matches = (row) => {
-      row.words ??= `\n${view.words(row).join("\n").toLowerCase()}\n`;
-      return terms.every((term) => row.words.includes(term));
+    const matches = (row, i) => {
+      this.words[i] ??= `\n${this.view.words(row).join("\n").toLowerCase()}\n`;
+      return terms.every((term) => this.words[i].includes(term));
     };
-    this.found = terms.length ? view.rows.filter(matches) : view.rows;
+    this.found = terms.length ? this.rows.filter(matches) : this.rows;
+    this.listed(this.found.flatMap(this.view.calls));
     this.show(0);
   }
 
@@ -42,12 +56,7 @@ class Table {
     const { view } = this;
     view.direction = view.sorted === column ? -view.direction : 1;
     view.sorted = column;
-    const compare = column.class === "number" ? (a, b) => a - b : collator.compare;
-    view.rows = view.rows
-      .map((row) => [column.value(row), row])
-      .sort(([a], [b]) => (a == null) - (b == null) || view.direction * compare(a, b))
-      .map(([, row]) => row);
-    this.filter();
+    this.refresh();
     $("rows").querySelector("[aria-sort] button").focus();
   }
 
@@ -67,9 +76,23 @@ class Table {
     $("next").disabled = first + PAGE >= found.length;
   }
 
+  // Marks a row of this protein and turns to it: the one at `span`, else the one last clicked, else its first.
+  reveal(protein, span) {
+    const rows = this.found.filter((row) => this.view.protein(row) === protein);
+    const there = span ? rows.filter(({ start, end }) => start === span.start && end === span.end) : [];
+    const candidates = there.length ? there : rows;
+    this.chosen = candidates.includes(this.chosen) ? this.chosen : candidates[0];
+    $("rows").querySelector(".chosen")?.classList.remove("chosen");
+    if (!this.chosen) return;
+    const place = this.found.indexOf(this.chosen);
+    if (place < this.first || place >= this.first + PAGE) this.show(place - (place % PAGE));
+    const line = $("rows").tBodies[0].rows[place - this.first];
+    line.classList.add("chosen");
+    line.scrollIntoView({ block: "nearest" });
+  }
+
   heading(column) {
-    const button = html("button", {}, column.name);
-    button.onclick = () => this.sort(column);
+    const button = on(html("button", {}, column.name), { click: () => this.sort(column) });
     const order = this.view.direction > 0 ? "ascending" : "descending";
     return html("th", { class: column.class ?? "", ...(this.view.sorted === column && { "aria-sort": order }) }, button);
   }
@@ -79,14 +102,12 @@ class Table {
       const value = column.value(row) ?? "";
       return html("td", { class: column.class ?? "", title: value }, ...[column.show?.(row) ?? value].flat());
     });
-    const line = html("tr", { tabindex: 0 }, ...cells);
-    line.onclick = ({ target }) => {
-      if (target.closest("a")) return;
-      $("rows").querySelector(".chosen")?.classList.remove("chosen");
-      line.classList.add("chosen");
-      this.view.open(row);
-    };
-    line.onkeydown = ({ key, target }) => key === "Enter" && target === line && line.click();
-    return line;
+    const line = html("tr", { tabindex: 0, class: `${row.look ?? ""} ${row === this.chosen ? "chosen" : ""}` }, ...cells);
+    const open = () => this.view.open((this.chosen = row));
+    const selecting = () => !getSelection().isCollapsed && line.contains(getSelection().focusNode);
+    return on(line, {
+      click: ({ target }) => target.closest("a") || selecting() || open(),
+      keydown: ({ key, target }) => key === "Enter" && target === line && open(),
+    });
   }
 }

@@ -1,6 +1,6 @@
 // One protein: its architecture over its tracks. Positions are 0-based and half-open until they are shown.
 
-const [GUTTER, MARGIN, LANE, TRACK] = [150, 16, 28, 58]; // pixels
+const [MARGIN, LANE, TRACK] = [16, 28, 58]; // pixels
 
 function regionShape(region, left, right, top, height) {
   const { colour } = region.motif;
@@ -24,29 +24,39 @@ function thumbnail(protein, width = 220) {
 const shortened = (text, letters) => (text.length > letters ? `${text.slice(0, letters - 1)}\u2026` : text);
 
 class Viewer {
-  constructor(compared) {
-    this.compared = compared;
-    const drawing = $("drawing");
-    drawing.onpointerdown = (event) => (this.anchor = this.positionOf(event));
-    drawing.onpointermove = (event) => this.point(event);
-    drawing.onpointerup = (event) => this.release(event);
-    drawing.onpointerleave = () => this.leave();
-    $("whole").onclick = () => this.zoom(0, this.protein.length);
-    new ResizeObserver(() => this.protein && this.width !== $("stage").clientWidth && this.draw()).observe($("stage"));
+  // `zoomed(protein, span)` is told when the user zooms.
+  constructor({ otherTool }, zoomed) {
+    Object.assign(this, { otherTool, zoomed });
+    on($("drawing"), {
+      pointerdown: (event) => (this.anchor = this.positionOf(event)),
+      pointermove: (event) => this.point(event),
+      pointerup: (event) => this.release(event),
+      pointerleave: () => this.leave(),
+    });
+    on($("whole"), { click: () => this.zoom(0, this.protein.length) });
+    new ResizeObserver(() => this.width !== $("stage").clientWidth && this.draw()).observe($("stage"));
   }
 
-  async open(protein) {
-    this.wanted = protein;
-    const residues = await readResidues(protein);
-    if (this.wanted !== protein) return; // a later click has overtaken this one
+  // Without a protein, the viewer closes. Without a span that lies in the protein, it shows the whole.
+  async open(protein, span) {
+    const request = (this.request = {});
+    const residues = protein && (await readResidues(protein));
+    if (this.request !== request) return; // a later click has overtaken this one
     Object.assign(this, { protein, ...residues });
-    $("viewer").hidden = false;
+    $("viewer").hidden = !protein;
+    if (!protein) return;
     $("protein").replaceChildren(link(protein.id, PROTEINS));
     $("description").textContent = [`${count(protein.length)} residues`, protein.description].filter(Boolean).join(" \u00b7 ");
-    this.zoom(0, protein.length);
+    const inside = span && 0 <= span.start && span.start < span.end && span.end <= protein.length;
+    this.show(inside ? span.start : 0, inside ? span.end : protein.length);
   }
 
   zoom(start, end) {
+    this.show(start, end);
+    this.zoomed(this.protein, { start, end });
+  }
+
+  show(start, end) {
     Object.assign(this, { start, end });
     $("whole").disabled = end - start === this.protein.length;
     $("span").textContent = end ? `Sequence of ${start + 1}-${end}` : "No sequence";
@@ -56,27 +66,34 @@ class Viewer {
   }
 
   x(position) {
-    return GUTTER + (position - this.start) * this.scale;
+    return this.gutter + (position - this.start) * this.scale;
   }
 
   positionOf({ clientX }) {
-    const position = this.start + (clientX - $("drawing").getBoundingClientRect().left - GUTTER) / this.scale;
+    const position = this.start + (clientX - $("drawing").getBoundingClientRect().left - this.gutter) / this.scale;
     return Math.max(this.start, Math.min(this.end - 1, Math.floor(position)));
   }
 
   draw() {
+    if (!this.protein) return;
+    // A track goes with its motif's calls. One that was asked for without a call always stays.
+    const calls = (motif) => this.protein.calls.filter((call) => call.motif === motif);
+    this.calls = this.protein.calls.filter((call) => call.kept);
+    this.drawn = this.tracks.filter(({ motif }) => !calls(motif).length || calls(motif).some((call) => call.kept));
     this.width = $("stage").clientWidth;
-    this.scale = (this.width - GUTTER - MARGIN) / Math.max(1, this.end - this.start);
+    this.gutter = this.width < 560 ? 96 : 150;
+    this.scale = (this.width - this.gutter - MARGIN) / Math.max(1, this.end - this.start);
     this.top = 0;
     $("drawing").replaceChildren();
+    this.drawOverview();
     this.drawRuler();
-    this.drawRegions(this.compared ? "Ours" : "Calls", this.protein.calls);
-    if (this.compared) this.drawRegions("Theirs", this.protein.theirs);
+    this.drawRegions(this.otherTool ? "cavscan" : "Calls", this.calls);
+    if (this.otherTool) this.drawRegions(this.otherTool, this.protein.theirs);
     let [low, high] = [0, 0];
-    for (const { values } of this.tracks) {
+    for (const { values } of this.drawn) {
       for (const value of values) [low, high] = [Math.min(low, value), Math.max(high, value)];
     }
-    for (const track of this.tracks) this.drawTrack(track, low, high > low ? high : 1);
+    for (const track of this.drawn) this.drawTrack(track, low, high > low ? high : 1);
     fill($("drawing"), { width: this.width, height: this.top + 4 }, []);
   }
 
@@ -87,6 +104,17 @@ class Viewer {
   band(start, end, y, height, paint) {
     const [left, right] = [this.x(Math.max(start, this.start)), this.x(Math.min(end, this.end))];
     if (left < right) this.add("rect", { x: left, y, width: right - left, height, ...paint });
+  }
+
+  // Where the residues in view lie in the whole protein.
+  drawOverview() {
+    const { start, end, protein } = this;
+    $("overview").replaceChildren();
+    if (end - start === protein.length) return;
+    const whole = thumbnail(protein);
+    const x = (position) => (position / protein.length) * whole.getAttribute("width");
+    whole.append(svg("rect", { class: "frame", x: x(start), y: -2, width: Math.max(1, x(end - start)), height: 20 }));
+    $("overview").append(whole);
   }
 
   drawRuler() {
@@ -107,11 +135,13 @@ class Viewer {
   }
 
   drawRegions(name, regions) {
-    this.add("text", { x: 0, y: this.top + 17, "font-weight": 600 }, name);
+    this.add("text", { x: 0, y: this.top + 17, "font-weight": 600 }, shortened(name, Math.floor(this.gutter / 8)));
     this.band(this.start, this.end, this.top + 11, 4, { fill: "#c3c9d0" });
-    for (const region of regions.filter(({ start, end }) => start < this.end && end > this.start)) {
+    const visible = regions.filter(({ start, end }) => start < this.end && end > this.start);
+    const lanes = [...new Set(visible.map(({ lane }) => lane))].sort((a, b) => a - b); // without the empty ones
+    for (const region of visible) {
       const [left, right] = [this.x(Math.max(region.start, this.start)), this.x(Math.min(region.end, this.end))];
-      const top = this.top + region.lane * LANE + 2;
+      const top = this.top + lanes.indexOf(region.lane) * LANE + 2;
       const inView = (end) => (end === "N" ? region.start >= this.start : region.end <= this.end);
       const shape = regionShape({ ...region, lacks: [...region.lacks].filter(inView) }, left, right, top, LANE - 6);
       $("drawing").append(Object.assign(shape, { region }));
@@ -120,19 +150,19 @@ class Viewer {
       const place = { x: (left + right) / 2, y: top + 15, "text-anchor": "middle" };
       this.add("text", { ...place, fill: region.look === "family" ? "white" : "#1c2530" }, shortened(region.motif.label, letters));
     }
-    this.top += LANE * (1 + regions.reduce((last, { lane }) => Math.max(last, lane), 0)) + 4;
+    this.top += LANE * Math.max(1, lanes.length) + 4;
   }
 
   drawTrack({ motif, values }, low, high) {
     const [top, height] = [this.top + 6, TRACK - 10];
     const y = (value) => top + (height * (high - value)) / (high - low);
-    for (const call of this.protein.calls.filter((call) => call.motif === motif)) {
+    for (const call of this.calls.filter((call) => call.motif === motif)) {
       this.band(call.start, call.end, top, height, { fill: motif.colour, opacity: 0.1 });
     }
     // Where residues share a pixel, it shows their extreme, so that a short motif in a long protein stays visible.
     const bin = Math.max(1, Math.floor(1 / this.scale));
     for (const [extreme, opacity] of [[Math.max, 0.9], [Math.min, 0.3]]) {
-      let d = `M${GUTTER} ${y(0)}`;
+      let d = `M${this.gutter} ${y(0)}`;
       for (let i = this.start; i < this.end; i += bin) {
         const next = Math.min(i + bin, this.end);
         d += `V${y(extreme(0, ...values.subarray(i, next))).toFixed(1)}H${this.x(next).toFixed(1)}`;
@@ -140,9 +170,10 @@ class Viewer {
       this.add("path", { class: "track", d: `${d}V${y(0)}Z`, fill: motif.colour, opacity });
     }
     this.band(this.start, this.end, y(0), 0.5, { fill: "#59626c" });
-    this.add("text", { x: 0, y: top + 20, fill: motif.colour, "font-weight": 600 }, shortened(motif.label, 14));
-    if (motif.label !== motif.id) this.add("text", { class: "tick", x: 0, y: top + 34 }, shortened(motif.id, 18));
-    const tick = { class: "tick", x: GUTTER - 5, "text-anchor": "end" };
+    const letters = Math.floor((this.gutter - 20) / 9);
+    this.add("text", { x: 0, y: top + 20, fill: motif.colour, "font-weight": 600 }, shortened(motif.label, letters));
+    if (motif.label !== motif.id) this.add("text", { class: "tick", x: 0, y: top + 34 }, shortened(motif.id, letters + 3));
+    const tick = { class: "tick", x: this.gutter - 5, "text-anchor": "end" };
     this.add("text", { ...tick, y: y(0) + 3 }, 0);
     if (y(0) > top + 16) this.add("text", { ...tick, y: top + 7 }, high.toFixed(this.decimals));
     this.top += TRACK;
@@ -155,7 +186,7 @@ class Viewer {
     Object.assign($("pointer").style, { left: `${this.x(first)}px`, width: `${(last + 1 - first) * this.scale}px` });
     const covers = ({ start, end }) => start <= position && position < end;
     const describe = (side) => (region) => {
-      const score = side ? "" : `score ${region.score}`;
+      const score = side ? "" : `score ${region.values[0]}`;
       const facts = [`${side}${region.motif.label} ${region.start + 1}-${region.end}`, score, ...region.marks];
       return html("div", {}, swatch(region.motif), facts.filter(Boolean).join(", "));
     };
@@ -163,9 +194,9 @@ class Viewer {
     const tip = $("tip");
     tip.replaceChildren(
       html("b", {}, `${this.sequence[position]}${position + 1}`),
-      ...this.protein.calls.filter(covers).map(describe("")),
-      ...this.protein.theirs.filter(covers).map(describe("theirs: ")),
-      ...[...this.tracks].sort((a, b) => b.values[position] - a.values[position]).slice(0, 5).map(value),
+      ...this.calls.filter(covers).map(describe("")),
+      ...this.protein.theirs.filter(covers).map(describe(`${this.otherTool}: `)),
+      ...[...this.drawn].sort((a, b) => b.values[position] - a.values[position]).slice(0, 5).map(value),
     );
     tip.hidden = $("pointer").hidden = false;
     const [x, y] = [this.x(position + 0.5), event.clientY - $("stage").getBoundingClientRect().top];
