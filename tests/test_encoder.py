@@ -56,7 +56,7 @@ def test_every_build_embeds_as_transformers_does(reference, sequences, build, tm
     command = [sys.executable, "-c", EMBED, tmp_path / "states.npy", model, *sequences]
     subprocess.run(command, env=os.environ | {"CAVSCAN_KERNELS": build}, check=True)
     error = (np.load(tmp_path / "states.npy") - expected) / expected.std(axis=0)
-    assert np.sqrt((error**2).mean()) < (0.08 if build == "vnni" else 0.001)
+    assert np.sqrt((error**2).mean()) < (0.001 if build == "portable" else 0.08)
 
 
 def test_every_letter_is_one_token():

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cavscan import Dictionary, Example, Motif, Protein, Scanner, Trainer, native, read_proteins, read_regions
+from cavscan import Dictionary, Example, Motif, Protein, Scanner, Trainer, read_proteins, read_regions
 from cavscan.analysis.evaluation import by_iou, match
 from cavscan.core import AMINO_ACIDS
 from cavscan.embed.cpu import CpuEncoder
@@ -64,7 +64,7 @@ def test_calls_of_chimeras_lie_inside_them_however_the_input_is_split(scanner, p
 
 def test_float32_kernels_give_the_same_calls_with_scores_within_five_percent(results, data, tmp_path):
     command = [sys.executable, "-m", "cavscan", "scan", data / "proteins.faa", "--tsv", tmp_path / "calls.tsv"]
-    subprocess.run(command, env=os.environ | {"CAVSCAN_KERNELS": native.USABLE[:2][-1]}, check=True)
+    subprocess.run(command, env=os.environ | {"CAVSCAN_KERNELS": "portable"}, check=True)
     ours = [call for result in results.values() for call in result.calls]
     for call, other in zip(ours, read_regions(tmp_path / "calls.tsv"), strict=True):
         assert (call.protein, call.motif.clan) == (other.protein, other.motif.clan)

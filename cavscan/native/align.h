@@ -46,11 +46,11 @@ void pack_features(const int8_t *features, long count, int32_t *words) {
 INLINE int32_t expand(int32_t *words, const uint8_t *signs) {
 #if INTEGER
     uint64_t masks[FEATURES / 64];
-    int32_t ones = 0;
+    int32_t ones[2] = {0};
     memcpy(masks, signs, sizeof masks);
     expand_signs(words, masks);
-    FOR(k, FEATURES / 64) ones += __builtin_popcountll(masks[k]);
-    return -OFFSET * (2 * ones - FEATURES);
+    FOR(k, FEATURES / 64) FOR(h, 2) ones[h] += __builtin_popcountll(masks[k] >> 2 * h & 0x3333333333333333);
+    return starting_sum(2 * ones[0] - FEATURES / 2, 2 * ones[1] - FEATURES / 2);
 #else
     ints bit;
     FOR(lane, LANES) bit[lane] = 1 << lane;
@@ -69,7 +69,8 @@ void score_columns(const Column *columns, long count, const ints *query, long pa
         FOR(r, ROWS) start[r] = expand(words + r * FEATURE_WORDS, columns[MIN(row + r, count - 1)].signs);
         FOR(panel, panels) {
             floats sums[ROWS][2];
-            multiply(sums, words, FEATURE_WORDS, 1, query + 2 * panel * FEATURE_WORDS, FEATURE_WORDS, 4, start);
+            const ints *residues = query + 2 * panel * FEATURE_WORDS;
+            multiply(sums, words, FEATURE_WORDS, 1, residues, FEATURE_WORDS, FEATURE_WORDS, start);
             UNROLL FOR(r, ROWS) if (row + r < count) UNROLL FOR(h, 2) {
                 floats score = larger(sums[r][h] * gain - bias, splat(floor));
                 *(ints *)(scores + (row + r) * stride + panel * PANEL + h * LANES) = nearest(score);

@@ -14,10 +14,10 @@ void pool_columns(Matrix *m, const Column *columns, const int64_t *firsts) {
         float sums[FEATURES];
         int32_t square = 0;
         FOR(d, FEATURES) {
-            int32_t sum = 2 * ((int8_t *)ones)[d] - BLOCK;
+            int32_t sum = ((int8_t *)ones)[d] - BLOCK / 2; /* halved, so that a whole row is one span */
             sums[d] = sum, square += sum * sum;
         }
-        set_row(m, row, sums);
+        set_row(m, row, sums, FEATURE_WORDS);
         m->scale[row] = 1 / sqrtf(MAX(square, 1));
     }
 }
@@ -34,7 +34,7 @@ void chain_blocks(const Matrix *m, const int32_t *owners, const ints *query, lon
     for (long row = 0; row < m->rows; row += ROWS) {
         FOR(panel, panels) {
             floats sums[ROWS][2];
-            multiply_rows(sums, m, row, query + 2 * panel * FEATURE_WORDS);
+            multiply_rows(sums, m, row, query + 2 * panel * FEATURE_WORDS, FEATURE_WORDS);
             UNROLL FOR(r, ROWS) UNROLL FOR(h, 2)
                 *(floats *)(work + r * stride + panel * PANEL + h * LANES) = sums[r][h] * m->scale[row + r] - link_cost;
         }

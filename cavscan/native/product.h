@@ -7,22 +7,29 @@
 #define SHORTS (INTEGER ? 2 : 1)
 #define MIXED 32 /* features in one Hadamard block */
 
-/* out[row][half] = the sum over k of weights[row * row_step + k * word_step] times panel[k][half]. */
+/* out[row][half] = the sum over k of weights[row * row_step + k * word_step] times panel[k][half]. Products of bytes
+ * come in spans of words whose sums fit in 16 bits, if NARROW, and each span's sums begin at start[span][row]. */
 INLINE void multiply(floats out[ROWS][2], const int32_t *weights, long row_step, long word_step, const ints *panel,
-                     long words, int per_word, const int32_t *start) {
+                     long words, long span, const int32_t *start) {
     for (long first = 0; first < ROWS; first += HELD) {
 #if INTEGER
-        ints sums[HELD][2];
-        UNROLL FOR(r, HELD) sums[r][0] = sums[r][1] = splat_int(start ? start[first + r] : 0);
-        FOR(k, words) {
-            if (row_step == 1 && word_step == ROWS) __builtin_prefetch(weights + k * ROWS + 512);
-            UNROLL FOR(r, HELD) {
-                ints w = splat_int(weights[(first + r) * row_step + k * word_step]);
-                if (per_word == 4) add_bytes(sums[r], panel[2 * k], panel[2 * k + 1], w);
-                else add_shorts(sums[r], panel[2 * k], panel[2 * k + 1], w);
+        ints sums[HELD][2], totals[HELD][2];
+        UNROLL FOR(r, HELD) totals[r][0] = totals[r][1] = splat_int(0);
+        for (long done = 0; done < words; done += span) {
+            UNROLL FOR(r, HELD) sums[r][0] = sums[r][1] = splat_int(start ? start[done / span * ROWS + first + r] : 0);
+            _Pragma("GCC unroll 8") FOR(step, span) {
+                long k = done + step;
+                if (row_step == 1 && word_step == ROWS && (!NARROW || step % 4 == 0))
+                    __builtin_prefetch(weights + (k + first / 2) * ROWS + (NARROW ? words * ROWS : 512));
+                UNROLL FOR(r, HELD) {
+                    const int32_t *word = weights + (first + r) * row_step + k * word_step;
+                    if (start) add_bytes(sums[r], panel[2 * k], panel[2 * k + 1], word);
+                    else add_shorts(sums[r], panel[2 * k], panel[2 * k + 1], word);
+                }
             }
+            UNROLL FOR(r, HELD) UNROLL FOR(h, 2) totals[r][h] += start ? widen(sums[r][h]) : sums[r][h];
         }
-        UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[first + r][h] = to_floats(sums[r][h]);
+        UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[first + r][h] = to_floats(totals[r][h]);
 #else
         floats sums[HELD][2] = {0};
         FOR(k, words) {
@@ -42,26 +49,40 @@ INLINE void multiply(floats out[ROWS][2], const int32_t *weights, long row_step,
 typedef struct {
     long rows, width;
     int32_t *words; /* [rows / ROWS][width / BYTES][ROWS] */
-    int32_t *start; /* [rows], undoes the panel's OFFSET */
+    int32_t *start; /* [rows / ROWS][spans][ROWS], undoes the panel's OFFSET */
     float *scale, *bias;
 } Matrix;
 
-INLINE void multiply_rows(floats out[ROWS][2], const Matrix *m, long row, const ints *panel) {
+/* The words in a span of a layer's weights. */
+#define SPAN(m) (NARROW ? MIXED / BYTES : (m)->width / BYTES)
+
+INLINE void multiply_rows(floats out[ROWS][2], const Matrix *m, long row, const ints *panel, long span) {
     long words = m->width / BYTES;
-    multiply(out, m->words + row * words, 1, ROWS, panel, words, 4, m->start + row);
+    multiply(out, m->words + row * words, 1, ROWS, panel, words, span, m->start + row * (words / span));
 }
 
-/* Store a row of values that, if INTEGER, lie between -127 and 127 and are rounded. */
-static void set_row(Matrix *m, long row, const float *values) {
-    long words = m->width / BYTES;
-    int32_t *target = m->words + (row - row % ROWS) * words + row % ROWS;
 #if INTEGER
-    int32_t whole[m->width], sum = 0;
+/* What sums begin at, given the sums of the weights in the first and in the last two bytes of the words. */
+INLINE int32_t starting_sum(int32_t first, int32_t last) {
+    return NARROW ? (int32_t)((uint16_t)(-OFFSET * first) | (uint32_t)(-OFFSET * last) << 16) : -OFFSET * (first + last);
+}
+#endif
+
+/* Store a row of values that, if INTEGER, lie between -127 and 127 and are rounded. */
+INLINE void set_row(Matrix *m, long row, const float *values, long span) {
+    long words = m->width / BYTES, group = row - row % ROWS;
+    int32_t *target = m->words + group * words + row % ROWS;
+#if INTEGER
+    int32_t whole[m->width];
     int8_t bytes[m->width];
     for (long d = 0; d < m->width; d += LANES) *(ints *)(whole + d) = nearest(*(const floats *)(values + d));
-    FOR(d, m->width) sum += bytes[d] = whole[d];
+    FOR(d, m->width) bytes[d] = whole[d];
     FOR(k, words) memcpy(target + k * ROWS, bytes + 4 * k, 4);
-    m->start[row] = -OFFSET * sum;
+    FOR(n, words / span) {
+        int32_t sums[4] = {0};
+        FOR(k, span) FOR(b, 4) sums[b] += whole[4 * (n * span + k) + b];
+        m->start[group * (words / span) + n * ROWS + row % ROWS] = starting_sum(sums[0] + sums[1], sums[2] + sums[3]);
+    }
 #else
     FOR(k, words)((float *)target)[k * ROWS] = values[k];
 #endif
@@ -91,16 +112,27 @@ INLINE void to_bytes(ints *words, const floats *x, long width, const floats fact
         x[a] = first + second, x[a + (1 << stage)] = first - second;                                                 \
     }
 
-/* Rotate a panel in place; `peak` is each residue's largest size afterwards. */
-static void spread(floats *x, long width, floats peak[2]) {
+/* Two vectors of 16 numbers that are no longer than this, before rounding, have a product that fits in 16 bits. */
+#define LONGEST 179.0f
+
+/* Rotate a panel in place; `peak` is, for each residue, the size that should become 127. If NARROW, that also keeps the
+ * 16 features that share a sum within LONGEST, and the sum of two neighbouring weights within a byte. */
+INLINE void spread(floats *x, long width, floats peak[2], int are_weights) {
     FOR(h, 2) {
-        peak[h] = splat(1e-20f);
+        floats most = splat(1e-20f), longest = {0};
         for (long d = 0; d < width; d += MIXED) {
-            floats block[MIXED];
+            floats block[MIXED], squares[4] = {0};
             UNROLL FOR(a, MIXED) block[a] = x[2 * (d + a) + h];
             HADAMARD(block)
-            UNROLL FOR(a, MIXED) peak[h] = larger(peak[h], absolute(x[2 * (d + a) + h] = block[a]));
+            UNROLL FOR(a, MIXED) {
+                most = larger(most, absolute(x[2 * (d + a) + h] = block[a]));
+                squares[a % 4] += block[a] * block[a];
+                if (NARROW && are_weights) most = larger(most, absolute(block[a] + block[a ^ 1]));
+            }
+            longest = larger(longest, larger(squares[0] + squares[1], squares[2] + squares[3]));
         }
+        FOR(lane, LANES) longest[lane] = sqrtf(longest[lane]) * (127 / LONGEST);
+        peak[h] = NARROW ? larger(most, longest) : most;
     }
 }
 
@@ -110,11 +142,11 @@ void pack_matrix(Matrix *m, const float *weights, floats *work) {
     for (long first = 0; first < m->rows; first += PANEL) {
         floats peak[2] = {splat(127), splat(127)};
         to_panel(work, weights + first * m->width, m->rows - first, m->width);
-        if (INTEGER) spread(work, m->width, peak);
+        if (INTEGER) spread(work, m->width, peak, 1);
         FOR(i, MIN(PANEL, m->rows - first)) {
             float unit = ((float *)peak)[i] / 127, factor = 1 / unit;
             FOR(d, m->width) row[d] = ((float *)work)[d * PANEL + i] * factor;
-            set_row(m, first + i, row);
+            set_row(m, first + i, row, SPAN(m));
             m->scale[first + i] = INTEGER ? unit / MIXED : 1;
         }
     }
@@ -132,13 +164,13 @@ enum { STORE, ADD, GELU };
 INLINE void linear(floats *out, const Matrix *m, floats *x, int then) {
     floats unit[2] = {splat(1), splat(1)};
     if (INTEGER) {
-        spread(x, m->width, unit);
+        spread(x, m->width, unit, 0);
         FOR(h, 2) unit[h] /= 127;
         to_bytes((ints *)x, x, m->width, (floats[2]){1 / unit[0], 1 / unit[1]});
     }
     for (long row = 0; row < m->rows; row += ROWS) {
         floats sums[ROWS][2];
-        multiply_rows(sums, m, row, (ints *)x);
+        multiply_rows(sums, m, row, (ints *)x, SPAN(m));
         UNROLL FOR(r, ROWS) UNROLL FOR(h, 2) {
             floats y = sums[r][h] * unit[h] * m->scale[row + r] + m->bias[row + r], *target = out + 2 * (row + r) + h;
             *target = then == ADD ? *target + y : then == GELU ? gelu(y) : y;

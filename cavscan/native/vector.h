@@ -10,6 +10,7 @@
  *            OFFSET     what is added to a panel's bytes: 128 where the instruction takes them as unsigned
  *            add_bytes, add_shorts   sums += the products of each lane's four bytes, or two shorts
  *            expand_signs            256 bits as bytes of 1 and -1
+ *            NARROW, widen           if add_bytes keeps two sums of 16 bits in a lane, each of two bytes
  */
 #include <math.h>
 #include <stdint.h>
@@ -27,6 +28,10 @@
 
 #include ISA_HEADER(ISA)
 #define PANEL (2 * LANES)
+#ifndef NARROW
+#define NARROW 0
+INLINE ints widen(ints sums) { return sums; }
+#endif
 
 INLINE floats splat(float x) { return x - (floats){0}; }
 INLINE ints splat_int(int32_t x) { return x - (ints){0}; }

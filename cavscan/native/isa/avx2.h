@@ -2,10 +2,42 @@
 #include <immintrin.h>
 #define LANES 8
 #define HELD 4
-#define INTEGER 0
+#define INTEGER 1
+#define OFFSET 128
 typedef VECTOR(float) floats;
 typedef VECTOR(int32_t) ints;
 
 INLINE floats larger(floats a, floats b) { return _mm256_max_ps(a, b); }
 INLINE ints larger_int(ints a, ints b) { return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b); }
 INLINE ints nearest(floats x) { return (ints)_mm256_cvtps_epi32(x); }
+
+/* AVX2 has no instruction that adds four products of bytes to 32 bits. It is twice as fast to keep two sums of 16 bits
+ * in each lane, and to widen them now and then. product.h scales its operands so that these never overflow. */
+#define NARROW 1
+/* On AMD's processors a broadcast of floats is a mere load, where one of integers takes an arithmetic unit. */
+#define ADD_PRODUCTS(multiply, add)                                                                                  \
+    ints first, second;                                                                                              \
+    __asm__("vbroadcastss %6,%3\n\t" multiply " %3,%4,%2\n\t" multiply " %3,%5,%3\n\t"                               \
+            add " %2,%0,%0\n\t" add " %3,%1,%1"                                                                      \
+            : "+x"(sums[0]), "+x"(sums[1]), "=&x"(first), "=&x"(second) : "x"(low), "x"(high), "m"(*word))
+INLINE void add_bytes(ints sums[2], ints low, ints high, const int32_t *word) { ADD_PRODUCTS("vpmaddubsw", "vpaddw"); }
+INLINE void add_shorts(ints sums[2], ints low, ints high, const int32_t *word) { ADD_PRODUCTS("vpmaddwd", "vpaddd"); }
+INLINE ints widen(ints sums) { return (ints)_mm256_madd_epi16((__m256i)sums, _mm256_set1_epi16(1)); }
+
+INLINE void expand_signs(int32_t *words, const uint64_t signs[4]) {
+    const __m256i owner = _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
+    const __m256i bit = _mm256_set1_epi64x(0x8040201008040201);
+    FOR(k, 8) {
+        __m256i bits = _mm256_shuffle_epi8(_mm256_set1_epi32(((const int32_t *)signs)[k]), owner) & bit;
+        *(ints *)(words + 8 * k) = (ints)(_mm256_cmpeq_epi8(bits, _mm256_setzero_si256()) | _mm256_set1_epi8(1));
+    }
+}
+
+/* 2^x to 1e-4, which is finer than the integers that it feeds. */
+#define OWN_POWER_OF_TWO
+INLINE floats power_of_two(floats x) {
+    x = _mm256_max_ps(x, _mm256_set1_ps(-60));
+    floats whole = x + 12582912.0f, f = x - (whole - 12582912.0f); /* the rounded integer lies in the low bits */
+    floats p = 0.99992807f + f * (0.69326099f + f * (0.24261113f + f * 0.05517166f));
+    return (floats)((ints)p + (ints)_mm256_slli_epi32((__m256i)whole, 23));
+}

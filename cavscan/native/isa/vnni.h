@@ -13,9 +13,10 @@ INLINE ints nearest(floats x) { return (ints)_mm512_cvtps_epi32(x); }
 
 /* With the intrinsics, GCC copies each sum to and fro. */
 #define ADD_PRODUCTS(name)                                                                                           \
-    __asm__(name " %4,%2,%0\n\t" name " %4,%3,%1" : "+&v"(sums[0]), "+&v"(sums[1]) : "v"(low), "v"(high), "v"(weights))
-INLINE void add_bytes(ints sums[2], ints low, ints high, ints weights) { ADD_PRODUCTS("vpdpbusd"); }
-INLINE void add_shorts(ints sums[2], ints low, ints high, ints weights) { ADD_PRODUCTS("vpdpwssd"); }
+    __asm__(name " %4,%2,%0\n\t" name " %4,%3,%1"                                                                    \
+            : "+&v"(sums[0]), "+&v"(sums[1]) : "v"(low), "v"(high), "v"(*word - (ints){0}))
+INLINE void add_bytes(ints sums[2], ints low, ints high, const int32_t *word) { ADD_PRODUCTS("vpdpbusd"); }
+INLINE void add_shorts(ints sums[2], ints low, ints high, const int32_t *word) { ADD_PRODUCTS("vpdpwssd"); }
 
 INLINE void expand_signs(int32_t *words, const uint64_t signs[4]) {
     FOR(k, 4)
