@@ -5,7 +5,7 @@ from made_columns import from_signs
 from cavscan.align.prefilter import LINK_COST, SHIFT_COST, CpuPrefilter, pool_residues
 from cavscan.embed.projection import sharpen
 from cavscan.methods.profile.lineup import line_up
-from cavscan.native.alignment import SCANNING, Target, Tasks, align, column_scores
+from cavscan.native.alignment import SCANNING, Costs, Target, Tasks, align, column_scores
 from cavscan.records import FEATURES, LETTER_BITS, to_columns, to_features, to_letters
 
 
@@ -63,6 +63,14 @@ def test_letters_are_scored_in_their_columns():
     bits[np.arange(10), to_letters("ACDEFGHIKL")] = 3.6
     (hit,) = search(to_columns(motif, bits), motif, "ACDEWGHIXL")
     assert hit["letter_score"] == pytest.approx(8 * LETTER_BITS[7] + LETTER_BITS[0])
+
+
+def test_weighted_letters_align_where_the_features_say_nothing():
+    motif, bits = "ACDEFGHIKLMNPQRSTVWY", np.full((20, 20), -3, np.float32)
+    bits[np.arange(20), to_letters(motif)] = LETTER_BITS[6]
+    target, costs = Target(to_features(noise(26, 1)), f"WWW{motif}XXX"), Costs(gain=0.0, bias=0.0, letter_weight=2.0)
+    hits = align(to_columns(noise(20, 0), bits), target, Tasks([(0, 0, 20, 0, 26, 1, 0)]), costs)
+    assert (hits.start[0], hits.end[0], hits.score[0]) == pytest.approx((3, 23, 2 * 20 * LETTER_BITS[6]), abs=0.3)
 
 
 @pytest.mark.parametrize(("length", "bias"), [(4, 0), (20, 20 * LETTER_BITS[7])])

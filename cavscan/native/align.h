@@ -16,7 +16,7 @@ typedef struct {
 } Column;
 
 typedef struct {
-    float gain, bias, floor, gap, extend, end, end_limit, letter_gap, letter_extend, letter_bits[8];
+    float gain, bias, floor, gap, extend, end, end_limit, letter_weight, letter_gap, letter_extend, letter_bits[8];
 } Costs;
 
 typedef struct {
@@ -75,6 +75,22 @@ void score_columns(const Column *columns, long count, const ints *query, long pa
                 floats score = larger(sums[r][h] * gain - bias, splat(floor));
                 *(ints *)(scores + (row + r) * stride + panel * PANEL + h * LANES) = nearest(score);
             }
+        }
+    }
+}
+
+/* Add the weighted bits of each residue's letter, as a straight line through the levels gives them. */
+static void add_letters(const Column *columns, long count, const uint8_t *letters, long length, const Costs *costs,
+                        int32_t *scores, long stride) {
+    const float *bits = costs->letter_bits, weight = costs->letter_weight * UNIT;
+    int32_t step = (bits[6] - bits[1]) / 5 * weight, lowest = bits[1] * weight - step;
+    for (long i = 0; i < length; i += LANES) {
+        ints letter;
+        FOR(lane, LANES) letter[lane] = i + lane < length ? letters[i + lane] : 20;
+        ints late = letter >= 10, known = letter < 20, shift = 3 * (letter - (late & 10)) & known;
+        FOR(j, count) {
+            ints levels = (~late & (int32_t)columns[j].letters) | (late & (int32_t)(columns[j].letters >> 30));
+            *(ints *)(scores + j * stride + i) += ((levels >> shift & 7) * step + lowest) & known;
         }
     }
 }
@@ -210,6 +226,7 @@ long align(const Column *columns, const Task *tasks, long count, const ints *que
                    first + (task->count + 3) * stride, first + 3 * stride, first, first + stride};
         const ints *words = query + 2 * (task->start / PANEL) * FEATURE_WORDS;
         score_columns(t.columns, task->count, words, padded / PANEL, costs, t.scores, stride);
+        if (costs->letter_weight) add_letters(t.columns, task->count, t.letters, length, costs, t.scores, stride);
         FOR(j, task->count) *(ints *)(t.scores + j * stride + padded) = (ints){0};
         next = collect(&t, 0, length, next, next + task->most);
     }

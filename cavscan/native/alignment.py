@@ -39,6 +39,7 @@ class Costs:
     extend: float = 0.7
     end: float = 1.0  # for each column that is missing at an end
     end_limit: float = 8.0  # for all of them
+    letter_weight: float = 0.0  # points for a bit of the letters
     letter_gap: float = 4.0  # bits
     letter_extend: float = 0.5
 
