@@ -1,12 +1,11 @@
 import random
-import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_genomes import tool
 
-from cavscan.analysis.comparison import compare, merge
+from cavscan.analysis.comparison import compare, meetings, merge
 from cavscan.core import Call, Motif, Protein, Region, Result
 from cavscan.errors import InputError
 from cavscan.formats import tsv
@@ -128,12 +127,22 @@ def test_empty_inputs_give_empty_outputs(command, tmp_path):
     assert (verdicts(tmp_path), (tmp_path / "bed").read_text()) == ([], "")
 
 
-def test_missing_tools_say_what_to_install(command, monkeypatch, tmp_path):
-    monkeypatch.setitem(sys.modules, "pybedtools", None)
-    assert "pip install pybedtools" in command("", "").err
+def test_no_other_program_is_needed(command, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert "install bedtools" in command("", "").err
-    assert not (tmp_path / "tsv").exists()
+    assert "1 agreed" in command("P\t0\t50\tPF00001\n", "P\t5\t55\tPF00001\n").err
+
+
+def test_regions_meet_where_bedtools_says(tmp_path):
+    rng, sides = random.Random(0), []
+    for name in "ab":
+        starts = rng.choices(range(200), k=300)
+        sides.append([Region(rng.choice("PQR"), at, at + rng.randint(1, 40), Motif("m")) for at in starts])
+        (tmp_path / name).write_text(
+            "".join(f"{r.protein}\t{r.start}\t{r.end}\t{n}\n" for n, r in enumerate(sides[-1]))
+        )
+    options = ["-f", "0.5", "-F", "0.5", "-e", "-wa", "-wb"]
+    rows = tool("bedtools", "intersect", "-a", tmp_path / "a", "-b", tmp_path / "b", *options).splitlines()
+    assert meetings(*sides) == sorted((int(row[3]), int(row[7])) for row in map(str.split, rows)) != []
 
 
 @pytest.mark.parametrize(

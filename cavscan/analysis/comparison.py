@@ -3,24 +3,18 @@
 Two regions meet when they share half or more of the shorter one. Each region is paired with the best one that it meets.
 """
 
-import shutil
-import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal, get_args
 
 from cavscan.analysis.evaluation import clan_of, overlap, ranked, winners
 from cavscan.core import Motif, Region
-from cavscan.errors import CavscanError, MissingExtraError
-from cavscan.system.files import named_errors
 
 Verdict = Literal["agreed", "same_clan", "conflicting", "ours_only", "theirs_only"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 LEAST_SHARE = 0.5  # of the shorter region
-_LAST = "last\t0\t1\t0"  # ends both files and meets itself, since pybedtools does not look at the exit code
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,12 +56,16 @@ def identify(regions: Iterable[Region], known: Mapping[str, Motif]) -> list[Regi
     ]
 
 
+def meet(a: Region, b: Region) -> bool:
+    return overlap(a, b) >= LEAST_SHARE * min(a.end - a.start, b.end - b.start)
+
+
 def best_hits(hits: Iterable[Region]) -> list[Region]:
     """Of hits that meet, the one that scores highest. Hits of two different clans both stay: one may be nested."""
 
     def rivals(a: Region, b: Region) -> bool:
         unrelated = a.motif.clan and b.motif.clan and a.motif.clan != b.motif.clan
-        return not unrelated and overlap(a, b) >= LEAST_SHARE * min(a.end - a.start, b.end - b.start)
+        return not unrelated and meet(a, b)
 
     best = []
     for found in ranked(hits).values():
@@ -79,42 +77,18 @@ def best_hits(hits: Iterable[Region]) -> list[Region]:
     return best
 
 
-def _meetings(ours: Sequence[Region], theirs: Sequence[Region]) -> list[tuple[int, int]]:
+def meetings(ours: Sequence[Region], theirs: Sequence[Region]) -> list[tuple[int, int]]:
     """The indices of every two regions that meet."""
-    if shutil.which("bedtools") is None:
-        raise CavscanError(
-            "compare needs the bedtools program on PATH: conda install -c bioconda bedtools, or apt install bedtools"
-        )
-    try:
-        from pybedtools import BedTool
-        from pybedtools.helpers import BEDToolsError
-    except ImportError:
-        raise MissingExtraError("compare", "pybedtools") from None
-
-    # bedtools drops ids that start with track, browser or #, so it sees numbers in their place.
-    numbers: dict[str, int] = {}
-    with tempfile.TemporaryDirectory(prefix="cavscan-") as folder, named_errors(f"to {folder}"):
-        a, b, both = (Path(folder, name) for name in ("ours.bed", "theirs.bed", "both.bed"))
-        for path, regions in ((a, ours), (b, theirs)):
-            with path.open("w") as bed:
-                for index, region in enumerate(regions):
-                    number = numbers.setdefault(region.protein, len(numbers))
-                    bed.write(f"p{number}\t{region.start}\t{region.end}\t{index}\n")
-                bed.write(f"{_LAST}\n")
-        try:
-            BedTool(str(a)).intersect(str(b), f=LEAST_SHARE, F=LEAST_SHARE, e=True, wa=True, wb=True, output=str(both))
-        except BEDToolsError as error:
-            raise CavscanError(f"bedtools failed: {' '.join(error.msg.split())[:200]}") from None
-        lines = both.read_text().splitlines()
-    if lines[-1:] != [f"{_LAST}\t{_LAST}"]:
-        raise CavscanError(f"bedtools did not finish: it was killed, or {tempfile.gettempdir()} is full")
-    return [(int(fields[3]), int(fields[7])) for fields in map(str.split, lines[:-1])]
+    on_protein = defaultdict(list)
+    for j, region in enumerate(theirs):
+        on_protein[region.protein].append(j)
+    return [(i, j) for i, region in enumerate(ours) for j in on_protein[region.protein] if meet(region, theirs[j])]
 
 
 def compare(ours: Iterable[Region], theirs: Iterable[Region], clans: Mapping[str, str] | None = None) -> list[Pair]:
     """Rows by protein and start, in which every region but a loser appears at least once.
 
-    `clans` gives the clan by motif id; without it, the regions' own motifs do. Needs pybedtools and bedtools.
+    `clans` gives the clan by motif id; without it, the regions' own motifs do.
     """
     ours, theirs = winners(ours), winners(theirs)
     if clans is None:
@@ -130,7 +104,7 @@ def compare(ours: Iterable[Region], theirs: Iterable[Region], clans: Mapping[str
         return VERDICTS.index(pair(*meeting).verdict), -overlap(ours[meeting[0]], theirs[meeting[1]]), meeting
 
     pairs, paired_ours, paired_theirs = [], set(), set()
-    for i, j in sorted(_meetings(ours, theirs), key=merit):
+    for i, j in sorted(meetings(ours, theirs), key=merit):
         if i not in paired_ours or j not in paired_theirs:
             pairs.append(pair(i, j))
             paired_ours.add(i)

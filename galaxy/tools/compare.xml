@@ -4,10 +4,7 @@
         <import>macros.xml</import>
     </macros>
     <expand macro="edam" operation="operation_0256"/>
-    <expand macro="requirements">
-        <requirement type="package" version="0.12.0">pybedtools</requirement>
-        <requirement type="package" version="2.31.1">bedtools</requirement>
-    </expand>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
         ln -s '$ours' calls &&
         ln -s '$theirs' other-annotation &&
