@@ -28,6 +28,8 @@ _POSITION = re.compile(r"(?:^|(?<=\s))[0-9]+(?=\s|$)")
 _FOREIGN = re.compile(r"[^A-Za-z*.~-]")
 _GAP = re.compile(r"[-~]|\.{4}")  # A lone dot is gffread's stop; four stops in a row are far rarer than a gap.
 _NO_GAPS = str.maketrans("", "", "-.~")
+# HH-suite keeps secondary structure in an A3M as though it were sequences.
+_NOT_SEQUENCES = ("ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_dssp")
 _STOPS = "with internal stops, which keep their positions and are read as X"
 _NOTICES: dict[str, Callable[[Protein], bool]] = {
     _STOPS: lambda protein: "*" in protein.sequence,
@@ -60,7 +62,7 @@ class _Record:
     fault: InputError | None = None
 
 
-def _start_record(header: str, path: PathLike, line: int) -> _Record:
+def _start_record(header: str, path: PathLike | None, line: int) -> _Record:
     words = header.lstrip()[1:].split(None, 1)
     if not words:
         raise InputError("the header has no id after '>'", path, line)
@@ -71,7 +73,7 @@ def _start_record(header: str, path: PathLike, line: int) -> _Record:
     return _Record(words[0], " ".join(CONTROL.sub(" ", "".join(words[1:])).split()), line)
 
 
-def _residues(text: str, record: _Record, ungap: bool, path: PathLike, line: int) -> str:
+def _residues(text: str, record: _Record, ungap: bool, path: PathLike | None, line: int) -> str:
     """The residues of a line that holds more than letters. Junk becomes the record's fault."""
     text = "".join(_POSITION.sub("", text).split())
     if foreign := _FOREIGN.search(text):
@@ -81,15 +83,14 @@ def _residues(text: str, record: _Record, ungap: bool, path: PathLike, line: int
         around = text[max(0, foreign.start() - 10) : foreign.end() + 15]
         record.fault = record.fault or InputError(f"{cause}, in {around!r}", path, line)
     elif not ungap and _GAP.search(text):
-        raise InputError(
-            f"record {record.id} has gaps, so this looks like an alignment; --ungap removes them", path, line
-        )
+        remedy = "--ungap removes them" if path else "remove them"
+        raise InputError(f"record {record.id} has gaps, so this looks like an alignment; {remedy}", path, line)
     return text.translate(_NO_GAPS) if ungap else text.replace(".", "*")
 
 
-def _records(path: PathLike, ungap: bool) -> Iterator[_Record]:
+def _records(lines: Iterable[tuple[int, str]], path: PathLike | None, ungap: bool) -> Iterator[_Record]:
     record = None
-    for number, text in numbered_pieces(path):
+    for number, text in lines:
         if not (record and text.isascii() and text.isalpha()) or text == "ORIGIN":
             bare = text.strip()
             if record is None and bare:
@@ -116,12 +117,12 @@ def _records(path: PathLike, ungap: bool) -> Iterator[_Record]:
         yield record
 
 
-def _unique(records: Iterable[_Record], path: PathLike) -> Iterator[_Record]:
+def _unique(records: Iterable[_Record], path: PathLike | None) -> Iterator[_Record]:
     with closing(SeenIds()) as seen:
         for record in records:
             if (first := seen.first_place(record.id, record.line)) != record.line:
-                cause = f"duplicate id {record.id}, on lines {first} and {record.line}; give each record its own"
-                raise InputError(cause, path, record.line)
+                places = f", on lines {first} and {record.line}" if path else ""
+                raise InputError(f"duplicate id {record.id}{places}; give each record its own", path, record.line)
             yield record
 
 
@@ -132,7 +133,7 @@ def looks_like_dna(letters: str) -> bool:
     return len(letters) >= 20 and varied and sum(bases) + letters.count("N") >= 0.9 * len(letters)
 
 
-def _not_dna(records: Iterator[_Record], path: PathLike) -> Iterator[_Record]:
+def _not_dna(records: Iterator[_Record], path: PathLike | None) -> Iterator[_Record]:
     sample, size = [], 0
     for record in records:
         sample.append(record)
@@ -140,8 +141,8 @@ def _not_dna(records: Iterator[_Record], path: PathLike) -> Iterator[_Record]:
         if size >= ALPHABET_SAMPLE:
             break
     if looks_like_dna("".join(part for record in sample for part in record.parts).upper()):
-        cause = "this looks like DNA, and must be translated to protein first; --allow-dna reads it as it is"
-        raise InputError(cause, path, sample[0].line)
+        cause = "this looks like DNA, and must be translated to protein first"
+        raise InputError(cause + "; --allow-dna reads it as it is" * bool(path), path, sample[0].line)
     return chain(sample, records)
 
 
@@ -152,10 +153,25 @@ def read_proteins(
 
     `checked` says that `check_proteins` has passed this file, so that its warnings are not repeated.
     """
-    records = _records(path, ungap)
-    if not checked:
-        records = _unique(records, path)
-        records = records if allow_dna else _not_dna(records, path)
+    records = _records(numbered_pieces(path), path, ungap)
+    return _proteins(records if checked else _unique(records, path), path, allow_dna or checked, skip_invalid, checked)
+
+
+def read_segments(path: PathLike, allow_dna: bool, skip_invalid: bool) -> Iterator[Protein]:
+    """Segments, aligned or not, without gaps. Ids may repeat, as a search finds two domains in one protein."""
+    records = _records(numbered_pieces(path), path, ungap=True)
+    return _proteins((record for record in records if record.id not in _NOT_SEQUENCES), path, allow_dna, skip_invalid)
+
+
+def parse_proteins(lines: Iterable[str], *, ungap: bool = False, allow_dna: bool = False) -> Iterator[Protein]:
+    """As `read_proteins`, for lines of FASTA that come from no file."""
+    return _proteins(_unique(_records(enumerate(lines), None, ungap), None), None, allow_dna, skip_invalid=False)
+
+
+def _proteins(
+    records: Iterator[_Record], path: PathLike | None, allow_dna: bool, skip_invalid: bool, checked: bool = False
+) -> Iterator[Protein]:
+    records = records if allow_dna else _not_dna(records, path)
     counts: Counter[str] = Counter()
     named: dict[str, list[str]] = {notice: [] for notice in _NOTICES}
     for record in records:
@@ -188,7 +204,7 @@ def read_proteins(
         if (count := counts[notice]) and not checked:
             stops = f" ({counts['stops']:,} in all)" if notice == _STOPS else ""
             listed = ", ".join(ids) + ", ..." * (count > len(ids))
-            log.warning("%s: %s record%s %s%s: %s", path, count, "s" * (count > 1), notice, stops, listed)
+            log.warning("%s: %s record%s %s%s: %s", path or "input", count, "s" * (count > 1), notice, stops, listed)
 
 
 def check_proteins(path: PathLike, **options: bool) -> Census:
