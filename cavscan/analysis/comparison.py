@@ -56,6 +56,10 @@ def identify(regions: Iterable[Region], known: Mapping[str, Motif]) -> list[Regi
     ]
 
 
+def share_motifs(ours: Iterable[Region], theirs: Iterable[Region]) -> bool:
+    return not {region.motif.id for region in ours}.isdisjoint(region.motif.id for region in theirs)
+
+
 def meet(a: Region, b: Region) -> bool:
     return overlap(a, b) >= LEAST_SHARE * min(a.end - a.start, b.end - b.start)
 

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ours", metavar="OURS", help="a scan's TSV, GFF3 or BED")
-    parser.add_argument("theirs", metavar="THEIRS", help="--domtblout, InterProScan TSV, pfam_scan output, GFF3 or BED")
+    parser.add_argument("theirs", metavar="THEIRS", help="--domtblout, another program's table, GFF3 or BED")
     parser.add_argument("--tsv", metavar="FILE", help="each region with its verdict (default: standard output)")
     parser.add_argument("--merged", metavar="BED", help="their regions, and the calls that only we made")
     add_clans(parser)

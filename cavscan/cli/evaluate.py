@@ -5,6 +5,7 @@ import json
 import logging
 from collections.abc import Iterator, Mapping
 
+from cavscan.analysis.comparison import identify, share_motifs
 from cavscan.analysis.evaluation import Evaluation, Tally, evaluate
 from cavscan.cli.clans import add_clans, shipped_motifs
 from cavscan.errors import InputError
@@ -16,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("calls", metavar="CALLS", help="BED, GFF3 or TSV of a scan, --domtblout or InterProScan TSV")
+    parser.add_argument("calls", metavar="CALLS", help="BED, GFF3 or TSV of a scan, or another program's table")
     parser.add_argument("truth", metavar="TRUTH", help="the known regions of the same proteins, in any such format")
     add_clans(parser)
     parser.add_argument("--by", choices=("family", "clan"), help="add a table with a row for each family or clan")
@@ -28,9 +29,11 @@ def run(args: argparse.Namespace) -> None:
     if not truth:
         raise InputError("holds no regions, so there is nothing to score against", args.truth)
     truth = with_ids_of(calls, truth)
-    if calls and {call.motif.id for call in calls}.isdisjoint(true.motif.id for true in truth):
-        log.warning("the files share no motif id: %s against %s, for example", calls[0].motif.id, truth[0].motif.id)
     motifs = known_motifs(args.clans, [*truth, *calls], shipped_motifs())
+    if not share_motifs(calls, truth):  # one file may have Pfam's names, and the other its accessions
+        calls, truth = identify(calls, motifs), identify(truth, motifs)
+    if calls and not share_motifs(calls, truth):
+        log.warning("the files share no motif id: %s against %s, for example", calls[0].motif.id, truth[0].motif.id)
     result = evaluate(calls, truth, {family: motif.clan for family, motif in motifs.items()})
     print(json.dumps(_as_json(result)) if args.json else "\n".join(_as_text(result, args.by)))
 

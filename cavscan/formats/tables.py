@@ -20,10 +20,12 @@ T = TypeVar("T")
 
 MAX_HEADER_ROWS = 10
 MAX_LISTED_FAULTS = 100
+POSITION_NAME = re.compile(r"(?:.*[_. ]|ali|aln|env|seq|chrom)?(?:start|begin|from|end|stop|to)", re.IGNORECASE)
 
 _INTEGER = re.compile(r"([+-]?[0-9]{1,15})(?:\.0+)?")
 _NUMBER_LIKE = re.compile(r"[<>~+-]?\d[\d.,'\s]*+(-\d+)?\w{0,3}")  # also 1,234, <1, 10-50 and 12aa; no date
 _START = re.compile("start|from|begin", re.IGNORECASE)
+_START_AND_END = re.compile(r"(start|from|begin)\t[^\t]*(end|to|stop)\b", re.IGNORECASE)
 _HASHED_ROW = re.compile(r"#\S+\t\d+\t\d+\t")
 _BROWSER_LINE = re.compile(r'"?(track\s+\w+=|track\s*$|browser\s+[a-z])')
 _GTF_START = re.compile(r'[^\s=;"]+\s+[^\s=]')
@@ -116,7 +118,7 @@ class Faults:
             raise InputError("\n  ".join([f"{self._count:,} bad lines:", *map(str, errors), *more]))
 
 
-def _cut(line: str, delimiter: str) -> list[str]:
+def cut(line: str, delimiter: str) -> list[str]:
     if line.startswith('"') or delimiter + '"' in line:
         with suppress(csv.Error):
             escape = "\\" if '\\"' in line else None  # R's way with a quote inside quotes
@@ -127,19 +129,32 @@ def _cut(line: str, delimiter: str) -> list[str]:
 
 def split_line(line: str, columns: int | None = None) -> list[str]:
     if "\t" in line:
-        return _cut(line, "\t")
+        return cut(line, "\t")
     bare = line.strip()
     if bare.startswith('"'):
-        words = _cut(bare, " ")
+        words = cut(bare, " ")
     else:
         words = [word[1:-1] if word[0] == word[-1] == '"' else word for word in bare.split(None, (columns or 0) - 1)]
-    return max((words, _cut(line, ","), _cut(line, ";")), key=_plausibility)
+    return max((words, cut(line, ","), cut(line, ";")), key=_plausibility)
 
 
 def _plausibility(fields: list[str]) -> tuple[bool, int, int]:
     """Ids and free text hold blanks, commas and semicolons too, but only the true delimiter sets positions free."""
     clean = len(fields) >= 3 and not re.search(r"[\s,;]", "".join(fields[:3]))
     return clean, sum(bool(_INTEGER.fullmatch(field)) for field in fields), len(fields)
+
+
+def _is_data(row: Row, numeric: Sequence[int]) -> bool:
+    """Whether a leading row is no title or header. A header's names differ, where marks such as NA are alike."""
+    cells = [row[column] for column in numeric]
+    unknown = len(set(cells)) == 1 < len(cells) or set(cells) <= {"", "NA"}
+    return any(map(_NUMBER_LIKE.fullmatch, cells)) or bool(unknown and row[0] and len(row) > min(numeric))
+
+
+def _check_header(header: Row, first: Row, start: int) -> None:
+    """A row as wide as the data that opens with something like an id may be data with words for positions."""
+    if len(header) == len(first) and re.search(r"\d\d", header[0]) and not _START.search(header[start]):
+        log.warning("%s, line %d: taken for a header, as its start is %r", header.path, header.line, header[start][:30])
 
 
 def rows(
@@ -151,7 +166,8 @@ def rows(
 
     numeric: columns that hold numbers in every data row. Leading rows without a number in any of them are titles or
         headers, and are dropped, as are their repeats. Without it, a header is yielded as a row.
-    columns: where blanks are the delimiter, the last of this many columns keeps its blanks (9 for GFF and GTF).
+    columns: where blanks are the delimiter, the last of this many columns keeps its blanks. This is for GFF and GTF,
+        which have 9, and whose rows also end at a FASTA header.
     comments: whether `#` starts a comment.
     """
     headers: list[Row] = []
@@ -159,7 +175,7 @@ def rows(
     in_data = not numeric
     for number, line in numbered_lines(path):
         bare = line.strip()
-        if bare.startswith("##FASTA"):
+        if bare.startswith("##FASTA") or (columns and in_data and bare.startswith(">")):
             break
         if comments and numeric and _HASHED_ROW.match(bare):
             hashed.append(number)
@@ -170,18 +186,22 @@ def rows(
             row.fields.pop()
         if len(row) > 2 and all(field == str(column) for column, field in enumerate(row)):  # pandas' own header
             continue
-        if not in_data and not any(_NUMBER_LIKE.fullmatch(row[column]) for column in numeric):
+        if not in_data and not _is_data(row, numeric):
             headers.append(row)
             if len(headers) > MAX_HEADER_ROWS:
                 break
         elif row.fields and not any(row.fields == header.fields for header in headers):
+            if not in_data and headers:
+                _check_header(headers[-1], row, numeric[0])
             in_data = True
             yield row
     if hashed:
         log.warning("%s, line %d: rows that start with # are comments; %d left out", path, hashed[0], len(hashed))
-    if not in_data and headers and (len(headers) > MAX_HEADER_ROWS or not _START.search(headers[-1][numeric[0]])):
-        wanted = " and ".join(str(column + 1) for column in numeric)
-        raise headers[0].error(f"not the expected table: its first rows have no numbers in columns {wanted}")
+    if not in_data and headers:
+        headed = _START.search(headers[-1][numeric[0]]) or _START_AND_END.search("\t".join(headers[-1]))
+        if len(headers) > MAX_HEADER_ROWS or not headed:
+            wanted = " and ".join(str(column + 1) for column in numeric)
+            raise headers[0].error(f"not the expected table: its first rows have no numbers in columns {wanted}")
 
 
 def decoded(text: str) -> str:

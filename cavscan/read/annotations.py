@@ -1,31 +1,32 @@
 """Annotations of proteins, in whichever table they come."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import islice
 from typing import Literal
 
 from cavscan.core import Call, Motif, Region
 from cavscan.errors import InputError
 from cavscan.formats import bed, tsv
-from cavscan.formats.headed import uncell
-from cavscan.formats.tables import MAX_HEADER_ROWS, Faults, Row, attributes, decoded, rows
-from cavscan.read import domtblout, sniff
-from cavscan.read.features import Feature, select, uniprot_feature, without_weak
+from cavscan.formats.tables import MAX_HEADER_ROWS, POSITION_NAME, Faults, Row, attributes, decoded, rows
+from cavscan.read import domtblout, programs, sniff, uniprot_table
+from cavscan.read.features import Feature, select, without_weak
 from cavscan.read.names import motif_named, motif_of_file, with_ids
+from cavscan.read.notes import uniprot_feature, with_copies_pooled
 from cavscan.system.files import PathLike, numbered_lines, rereadable
 
 _BLOCKS = re.compile(r"[0-9]{1,15}(,[0-9]{1,15})+,?")
-_PFAM = re.compile(r"PF\d{5}")
+_SIGNATURE = re.compile(r"[A-Za-z_]+\d{5}|G3DSA:")
 _HMMER_REPORT = re.compile(r"# \w*hmm\w* :: ")
-_POSITION_NAME = re.compile(r"(?:.*[_. ]|ali|aln|env|seq|chrom)?(?:start|begin|from|end|stop|to)", re.IGNORECASE)
+_SUMMARY = re.compile(r"(\S+ )?((sub)?totals?|sum|summe|gesamt|mean|average|median)([ :].*)?", re.IGNORECASE)
+_ONE_BASED = re.compile(r"(?i:\b(ali|aln|alignment|env|envelope)[ ._]?(start|from)|seqfrom)|Gene.Start|Target.From")
 _PARTIAL: dict[str, Literal["N", "C", "NC"]] = {"N": "N", "C": "C", "NC": "NC"}
 
 
 def _protein(row: Row) -> str:
     if not row[0]:
         raise row.error("the protein (column 1) is missing")
-    # InterProScan and spreadsheets can carry a whole FASTA header, of which the id is the first word.
+    # A spreadsheet can carry a whole FASTA header, of which the id is the first word.
     return row[0].split()[0]
 
 
@@ -39,8 +40,13 @@ def _gaps(row: Row, start: int, end: int) -> tuple[tuple[int, int], ...]:
     return tuple(zip(edges[1:-1:2], edges[2::2], strict=True))
 
 
-def _bed(row: Row, unnamed: Motif) -> Feature:
+def _bed(row: Row, unnamed: Motif, named: bool) -> Feature:
+    """`named` says that the first row has a motif, so that a row without one is amiss."""
+    if _SUMMARY.fullmatch(row[0]) and (" " not in row[0] or not row[3][:1].isalpha()):
+        raise row.error(f"{row[0][:30]!r} sums up other rows, and is no protein; delete this row")
     start, end = row.span(1, 2, first=0)
+    if named and not row[3]:
+        raise row.error("the motif (column 4) is missing, though the first row has one")
     label, _, name = row[3].partition("|")
     motif = unnamed if row[3] in ("", ".") else motif_named(label, name)
     fields = (_protein(row), start, end, motif, row.number(4, "score", 0.0))
@@ -55,15 +61,21 @@ def _gff(row: Row) -> Feature | None:
         raise row.error(f"the strand (column 7) is {row[6][:30]!r}, where GFF has +, - or .")
     if row[2] == "polypeptide":  # InterProScan's row for the whole protein
         return None
-    protein, score = decoded(_protein(row)), row.number(5, "score", 0.0)
+    protein = decoded(_protein(row))
     values = {key.lower(): ",".join(value) for key, value in attributes(row[8]).items()}
     name, note = values.get("name", ""), values.get("note", "")
     if row[1] == "UniProtKB":
         return uniprot_feature(protein, start, end, row[2], note, row.line)
+    if "motif" not in values and (row[2] == "protein_match" or "representative" in values):
+        # InterProScan 5 and 6. Column 6 is an E-value for some analyses and a score for others, so it cannot rank.
+        names = [text for text in (values.get("alias", ""), name) if text not in ("", "-")]
+        label, *others = sorted(names, key=lambda text: not _SIGNATURE.match(text)) or [note or row[2]]
+        motif = motif_named(label, "".join(others), values.get("signature_desc", note if names else ""))
+        return Feature(Region(protein, start, end, motif), row.line, row[2], note, analysis=row[1])
+    score = row.number(5, "score", 0.0)
     if "motif" not in values:
-        motif = motif_named(name or note or row[2], "", values.get("signature_desc", note if name else ""))
-        other = row[2] == "protein_match" and not _PFAM.fullmatch(motif.id)
-        return Feature(Region(protein, start, end, motif, score), row.line, row[2], note, other_analysis=other)
+        motif = motif_named(name or note or row[2], "", note if name else "")
+        return Feature(Region(protein, start, end, motif, score), row.line, row[2], note)
     motif = motif_named(values["motif"], "" if name == values["motif"] else name, note, values.get("clan", ""))
     numbers = Row([*row.fields[:8], values.get("evalue", ""), values.get("probability", "")], row.path, row.line)
     call = Call(
@@ -76,29 +88,9 @@ def _gff(row: Row) -> Feature | None:
         lost_to=values.get("lost_to", ""),
         spans_stop="spans_stop" in values,
     )
+    if not 0 <= call.probability <= 1:
+        raise row.error(f"the probability is {call.probability:g}, but a probability lies between 0 and 1")
     return Feature(call, row.line, row[2], note)
-
-
-def _interproscan(row: Row) -> Feature:
-    start, end = row.span(6, 7, first=1)
-    if not row[4]:
-        raise row.error("the signature (column 5) is missing")
-    # Column 9 is an E-value for some analyses and a score for others, so it cannot rank regions.
-    motif = motif_named(uncell(row[4]), "", "" if row[5] == "-" else uncell(row[5]))
-    region = Region(uncell(_protein(row)), start, end, motif)
-    other = not _PFAM.fullmatch(motif.id)
-    return Feature(region, row.line, row[3], protein_length=row.integer(2, "length"), other_analysis=other)
-
-
-def _pfam_scan(row: Row) -> Feature:
-    motif = motif_named(row[5], row[6], "", row[14] if row[14].startswith("CL") else "")
-    return Feature(Region(_protein(row), *row.span(1, 2, first=1), motif, row.number(11, "score")), row.line)
-
-
-def _table(parse: Callable[[Row], Feature | None], path: PathLike, faults: Faults, start: int) -> list[Feature]:
-    """`start` is the column of the start, which the end follows."""
-    table = rows(path, numeric=(start, start + 1), columns=9 if parse is _gff else None)
-    return [feature for feature in faults.parse(table, parse) if feature]
 
 
 def _is_calls(row: Row) -> bool:
@@ -114,40 +106,62 @@ def _is_calls(row: Row) -> bool:
     return False
 
 
+def _has_envelope(row: Row) -> bool:
+    """Whether columns 4 and 5 lie just around columns 2 and 3, as in HMMER's tables, and not as a name and a score."""
+    if not row.is_integer(1, 2, 3, 4) or row[5] in ("+", "-", "."):
+        return False
+    start, end, before, after = (row.integer(column, "position") for column in (1, 2, 3, 4))
+    return 0 < before <= start < end <= after < before + 2 * (end - start)
+
+
+def _read_bed(path: PathLike, header: Row | None, leading: list[Row], faults: Faults) -> list[Feature]:
+    """`leading` holds the first rows of data."""
+    for column in (0, 3, 4):
+        if header and leading and len(header) >= len(leading[0]) and POSITION_NAME.fullmatch(header[column]):
+            raise header.error(
+                f"column {column + 1} is headed {header[column][:30]!r}, but BED's columns are the protein, "
+                "the start (counted from 0), the end, the motif and a score; put them in that order"
+            )
+    # Only the first titles count, and blanks in them may have been taken for the delimiter.
+    if leading and ((header and _ONE_BASED.search(" ".join(header.fields[:3]))) or all(map(_has_envelope, leading))):
+        raise leading[0].error(
+            "this looks like part of another program's table, which counts from 1; keep all its columns, "
+            "or if it is BED, take off any header and give it a sixth column that holds a dot"
+        )
+    unnamed, named = motif_of_file(path), bool(leading) and leading[0][3] not in ("", ".")
+    return list(faults.parse(rows(path, numeric=(1, 2)), lambda row: _bed(row, unnamed, named)))
+
+
 def read_features(path: PathLike, faults: Faults) -> list[Feature]:
     """The good rows of any table of annotations, which must be `rereadable`. The bad ones go to `faults`."""
     found = sniff.format_of_file(path)
-    if found in sniff.SEQUENCE_FORMATS:
+    # Rows from HMMER's website start with >, as FASTA does.
+    if found in sniff.SEQUENCE_FORMATS and not (
+        found == sniff.FASTA and programs.columns_of(next(rows(path), Row([], path, 1)))
+    ):
         raise InputError(f"this looks like {found}, not a table of annotations", path)
     if _HMMER_REPORT.match(next(numbered_lines(path), (0, ""))[1]):
         raise InputError("this is HMMER's report for reading, not its table; use --domtblout", path)
-    header = None
-    for row in islice(rows(path), MAX_HEADER_ROWS + 1):
+    if uniprot := uniprot_table.find_header(path):
+        return with_copies_pooled(uniprot_table.read_table(*uniprot, faults))
+    leading = list(islice(rows(path), MAX_HEADER_ROWS + 1))
+    for index, row in enumerate(leading):
         if _is_calls(row):
             return [Feature(call) for call in tsv.read_calls(path)]
         if row.is_integer(2, 5, 9, 10, 15, 16, 17, 18):
             return domtblout.read_domains(path, faults)
         if row.is_integer(*range(11, 18)) and not row.is_integer(2):
             raise row.error("this is HMMER's --tblout, which has no positions; use --domtblout")
-        if row.is_integer(2, 6, 7) and re.fullmatch(r"[0-9a-fA-F]{32}|-?", row[1]):
-            return _table(_interproscan, path, faults, 6)
-        if row.is_integer(1, 2, 3, 4, 8, 9, 10) and len(row[5]) > 1:
-            return _table(_pfam_scan, path, faults, 1)
-        if row.is_integer(1, 2):
-            for column in (0, 3, 4):
-                if header and len(header) >= len(row) and _POSITION_NAME.fullmatch(header[column]):
-                    raise header.error(
-                        f"column {column + 1} is headed {header[column][:30]!r}, but BED's columns are the protein, "
-                        "the start (counted from 0), the end, the motif and a score; put them in that order"
-                    )
-            break
+        if columns := programs.columns_of(row):
+            return programs.read_table(path, columns, faults)
+        if row.is_integer(1, 2) and found != sniff.GFF:
+            return _read_bed(path, leading[index - 1] if index else None, leading[index:], faults)
         if row.is_integer(3, 4):
-            return _table(_gff, path, faults, 3)
-        header = row
-    if found == sniff.GFF:
-        return _table(_gff, path, faults, 3)
-    unnamed = motif_of_file(path)
-    return _table(lambda row: _bed(row, unnamed), path, faults, 1)
+            found = sniff.GFF
+            break
+    if found != sniff.GFF:
+        return _read_bed(path, None, [], faults)
+    return with_copies_pooled(list(filter(None, faults.parse(rows(path, numeric=(3, 4), columns=9), _gff))))
 
 
 def read_annotation(path: PathLike) -> list[Feature]:
@@ -159,10 +173,10 @@ def read_annotation(path: PathLike) -> list[Feature]:
 
 
 def read_regions(path: PathLike) -> list[Region]:
-    """BED, GFF3, cavscan's TSV, --domtblout, pfam_scan or InterProScan TSV, told apart by content, in file order.
+    """BED, GFF3, cavscan's TSV, or the table of another program, told apart by content, in file order.
 
-    cavscan's TSV and GFF3 give Call objects, and so does a loser in its BED. Of UniProt's GFF, only domains, repeats
-    and motifs are read. One error lists all bad lines.
+    cavscan's TSV and GFF3 give Call objects, and so does a loser in its BED. Of UniProt's features, only domains,
+    repeats and motifs are read. One error lists all bad lines.
     """
     return [feature.region for feature in read_annotation(path)]
 

@@ -26,7 +26,7 @@ def entries(path: PathLike, *opening: str) -> Iterator[dict[int, str]]:
 
 
 @contextmanager
-def parsing(what: str, path: PathLike, line: int) -> Iterator[None]:
+def parsing(what: str, path: PathLike, line: int | None = None) -> Iterator[None]:
     """Biopython meets bad text with anything from AssertionError to UnboundLocalError."""
     try:
         yield

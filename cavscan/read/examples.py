@@ -7,26 +7,26 @@ from cavscan.core import Example, Motif, Protein
 from cavscan.errors import InputError, UsageError
 from cavscan.formats.tables import Faults
 from cavscan.read import sniff
+from cavscan.read.alignments import read_rows
 from cavscan.read.annotations import read_features
-from cavscan.read.fasta import MAX_RESIDUES, looks_like_dna, read_proteins
+from cavscan.read.fasta import MAX_RESIDUES, looks_like_dna, read_proteins, read_segments
 from cavscan.read.features import Feature, commonest, label_of, select, without_weak
 from cavscan.read.names import aliases, match_ids, motif_named, motif_of_file
+from cavscan.read.notes import with_copies_pooled
 from cavscan.read.stockholm import read_families
 from cavscan.read.uniprot import read_entries
 from cavscan.system.files import PathLike, rereadable
 
-# HH-suite keeps secondary structure in an A3M as though it were sequences.
-_NOT_SEQUENCES = ("ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_dssp")
-
 
 def _whole(segments: Iterable[Protein], motif: Motif) -> Iterator[Example]:
     for segment in segments:
-        if segment.sequence and segment.id not in _NOT_SEQUENCES:
+        if segment.sequence:
             yield Example(segment, 0, len(segment.sequence), motif)
 
 
-def _stockholm(path: PathLike, allow_dna: bool) -> Iterator[Example]:
-    for motif, segments in read_families(path):
+def _aligned(path: PathLike, found: str, allow_dna: bool) -> Iterator[Example]:
+    families = read_families(path) if found == sniff.STOCKHOLM else [(motif_of_file(path), read_rows(path, found))]
+    for motif, segments in families:
         if not allow_dna and looks_like_dna("".join(segment.sequence for segment in segments)):
             raise InputError(f"the alignment of {motif.id} looks like DNA or RNA, not protein", path)
         if any(len(segment.sequence) > MAX_RESIDUES for segment in segments):
@@ -114,26 +114,27 @@ def read_examples(
     faults = Faults()
     with rereadable(fasta) as source:
         found = sniff.format_of_file(source)
-        records = read_proteins(source, ungap=ungap or not annotations, allow_dna=allow_dna, skip_invalid=skip_invalid)
-        if found == sniff.STOCKHOLM and annotations:
+        if found in sniff.ALIGNMENTS and annotations:
             raise UsageError(f"{source} is an alignment, whose rows are the examples; it takes no annotations")
         if annotations:
             with rereadable(annotations) as table:
                 features = select(read_features(table, faults), annotations, feature_type, note)
             trusted = [each for each in without_weak(features, annotations) if not each.region.lost]
             features = [each for each in trusted if not any(label in exclude_labels for label in each.labels)]
+            records = read_proteins(source, ungap=ungap, allow_dna=allow_dna, skip_invalid=skip_invalid)
             proteins = (entry[0] for entry in read_entries(source)) if found == sniff.UNIPROT else records
             examples = _cut(features, proteins, faults, annotations, source)
         elif found == sniff.UNIPROT:
             entries = list(read_entries(source))
-            features = select([feature for _, own in entries for feature in own], source, feature_type, note)
+            features = with_copies_pooled([feature for _, own in entries for feature in own])
+            features = select(features, source, feature_type, note)
             examples = _cut(features, (protein for protein, _ in entries), faults, source, source)
         elif feature_type or note:
             raise UsageError(f"{source} has no features to choose by type or note; give annotations as well")
-        elif found == sniff.STOCKHOLM:
-            examples = list(_stockholm(source, allow_dna))
+        elif found in sniff.ALIGNMENTS:
+            examples = list(_aligned(source, found, allow_dna))
         else:
-            examples = list(_whole(records, motif_of_file(source)))
+            examples = list(_whole(read_segments(source, allow_dna, skip_invalid), motif_of_file(source)))
     if not examples:
         raise InputError("holds no examples to train on", annotations or fasta)
     return _named(examples, name, bool(feature_type or note), annotations or fasta) if name else examples

@@ -10,7 +10,6 @@ from fnmatch import fnmatchcase
 from cavscan.analysis.comparison import best_hits, identify
 from cavscan.core import Motif, Region
 from cavscan.errors import InputError, UsageError
-from cavscan.read.names import motif_named
 from cavscan.system.files import PathLike
 
 log = logging.getLogger(__name__)
@@ -33,8 +32,6 @@ _UNIPROT_KEYS = {
     "binding site": "binding",
     "beta strand": "strand",
 }
-_DOMAIN_KEYS = ("domain", "repeat", "zn fing", "dna bind", "ca bind", "motif")
-_QUALIFIER = re.compile(r"\{ECO:|;|\((?:By similarity|Potential|Probable)\)|/FTId=")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +41,7 @@ class Feature:
     region: Region
     line: int | None = None
     type: str = ""
-    """A GFF or UniProt feature type, or InterProScan's analysis."""
+    """A GFF or UniProt feature type."""
     note: str = ""
     labels: tuple[str, ...] = ()
     """BED's columns past the sixth."""
@@ -57,8 +54,14 @@ class Feature:
     """Reported, but not good enough to learn from."""
     raw: bool = False
     """One of HMMER's hits, whose score is in bits, and which has not yet competed with those that it overlaps."""
-    other_analysis: bool = False
-    """An InterProScan match that is not Pfam's."""
+    analysis: str = ""
+    """The member database of an InterProScan match."""
+    numbered: tuple[str, int] | None = None
+    """The parts of a UniProt name that ends in a number, which may or may not count copies."""
+
+    @property
+    def other_analysis(self) -> bool:
+        return bool(self.analysis) and not re.fullmatch(r"PF\d{5}", self.region.motif.id)
 
     def check_length(self, length: int, path: PathLike, source: PathLike) -> None:
         """Refuse a feature of `path` if its protein has another length in `source`. HMMER counts a final stop."""
@@ -69,7 +72,7 @@ class Feature:
 
 def without_weak(features: list[Feature], path: PathLike) -> list[Feature]:
     if weak := sum(feature.weak for feature in features):
-        log.warning("%s: left out %d domains that miss HMMER's inclusion threshold of E = 0.01", path, weak)
+        log.warning("%s: left out %d domains that miss HMMER's inclusion threshold", path, weak)
     return [feature for feature in features if not feature.weak]
 
 
@@ -79,7 +82,7 @@ def their_answer(features: list[Feature], known: Mapping[str, Motif]) -> list[Re
     pfam = identify((feature.region for feature in strong if not feature.other_analysis), known)
     best = best_hits(pfam) if any(feature.raw for feature in features) else pfam
     for before, after, what in (
-        (features, strong, "with an E-value over 0.01"),
+        (features, strong, "that miss HMMER's inclusion threshold"),
         (strong, pfam, "from analyses other than Pfam"),
         (pfam, best, "that overlap a better one"),
     ):
@@ -88,20 +91,9 @@ def their_answer(features: list[Feature], known: Mapping[str, Motif]) -> list[Re
     return best
 
 
-def _type_key(feature_type: str) -> str:
+def type_key(feature_type: str) -> str:
     key = feature_type.replace("_", " ").lower()
     return _UNIPROT_KEYS.get(key, key)
-
-
-def uniprot_feature(protein: str, start: int, end: int, feature_type: str, note: str, line: int) -> Feature:
-    """Copies of a domain share a motif: `Kringle 1` and `Kringle 2; atypical` are both Kringle."""
-    note = " ".join(note.split())
-    label = re.sub(r"(^| )\d+(-\d+)?$", "", _QUALIFIER.split(note)[0].rstrip(". "))
-    key = _type_key(feature_type)
-    # Repeats that are only numbered have nothing in common with those of the next protein.
-    motif = motif_named(label or (f"{protein} repeat" if key == "repeat" else key))
-    region = Region(protein, start, end, motif)
-    return Feature(region, line, feature_type, note.rstrip("."), incidental=key not in _DOMAIN_KEYS)
 
 
 def label_of(motif: Motif) -> str:
@@ -125,9 +117,11 @@ def select(features: list[Feature], path: PathLike, feature_type: str | None, no
         return [feature for feature in features if not feature.incidental]
     chosen = features
     if feature_type:
-        chosen = [feature for feature in features if _type_key(feature.type) == _type_key(feature_type)]
+        chosen = [
+            feature for feature in features if type_key(feature_type) in map(type_key, (feature.type, feature.analysis))
+        ]
         if not chosen:
-            present = commonest(feature.type for feature in features) or "none"
+            present = commonest(feature.analysis or feature.type for feature in features) or "none"
             raise UsageError(f"{path} has no feature of type {feature_type!r}; its types are: {present}")
     if note:
         pattern = re.sub(r"[?\[]", r"[\g<0>]", note.lower())

@@ -7,20 +7,28 @@ from cavscan.system.files import PathLike, numbered_pieces
 FASTA = "FASTA"
 STOCKHOLM = "a Stockholm alignment"
 UNIPROT = "a UniProt or EMBL flat file"
+CLUSTAL = "a Clustal alignment"
+MSF = "an MSF alignment"
+PHYLIP = "a PHYLIP alignment"
+NEXUS = "a NEXUS alignment"
+PIR = "PIR"
 GFF = "GFF"
-SEQUENCE_FORMATS = (FASTA, STOCKHOLM, UNIPROT)
+ALIGNMENTS = (STOCKHOLM, CLUSTAL, MSF, PHYLIP, NEXUS, PIR)
+SEQUENCE_FORMATS = (FASTA, UNIPROT, *ALIGNMENTS)
 
 _SIGNATURES = {
-    "PIR": r">(P1|F1);",
+    PIR: r">(P1|F1);",
     FASTA: r">",
     STOCKHOLM: r"# STOCKHOLM",
     UNIPROT: r"ID   \S",
-    "a Clustal alignment": r"(CLUSTAL|MUSCLE) ",
+    CLUSTAL: r"CLUSTALW?\b|(MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython) .*alignment",
+    MSF: r"PileUp\b|!![AN]A_MULTIPLE_ALIGNMENT|(\S+ +)?MSF: +\d+ +Type:",
+    PHYLIP: r"[0-9]+\s+[0-9]+$",
+    NEXUS: r"#NEXUS",
     "a GenBank file": r"LOCUS  ",
     "FASTQ or SAM": r"@\S",
     GFF: r"##gff-version",
     "a HMMER profile": r"HMMER\d",
-    "a NEXUS alignment": r"#NEXUS",
     "a PDB or mmCIF structure": r"HEADER  |ATOM  |data_",
     "an RTF document": r"\{\\rtf",
     "a PDF document": r"%PDF",

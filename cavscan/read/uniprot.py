@@ -9,7 +9,8 @@ from Bio.SeqFeature import AfterPosition, BeforePosition, ExactPosition
 from cavscan.core import Protein
 from cavscan.errors import InputError
 from cavscan.read.entries import entries, parsing
-from cavscan.read.features import Feature, uniprot_feature
+from cavscan.read.features import Feature
+from cavscan.read.notes import uniprot_feature
 from cavscan.system.files import PathLike
 
 # References and comments are most of an entry, and none of our business.

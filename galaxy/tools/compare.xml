@@ -15,7 +15,7 @@
     ]]></command>
     <inputs>
         <expand macro="calls" name="ours"/>
-        <param name="theirs" type="data" format="txt,tabular,gff3,bed" label="The other annotation" help="The table of per-domain hits from hmmsearch or hmmscan, InterProScan's table, pfam_scan's output, GFF3 or BED."/>
+        <param name="theirs" type="data" format="txt,tabular,gff3,bed" label="The other annotation" help="The table of per-domain hits from hmmsearch or hmmscan, the table of InterProScan, pfam_scan, eggNOG-mapper or dbCAN, GFF3 or BED."/>
         <param argument="--clans" type="data" format="tabular" optional="true" label="Pfam's table of clans" help="Pfam-A.clans.tsv. Without it, only the clans of the built-in families are known."/>
         <param argument="--all-hits" type="boolean" truevalue="--all-hits" falsevalue="" label="Keep every hit of the other annotation" help="Otherwise HMMER's weak and overlapping hits are left out, as are InterProScan's analyses other than Pfam."/>
     </inputs>

@@ -44,7 +44,7 @@
     ]]></command>
     <inputs>
         <param argument="--fasta" type="data" format="fasta,fasta.gz,stockholm,txt" label="Examples" help="The motif's sequences in FASTA, an alignment, whole proteins, or a UniProt flat file."/>
-        <param argument="--annotations" type="data" format="bed,gff3,tabular,txt" optional="true" label="Where the motifs lie" help="Only for whole proteins in FASTA: BED, GFF3, HMMER's domain table or InterProScan's table."/>
+        <param argument="--annotations" type="data" format="bed,gff3,tabular,txt" optional="true" label="Where the motifs lie" help="Only for whole proteins in FASTA: BED, GFF3, or the table of HMMER, InterProScan, UniProt, eggNOG-mapper or dbCAN."/>
         <expand macro="text" argument="--name" label="Name of the motif" help="If the examples are of several motifs, this picks one; leave it empty to learn them all."/>
         <expand macro="model" help="With esm2_t12_35M, your motif can be scanned together with the built-in families."/>
         <section name="features" title="Choosing UniProt or GFF3 features">
@@ -113,7 +113,7 @@ Learns a motif or domain from your examples and saves it as a *dictionary*. To s
 Any one of these will do. A few examples are enough, and diverse ones teach more than near copies.
 
 - A FASTA file in which each sequence is one instance of the motif, aligned or not.
-- A Stockholm alignment, such as a Pfam seed.
+- A Stockholm alignment, such as a Pfam seed, or an alignment in Clustal, MSF, PHYLIP, NEXUS or PIR format.
 - Whole proteins in FASTA, with a second file that tells where the motifs lie. In BED, that is the protein's id, the start
   (the first residue is 0), the end and the motif's name.
 - A UniProt flat file, with the type or the note of the features that you want.

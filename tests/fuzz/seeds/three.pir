@@ -1,0 +1,10 @@
+>P1;a
+One
+MKWCD--EFHILPQ*
+>P1;b
+Two
+MRWCDLLEYH
+IV--*
+>P1;c
+
+-KWC---EFHILPN*

@@ -1,0 +1,182 @@
+"""Other programs' tables, and rows that people add to a table."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+from cavscan.core import Motif, Region
+from cavscan.errors import InputError
+from cavscan.read.annotations import read_annotation, read_regions
+from cavscan.read.examples import read_examples
+from cavscan.read.features import their_answer
+
+SEEDS = Path(__file__).parent / "fuzz" / "seeds"
+PROTEINS = Path(__file__).parents[1] / "test-data" / "proteins.faa"
+WEB, DBCAN, UNIPROT = ((SEEDS / name).read_text() for name in ("hmmer-web.tsv", "dbcan.out", "uniprot.tsv"))
+BED = "P1\t10\t50\tA\nP2\t20\t70\tB\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "table").write_text(text)
+        return [(each.protein, each.start, each.end, each.motif.id) for each in read_regions(tmp_path / "table")]
+
+    return read
+
+
+def as_csv(text, delimiter):
+    csv.writer(saved := io.StringIO(), delimiter=delimiter).writerows(line.split("\t") for line in text.splitlines())
+    return saved.getvalue()
+
+
+def motifs(table, **options):
+    return [example.motif.id for example in read_examples(PROTEINS, SEEDS / table, **options)]
+
+
+def test_interproscan6_gives_accessions_and_no_evalue_as_a_score():
+    regions = read_regions(SEEDS / "interproscan6.gff3")
+    assert [each.motif.id for each in regions] == ["PF00071", "SM00173", "PS51421", "SSF52540", "G3DSA:3.40.50.300"]
+    assert {region.score for region in regions} == {0}
+    pfam = Region("P01112", 4, 164, Motif("PF00071", "Ras"))
+    assert their_answer(read_annotation(SEEDS / "interproscan6.gff3"), {}) == [pfam]
+
+
+def test_interproscan_gff3_is_picked_from_by_analysis_or_type():
+    assert (
+        motifs("interproscan6.gff3", feature_type="pfam") == motifs("interproscan6.gff3", name="PF00071") == ["PF00071"]
+    )
+    assert motifs("interproscan6.gff3", feature_type="polypeptide_region") == ["PS51421"]
+
+
+@pytest.mark.parametrize("text", [WEB, "#" + WEB, WEB.partition("\n")[2], WEB.replace(">", ""), as_csv(WEB, ",")])
+def test_table_of_hmmers_website_is_not_read_as_bed(read, text):
+    assert read(text) == [("P01112", 4, 164, "PF00071"), ("P01112", 4, 119, "PF08477"), ("P01112", 169, 185, "PF99999")]
+
+
+def test_hits_that_hmmers_website_rejects_are_not_used(run, tmp_path):
+    assert motifs("hmmer-web.tsv") == ["PF00071"]
+    (tmp_path / "ours").write_text("P01112\t4\t164\tPF00071\n")
+    outcome = run("compare", tmp_path / "ours", SEEDS / "hmmer-web.tsv")
+    assert [line.split("\t")[1] for line in outcome.out.splitlines()] == ["verdict", "agreed"]
+
+
+@pytest.mark.parametrize(
+    "text", ["P1\t5\t60\t4\t61\tPF00018.3\n", "P1\t5\t60\t4\t61\n", "Gene ID,Gene Start,Gene End,HMM\nP1,5,60,GH5\n"]
+)
+def test_part_of_a_table_that_counts_from_one_is_not_read_as_bed(read, text):
+    with pytest.raises(InputError, match="counts from 1; keep all its columns"):
+        read(text)
+
+
+def test_bed_whose_names_are_numbers_is_still_bed(read):
+    assert read("P1\t5\t60\t1\t900\n") == read("P1\t5\t60\t1\t61\t.\n") == [("P1", 5, 60, "1")]
+
+
+def test_eggnog_names_are_scored_against_accessions(run, tmp_path):
+    assert read_regions(SEEDS / "emapper.pfam") == [Region("P01112", 4, 164, Motif("Ras"), 190.0)]
+    (tmp_path / "truth").write_text("P01112\t4\t164\tPF00071\n")
+    assert json.loads(run("evaluate", SEEDS / "emapper.pfam", tmp_path / "truth", "--json").out)["iou80"]["f1"] == 1
+
+
+def test_dbcan_has_the_protein_in_its_third_column(read):
+    header, row = DBCAN.splitlines(keepends=True)
+    subfamily = row.replace(".hmm", "\tGH5_2:8\t3.2.1.4:2\tplant cell wall")
+    for text in (DBCAN, row, subfamily, as_csv(DBCAN, ";").replace("0.98", "0,98")):
+        assert read(text) == [("P01112", 4, 164, "GH5_2")]
+    assert read(DBCAN.replace("P01112", "17")) == [("17", 4, 164, "GH5_2")]
+    assert read(header) == []
+
+
+@pytest.mark.parametrize(
+    "text", [UNIPROT, as_csv(UNIPROT, "\t"), as_csv(UNIPROT, ","), "My export\n\n" + as_csv(UNIPROT, ";")]
+)
+def test_uniprot_table_gives_the_domains_of_known_place(read, text):
+    assert read(text) == [
+        ("P01112", 0, 20, "Little_knot"),
+        ("P01112", 30, 50, "Little_knot"),
+        ("P01112", 100, 120, "C2H2-type"),
+    ]
+
+
+def test_other_columns_of_uniprots_table_are_read_on_request():
+    (example,) = read_examples(PROTEINS, SEEDS / "uniprot.tsv", feature_type="Region")
+    assert (example.start, example.end, example.motif.id) == (129, 130, "Hinge")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Entry\tLength\tMass\nP01112\t189\t21298\n", "line 1: .*has no features"),
+        (UNIPROT.replace("31..50", "31-50"), "line 2: column 5 holds 'DOMAIN 31-50"),
+        (UNIPROT.replace("31..50", "51..50"), "line 2: the start, 51, is after the end"),
+    ],
+)
+def test_uniprot_table_that_cannot_be_used_is_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_own_table_headed_entry_is_still_bed(read):
+    assert read("Entry\tFrom\tTo\tMotif\n" + BED) == read(BED)
+
+
+@pytest.mark.parametrize(
+    ("notes", "expected"),
+    [
+        ("a:Knot 1|a:Knot 2; atypical|b:Knot 2|c:Knot", "Knot Knot Knot Knot"),
+        ("a:Knot 3|a:Knot 4|a:Knot 6|b:Knot 20", "Knot Knot Knot Knot_20"),
+        ("a:Knot|b:Knot 2", "Knot Knot"),
+        ("a:Lyase 1|b:Lyase 2", "Lyase_1 Lyase_2"),
+        ("a:Lyase 5|a:Lyase 26", "Lyase_5 Lyase_26"),
+        ("a:Lyase family 1|a:Lyase family 2", "Lyase_family_1 Lyase_family_2"),
+        ("a:Lyase family 7 1|a:Lyase family 7 2|b:Lyase family 7", "Lyase_family_7 " * 3),
+    ],
+)
+def test_only_copy_numbers_are_taken_off_uniprots_names(read, notes, expected):
+    pairs = [each.split(":") for each in notes.split("|")]
+    gff = "".join(f"{id}\tUniProtKB\tDomain\t1\t9\t.\t.\t.\tNote={note.replace(';', '%3B')}\n" for id, note in pairs)
+    table = "Entry\tDomain [FT]\n" + "".join(f'{id}\tDOMAIN 1..9; /note="{note}"\n' for id, note in pairs)
+    assert [row[3] for row in read(gff)] == [row[3] for row in read(table)] == expected.split()
+
+
+def test_sequences_end_a_gff3_without_a_directive(read):
+    assert read("a\t.\tdomain\t1\t3\t.\t.\t.\tName=x\n>a one\nMKW\n") == [("a", 0, 3, "x")]
+
+
+@pytest.mark.parametrize("header", ["", "id\tfrom\tto\tfamily\n"])
+@pytest.mark.parametrize("row", ["P0\tNA\tNA\tA", "P0\t\t\tA", "P0\t#N/A\t#N/A\tA", "P0\t?\t?", "P0\tNA\t\tA"])
+def test_first_row_without_positions_is_not_taken_for_a_header(read, header, row):
+    with pytest.raises(InputError, match=f"line {1 + bool(header)}: the start"):
+        read(f"{header}{row}\n{BED}")
+
+
+def test_first_row_with_words_for_positions_is_named(read, caplog):
+    assert read("V1\tV2\tV3\tV4\n" + BED) == read("P01112\tN-term\tC-term\tA\n" + BED) == read(BED)
+    (message,) = caplog.messages
+    assert "line 1: taken for a header" in message
+
+
+def test_na_is_an_id_like_any_other(read):
+    assert read("NA\t1\t9\tA\n") == [("NA", 1, 9, "A")]
+
+
+@pytest.mark.parametrize("row", ["Total\t30\t120", "Grand Total\t30\t120\t2", "MEAN:\t15\t60\t-", "合計\t30\t120\t"])
+def test_row_of_sums_is_no_region(read, row):
+    with pytest.raises(InputError, match=r"line 3: .*(sums up other rows|motif .* is missing)"):
+        read(f"{BED}{row}\n")
+
+
+def test_row_of_sums_is_no_region_in_a_table_without_motifs(read):
+    assert len(read("MAX\t10\t50\nSUM1\t20\t70\n")) == 2
+    with pytest.raises(InputError, match="line 3: 'Total' sums up"):
+        read("MAX\t10\t50\nSUM1\t20\t70\nTotal\t30\t120\n")
+
+
+@pytest.mark.parametrize("probability", ["992", "-0.1"])
+def test_probability_in_gff3_lies_between_0_and_1(read, probability):
+    with pytest.raises(InputError, match=r"line 1: .*between 0 and 1"):
+        read(f"a\tcavscan\tdomain\t1\t9\t5\t.\t.\tmotif=x;probability={probability}\n")
