@@ -72,6 +72,11 @@ def test_part_of_a_table_that_counts_from_one_is_not_read_as_bed(read, text):
         read(text)
 
 
+def test_reordered_table_of_another_program_is_not_read_as_bed(read):
+    with pytest.raises(InputError, match="in their order"):
+        read("seq id\thmm start\thmm end\thmm acc\tclan\talignment start\nP1\t1\t48\tPF00018\tCL0010\t5\n")
+
+
 def test_bed_whose_names_are_numbers_is_still_bed(read):
     assert read("P1\t5\t60\t1\t900\n") == read("P1\t5\t60\t1\t61\t.\n") == [("P1", 5, 60, "1")]
 

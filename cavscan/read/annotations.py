@@ -122,11 +122,13 @@ def _read_bed(path: PathLike, header: Row | None, leading: list[Row], faults: Fa
                 f"column {column + 1} is headed {header[column][:30]!r}, but BED's columns are the protein, "
                 "the start (counted from 0), the end, the motif and a score; put them in that order"
             )
-    # Only the first titles count, and blanks in them may have been taken for the delimiter.
-    if leading and ((header and _ONE_BASED.search(" ".join(header.fields[:3]))) or all(map(_has_envelope, leading))):
+    titles = header.fields if header else []
+    # After a start and an end, BED's further columns may hold anything.
+    titles = titles[:3] if header and re.fullmatch(r"(chrom)?start|begin|from", header[1], re.IGNORECASE) else titles
+    if leading and (_ONE_BASED.search(" ".join(titles)) or all(map(_has_envelope, leading))):
         raise leading[0].error(
             "this looks like part of another program's table, which counts from 1; keep all its columns, "
-            "or if it is BED, take off any header and give it a sixth column that holds a dot"
+            "in their order, or if it is BED, take off any header and give it a sixth column that holds a dot"
         )
     unnamed, named = motif_of_file(path), bool(leading) and leading[0][3] not in ("", ".")
     return list(faults.parse(rows(path, numeric=(1, 2)), lambda row: _bed(row, unnamed, named)))
