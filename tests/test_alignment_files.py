@@ -10,6 +10,7 @@ SEEDS = Path(__file__).parent / "fuzz" / "seeds"
 FILES = {path.suffix[1:]: path.read_text() for path in sorted(SEEDS.glob("three.*"))}
 SEGMENTS = ["MKWCDEFHILPQ", "MRWCDLLEYHIV", "KWCEFHILPN"]
 DIALECTS = {
+    "MMseqs2's A3M": FILES["a3m"].replace(">101", "\0>101") + "\0",
     "MUSCLE's Clustal": "MUSCLE (3.8) multiple sequence alignment\n" + FILES["aln"].partition("\n")[2],
     "Clustal with trimmed lines": "\n" + "\n".join(line.rstrip() for line in FILES["aln"].splitlines()),
     "one block of Clustal": "CLUSTAL\n\na MKWCD--EFHILPQ\nb MRWCDLLEYHIV--\nc -KWC---EFHILPN",

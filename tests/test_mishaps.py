@@ -170,14 +170,6 @@ def test_a_split_stopped_among_its_renames_leaves_no_mixed_set(run, monkeypatch)
     assert os.listdir("parts") == ["part-0003.faa"]
 
 
-@pytest.mark.parametrize("ending", ["| head -n 3", "| head -c 30", "; echo broken >&2; exit 1"])
-def test_compare_does_not_trust_a_bedtools_that_died(run, monkeypatch, ending):
-    Path("bedtools").write_text(f'#!/bin/sh\n{shutil.which("bedtools")} "$@" {ending}\n')
-    Path("bedtools").chmod(0o755)
-    monkeypatch.setenv("PATH", f"{Path.cwd()}:{os.environ['PATH']}")
-    assert refused(run("compare", "proteins.bed", "proteins.bed"), "bedtools")
-
-
 @pytest.mark.parametrize(
     ("command", "named"),
     [

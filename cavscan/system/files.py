@@ -31,6 +31,7 @@ COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 _STDOUT = ("-", "/dev/stdout")
 _DESCRIPTOR = re.compile(r"-|/dev/std(in|out|err)|/(dev|proc/self)/fd/\d+")
+_ENTRY_END = re.compile("^\0(?=[>#]|$)")  # MMseqs2 ends each alignment with a NUL
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -68,6 +69,7 @@ def numbered_pieces(path: PathLike, errors: str = "surrogateescape", ended: bool
             with xopen(raw, "rt", encoding="utf-8", errors=errors, threads=0) as text:
                 while piece := text.readline(MAX_LINE + 1):
                     if "\0" in piece or not piece.isascii():
+                        piece = _ENTRY_END.sub("", piece)
                         if _NOT_TEXT.search(piece):
                             cause = "not UTF-8 text: it has a NUL or another encoding's bytes; save it as plain UTF-8"
                             raise InputError(cause, path, number)
