@@ -16,24 +16,35 @@ from cavscan import __version__
 from cavscan.errors import CavscanError, UsageError
 from cavscan.system.text import plain_line
 
-COMMANDS = {
-    "scan": "find motifs and domains in proteins",
-    "train": "make a dictionary from examples of motifs",
-    "build": "make a dictionary from a YAML recipe",
-    "fetch": "download examples of Pfam families from InterPro",
-    "layers": "find the model layer that suits a training set",
-    "info": "describe a dictionary, or list and search its motifs",
-    "subset": "copy some motifs of a dictionary into a new one",
-    "merge": "join dictionaries into one",
-    "evaluate": "score calls against known annotations",
-    "compare": "set calls against HMMER's or InterProScan's",
-    "project": "map calls and tracks onto the genome",
-    "report": "write a self-contained HTML report",
-    "plot": "draw one protein's tracks and calls",
-    "split": "cut a FASTA file into parts with equal numbers of residues",
-    "gather": "join the scans of those parts",
-    "download": "install weights and dictionaries for offline use",
+GROUPS = {
+    "everyday commands": {
+        "scan": "find known motifs and domains in proteins",
+        "search": "find the relatives of sequences or motifs among proteins",
+        "index": "embed proteins once, for searches and scans",
+        "train": "make a dictionary from examples of motifs",
+        "report": "write a self-contained HTML report",
+        "plot": "draw one protein's tracks and calls",
+    },
+    "dictionaries": {
+        "info": "describe a dictionary, or list and search its motifs",
+        "fetch": "download examples of Pfam families from InterPro",
+        "build": "make a dictionary from a YAML recipe",
+        "subset": "copy some motifs of a dictionary into a new one",
+        "merge": "join dictionaries into one",
+        "layers": "find the model layer that suits a training set",
+        "download": "install weights and dictionaries for offline use",
+    },
+    "checking and placing calls": {
+        "evaluate": "score calls against known annotations",
+        "compare": "set calls against HMMER's or InterProScan's",
+        "project": "map calls and tracks onto the genome",
+    },
+    "large jobs": {
+        "split": "cut a FASTA file into parts with equal numbers of residues",
+        "gather": "join the scans of those parts",
+    },
 }
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 
 
 class _Terminated(BaseException):
@@ -45,11 +56,21 @@ def _terminate(number: int, frame: FrameType | None) -> None:
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="cavscan", description="Find motifs and domains in proteins.")
+    listed = (
+        f"{title}:" + "".join(f"\n  {name:<10}{summary}" for name, summary in group.items())
+        for title, group in GROUPS.items()
+    )
+    parser = argparse.ArgumentParser(
+        prog="cavscan",
+        description="\n\n".join(["Find motifs, domains and remote relatives in proteins.", *listed]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     parser.add_argument("--version", action="version", version=f"cavscan {__version__}")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(
+        metavar="COMMAND", required=True, help="one of those above; each has its own --help"
+    )
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        command = commands.add_parser(name, description=f"{summary[0].upper()}{summary[1:]}.")
         if name == chosen:
             module = importlib.import_module(f"cavscan.cli.{name}")
             command.add_argument("--quiet", action="store_true", help="print only warnings and errors")

@@ -1,6 +1,10 @@
 """Options that several commands share."""
 
 import argparse
+import logging
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from cavscan.system.text import comma_list
@@ -13,6 +17,24 @@ def count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def positive(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+
+
+def share(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def names(text: str) -> list[str]:
@@ -28,8 +50,26 @@ def add_runtime(parser: argparse.ArgumentParser, model: str = "a folder with the
     group.add_argument("--device", choices=("auto", "cpu", "cuda", "mps"), default="auto", help="default: auto")
 
 
-def progress(total: int | None, unit: str) -> "tqdm[NoReturn]":
+def progress(total: int | None, unit: str, plural: str = "") -> "tqdm[NoReturn]":
     """A bar with the time left, shown on a terminal only."""
     from tqdm import tqdm
 
-    return tqdm(total=total, unit=f" {unit}s", unit_scale=True, disable=None, leave=False, smoothing=0.02)
+    return tqdm(
+        total=total, unit=f" {plural or unit + 's'}", unit_scale=True, disable=None, leave=False, smoothing=0.02
+    )
+
+
+@contextmanager
+def residue_bar(total: int | None) -> Iterator[Callable[[int, bool], None]]:
+    """Gives a function that is told residues, and whether an earlier run did them."""
+    from tqdm.contrib.logging import logging_redirect_tqdm
+
+    with progress(total, "residue") as bar, logging_redirect_tqdm([logging.getLogger("cavscan")]):
+
+        def advance(residues: int, earlier: bool) -> None:
+            if earlier:  # Work done before does not count towards the rate, or the time left would be too short.
+                bar.initial = bar.n = bar.last_print_n = residues
+            else:
+                bar.update(residues)
+
+        yield advance

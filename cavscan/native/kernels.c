@@ -5,6 +5,9 @@
 #include "transformer.h"
 #include "align.h"
 #include "prefilter.h"
+#include "signs.h"
+#include "chains.h"
+#include "pairs.h"
 
 long panel_size(void) { return PANEL; }
 long has_integer_products(void) { return INTEGER; }

@@ -11,6 +11,9 @@
  *            add_bytes, add_shorts   sums += the products of each lane's four bytes, or two shorts
  *            expand_signs            256 bits as bytes of 1 and -1
  *            NARROW, widen           if add_bytes keeps two sums of 16 bits in a lane, each of two bytes
+ *   BYTE_LANES  the unsigned bytes in the type `octets`, with `larger_octet` and:
+ *            load_table, look_up           each lane's entry in a table of 16
+ *            add_capped, subtract_capped   which stop at 255 and at 0
  */
 #include <math.h>
 #include <stdint.h>

@@ -19,6 +19,7 @@ BEGIN EXCLUSIVE;
 CREATE TABLE IF NOT EXISTS state (json TEXT);
 CREATE TABLE IF NOT EXISTS texts (kind TEXT, text TEXT);
 CREATE TABLE IF NOT EXISTS tracks (motif TEXT, protein TEXT, track BLOB);
+CREATE TABLE IF NOT EXISTS sorted (kind TEXT, name TEXT, place INTEGER, text TEXT);
 CREATE INDEX IF NOT EXISTS texts_by_kind ON texts (kind);
 CREATE INDEX IF NOT EXISTS tracks_by_motif ON tracks (motif);
 COMMIT;
@@ -35,6 +36,14 @@ class Spool:
     def add_text(self, kind: str, text: str) -> None:
         if text:
             self._database.execute("INSERT INTO texts VALUES (?, ?)", (kind, text))
+
+    def add_sorted(self, kind: str, name: str, place: int, text: str) -> None:
+        self._database.execute("INSERT INTO sorted VALUES (?, ?, ?, ?)", (kind, name, place, text))
+
+    def sorted_texts(self, kind: str) -> Iterator[str]:
+        """By name, then by place, then as they were added."""
+        query = "SELECT text FROM sorted WHERE kind = ? ORDER BY name, place, rowid"
+        return (text for (text,) in self._database.execute(query, (kind,)))
 
     def add_track(self, motif: str, protein: str, track: Track) -> None:
         if len(track):

@@ -41,3 +41,6 @@ INLINE floats power_of_two(floats x) {
     floats p = 0.99992807f + f * (0.69326099f + f * (0.24261113f + f * 0.05517166f));
     return (floats)((ints)p + (ints)_mm256_slli_epi32((__m256i)whole, 23));
 }
+
+INLINE ints widen_bytes(const uint8_t *bytes) { return (ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes)); }
+#include "bytes256.h"

@@ -29,3 +29,6 @@ INLINE floats power_of_two(floats x) {
     floats f = _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
     return _mm512_scalef_ps(0.9999252f + f * (0.6958335f + f * (0.2260672f + f * 0.0780245f)), x);
 }
+
+INLINE ints widen_bytes(const uint8_t *bytes) { return (ints)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)bytes)); }
+#include "bytes256.h"

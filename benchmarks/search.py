@@ -1,0 +1,214 @@
+"""How much `cavscan search` finds, how right its E-values are, and how fast it is, beside its peers.
+
+python benchmarks/search.py DATA WORK [scop whole speed]
+"""
+
+import random
+import resource
+import subprocess
+import sys
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from common import clans_of, parser, table
+from search_peers import PEERS, Pair, hmmer_command, pairs_of
+
+from cavscan import Index, Protein, Searcher, read_proteins, read_regions
+from cavscan.embed.embedder import Embedder
+from cavscan.index.building import write_index
+from cavscan.index.space import default_space
+from cavscan.read.fasta import write_proteins
+from cavscan.search.query import from_protein
+from cavscan.system.parallel import Workers
+from cavscan.write.rankings import write_rankings
+
+OURS = {"cavscan": {}, "cavscan, 3 rounds": {"iterations": 3}}
+RELATED = [{f"c.{n}" for n in (2, 3, 4, 5, 27, 28, 30, 31)}, {f"b.{n}" for n in range(66, 71)}]  # folds
+LEVELS = "family", "superfamily", "fold"
+LIMITS = 0.01, 0.1, 1
+
+
+class Bench:
+    """Embeds nothing twice."""
+
+    def __init__(self, args) -> None:
+        self.args, self.embedder = args, Embedder(default_space(), store=args.work / "features")
+        args.work.mkdir(parents=True, exist_ok=True)
+
+    def fasta(self, name: str, proteins: Iterable[Protein]) -> Path:
+        with (path := self.args.work / f"{name}.faa").open("w") as handle:
+            write_proteins(proteins, handle)
+        return path
+
+    def index(self, fasta: Path) -> Path:
+        path = self.args.work / f"{fasta.stem}.cavi"
+        write_index(read_proteins(fasta), path, self.embedder, self.args.threads, True, lambda *told: None)
+        return path
+
+    def search(self, queries: Path, index: Path, outputs: Mapping[str, Path], **options) -> list[float]:
+        """Returns the seconds, on the clock and on the cores, of all but embedding the queries."""
+        with Workers(self.args.threads) as workers:
+            embedded = list(self.embedder.embed(read_proteins(queries), workers))
+            started = np.array([time.perf_counter(), time.process_time()])
+            found = Searcher(Index(index), **options).search_embedded(
+                map(from_protein, embedded), default_space(), workers
+            )
+            write_rankings(found, outputs)
+        return (np.array([time.perf_counter(), time.process_time()]) - started).tolist()
+
+    def everyone(
+        self, queries: Path, targets: Path, ours: Mapping[str, dict]
+    ) -> dict[str, dict[str, dict[str, float]]]:
+        """For each program and query, the E-value of each target that it reports, best first."""
+        runs, index = {}, self.index(targets)
+        for name, options in ours.items():
+            out = self.args.work / f"{queries.stem}, {name}.tab"
+            self.search(queries, index, {"blast-tab": out}, max_hits=2000, **options)
+            runs[name] = [Pair(row[0], row[1], float(row[10])) for row in map(str.split, out.read_text().splitlines())]
+        runs |= {peer: pairs_of(peer, queries, targets, self.args.work, self.args.threads) for peer in self.args.peers}
+        ranked = {name: defaultdict(dict) for name in runs}
+        for name, pairs in runs.items():
+            for pair in pairs:
+                ranked[name][pair.query].setdefault(pair.target, pair.evalue)
+        return ranked
+
+
+def before_first(hits: Iterable[str], is_false: Callable[[str], bool]) -> Iterable[str]:
+    for hit in hits:
+        if is_false(hit):
+            return
+        yield hit
+
+
+def sure_hits(ranked) -> None:
+    sure = [
+        (query, target) for query, hits in ranked["phmmer"].items() for target, evalue in hits.items() if evalue < 1e-10
+    ]
+    kept = sum(ranked["cavscan"][query].get(target, 1) <= 0.01 for query, target in sure)
+    print(f"\nOf phmmer's {len(sure):,} hits at E < 1e-10, {kept:,} are significant for cavscan.")
+
+
+def scop(bench: Bench) -> None:
+    proteins = list(read_proteins(bench.args.data / "scop/scop40.faa.gz"))
+    lineage = {p.id: [".".join(p.description.split(".")[:parts]) for parts in (4, 3, 2)] for p in proteins}
+    sizes = Counter(name for each in lineage.values() for name in each)
+    queries = bench.args.data / f"scop/{bench.args.queries}.faa"
+    names, targets = [protein.id for protein in read_proteins(queries)], bench.args.work / "scop40.faa"
+    targets.write_text("".join(f">{p.id} {p.description}\n{p.sequence}\n" for p in proteins))
+
+    def shares(query: str, hits: Iterable[str]) -> np.ndarray:
+        found = Counter(sum(map(str.__ne__, lineage[query], lineage[hit])) for hit in hits if hit != query)
+        return np.array([found[n] for n in range(3)]) / np.diff([1, *map(sizes.get, lineage[query])]).clip(1)
+
+    def unrelated(query: str, hit: str) -> bool:
+        folds = {lineage[query][2], lineage[hit][2]}
+        return len(folds) > 1 and not any(folds <= each for each in RELATED)
+
+    ours = OURS | {"cavscan --exhaustive": {"exhaustive": True}} if bench.args.exhaustive else OURS
+    ranked, rows = bench.everyone(queries, targets, ours), []
+    for name, hits in ranked.items():
+        first = [shares(q, before_first(hits[q], lambda hit, q=q: lineage[hit][2] != lineage[q][2])) for q in names]
+        significant = [shares(q, (hit for hit, evalue in hits[q].items() if evalue <= 0.01)) for q in names]
+        false = np.array([min((e for hit, e in hits[q].items() if unrelated(q, hit)), default=np.inf) for q in names])
+        rows.append([name, *np.mean(first, 0), *np.mean(significant, 0)[:2], *(np.mean(false <= e) for e in LIMITS)])
+    table(["SCOP40", *LEVELS, *(f"{n} at 0.01" for n in LEVELS[:2]), *(f"false at {e}" for e in LIMITS)], rows)
+    for name in OURS:
+        print(
+            f"{name}: {sum(next(iter(ranked[name][q]), '') == q for q in names):,} of {len(names):,} are their own best hit"
+        )
+    sure_hits(ranked)
+
+
+def whole(bench: Bench) -> None:
+    """A target is true if it holds the query's family or clan. The query's own protein does not count."""
+    data, clans, proteins, held = bench.args.data, clans_of(bench.args.data), {}, defaultdict(set)
+    for name in ("life/life-dev", "pfam/human-dev"):
+        for region in read_regions(data / f"{name}.bed"):
+            held[region.protein].add(clans.get(region.motif.id, region.motif.id))
+        proteins |= {protein.id: protein for protein in read_proteins(data / f"{name}.faa.gz") if protein.id in held}
+    holders = Counter(clan for each in held.values() for clan in each)
+    rows = (line.split("\t") for line in (data / "life/life-dev.bed").read_text().splitlines())
+    domains = [(row[0], int(row[1]), int(row[2]), clans.get(row[3], row[3])) for row in rows if row[7] == "whole"]
+    domains = [each for each in domains if holders[each[3]] > 1]
+    chosen = {f"q{n}": each for n, each in enumerate(random.Random(0).sample(domains, min(len(domains), 500)))}
+    cut = (Protein(name, proteins[own].sequence[start:end]) for name, (own, start, end, _) in chosen.items())
+    ranked, rows = bench.everyone(bench.fasta("domains", cut), bench.fasta("dev", proteins.values()), OURS), []
+    for name, hits in ranked.items():
+        each = []
+        for query, (own, _, _, clan) in chosen.items():
+            others = {hit: evalue for hit, evalue in hits[query].items() if hit != own}
+            first = len([*before_first(others, lambda hit, clan=clan: clan not in held[hit])])
+            significant = sum(evalue <= 0.01 and clan in held[hit] for hit, evalue in others.items())
+            false = min((evalue for hit, evalue in others.items() if clan not in held[hit]), default=np.inf)
+            each.append([first, *np.divide([first, significant], holders[clan] - 1), *(false <= e for e in LIMITS)])
+        rows.append([name, int(np.sum(each, 0)[0]), *np.mean(each, 0)[1:]])
+    title = f"{len(chosen)} domains, {len(proteins):,} proteins"
+    table([title, "hits before a false one", "share", "share at 0.01", *(f"false at {e}" for e in LIMITS)], rows)
+    sure_hits(ranked)
+
+
+def _timed(command: Sequence[object]) -> list[float]:
+    """Seconds on the clock and on the cores."""
+    started, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([*map(str, command)], check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return [time.perf_counter() - started, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime]
+
+
+_WITH_MEMORY = """import resource, sys; from cavscan.cli import main; status = main(sys.argv[2:])
+open(sys.argv[1], "w").write(str(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)); sys.exit(status)"""
+
+
+def speed(bench: Bench) -> None:
+    data, work, threads = bench.args.data, bench.args.work, bench.args.threads
+    proteins, asked = list(read_proteins(data / "scop/scop40.faa.gz")), list(read_proteins(data / "scop/report.faa"))
+    ours, rows = [sys.executable, "-c", _WITH_MEMORY, work / "peak"], []
+    sample = bench.fasta("sample", proteins[:: max(len(proteins) // 100, 1)])
+    indexing = _timed([*ours, "index", sample, "--out", work / "sample.cavi", "--threads", threads, "--quiet"])
+    for copies, count in ((1, 200), (10, 40)):
+        repeated = (Protein(f"{p.id}.{n}", p.sequence) for n in range(copies) for p in proteins)
+        index = bench.index(targets := bench.fasta(f"scop-{copies}", repeated))
+        chosen = random.Random(0).sample(asked, min(count, len(asked)))
+        queries, one = bench.fasta("timed", chosen), bench.fasta("one", chosen[:1])
+        options = [index, "--tsv", work / "timed.tsv", "--threads", threads, "--quiet"]
+        times = {
+            "cavscan, without embedding": bench.search(queries, index, {"tsv": work / "timed.tsv"}),
+            "phmmer": _timed(hmmer_command("phmmer", queries, targets, threads, work / "timed.txt")),
+            "cavscan, the whole command": _timed([*ours, "search", queries, *options]),
+        }
+        beyond = (int((work / "peak").read_text()) - index.stat().st_size) / 1e6
+        if copies == 1:
+            times["cavscan, 3 rounds, the whole command"] = _timed(
+                [*ours, "search", queries, *options, "--iterations", 3]
+            )
+            times["jackhmmer, 3 rounds"] = _timed(
+                hmmer_command("jackhmmer", queries, targets, threads, work / "timed.txt")
+            )
+        size = len(Index(index).residues.letters)
+        rows += [[f"{size:,}", name, len(chosen), *np.divide(each, len(chosen))] for name, each in times.items()]
+        rows.append([f"{size:,}", "cavscan, the whole command", 1, *_timed([*ours, "search", one, *options])])
+        rows.append(
+            [f"{size:,}", "phmmer", 1, *_timed(hmmer_command("phmmer", one, targets, threads, work / "timed.txt"))]
+        )
+        print(f"{size:,} residues: {index.stat().st_size / size:.1f} bytes each, and {beyond:.0f} MB beyond the file")
+        if copies == 1:
+            cost = indexing[1] * size / len(Index(work / "sample.cavi").residues.letters)
+            saved = (times["jackhmmer, 3 rounds"][1] - times["cavscan, the whole command"][1]) / len(chosen)
+            print(f"Indexing takes {cost:.0f} core-seconds, which {cost / saved:.0f} queries save against jackhmmer")
+    table(["residues", f"--threads {threads}", "queries", "seconds a query", "core-seconds a query"], rows)
+
+
+PARTS = {"scop": scop, "whole": whole, "speed": speed}
+
+if __name__ == "__main__":
+    made = parser(__doc__)
+    made.add_argument("parts", nargs="*", metavar="PART", help=f"default: {' '.join(PARTS)}")
+    made.add_argument("--queries", choices=("report", "tune"), default="report")
+    made.add_argument("--exhaustive", action="store_true", help="also measure what the filter costs")
+    made.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
+    arguments = made.parse_args()
+    for part in arguments.parts or PARTS:
+        PARTS[part](Bench(arguments))

@@ -1,0 +1,42 @@
+"""cavscan index"""
+
+import argparse
+import logging
+
+from cavscan.cli import options
+from cavscan.cli.reading import add_reading, reading
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("proteins", metavar="PROTEINS", help="FASTA, plain or compressed; - is standard input")
+    parser.add_argument("--out", required=True, metavar="FILE", help="the index, about 34 bytes a residue")
+    parser.add_argument("--dictionary", metavar="FILE", help="use this dictionary's model and layer, not the default")
+    parser.add_argument("--restart", action="store_true", help="start over, and do not resume an unfinished index")
+    add_reading(parser)
+    options.add_runtime(parser, "a folder with the model's weights")
+
+
+def run(args: argparse.Namespace) -> None:
+    from cavscan.dictionary import Dictionary
+    from cavscan.embed.models import model_files
+    from cavscan.index import Index
+    from cavscan.read.fasta import check_proteins, read_proteins
+    from cavscan.system.files import check_outputs, is_stream
+
+    check_outputs([args.out], [args.proteins, args.dictionary, *model_files(args.model)])
+    census = None if is_stream(args.proteins) else check_proteins(args.proteins, **reading(args))
+    with options.residue_bar(census.residues if census else None) as advance:
+        index = Index.build(
+            read_proteins(args.proteins, **reading(args), checked=census is not None),
+            args.out,
+            space=Dictionary.load(args.dictionary).space if args.dictionary else None,
+            model=args.model,
+            threads=args.threads,
+            device=args.device,
+            restart=args.restart,
+            progress=advance,
+        )
+    sizes = options.counted(len(index), "protein"), options.counted(len(index.residues.letters), "residue")
+    log.info("wrote %s: %s, %s", args.out, *sizes)

@@ -1,0 +1,94 @@
+"""cavscan search"""
+
+import argparse
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+
+from cavscan.cli import options
+from cavscan.cli.reading import add_reading, reading
+from cavscan.errors import UsageError
+from cavscan.write.rankings import KINDS
+
+log = logging.getLogger(__name__)
+
+_SETTINGS = "evalue", "max_hits", "query_coverage", "protein_coverage", "database_size", "iterations", "inclusion"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("queries", metavar="QUERIES", help="FASTA, or a dictionary; each record or motif is a query")
+    parser.add_argument("targets", nargs="+", metavar="TARGETS", help="FASTA, an index, or the indexes of its parts")
+    add = parser.add_argument_group("what to find").add_argument
+    add("--alignment", action="store_true", help="QUERIES is an alignment, whose rows make one motif")
+    add("--evalue", type=options.positive, metavar="X", help="the highest to report (default: 50); 0.01 is significant")
+    add("--max-hits", type=options.count, metavar="N", help="the most proteins to report for a query (default: 500)")
+    add("--query-coverage", type=options.share, metavar="F", help="the least share of the query that a hit spans")
+    add("--protein-coverage", type=options.share, metavar="F", help="the least share of its protein that a hit spans")
+    add("--database-size", type=options.count, metavar="N", help="give E-values for N proteins, not for the targets'")
+    add("--iterations", type=options.count, metavar="N", help="the most rounds; hits join the query after each")
+    add(
+        "--inclusion",
+        type=options.positive,
+        metavar="X",
+        help="the highest E-value of a hit that joins; weaker hits count less (default: 10, and less for few targets)",
+    )
+    add("--exhaustive", action="store_true", help="align every target, and skip the filter; about 15 times as slow")
+    outputs = parser.add_argument_group("outputs", "With no table or alignment named, the TSV goes to standard output.")
+    for kind, form in KINDS.items():
+        outputs.add_argument(f"--{kind}", dest=kind, metavar="FILE", help=form.help)
+    outputs.add_argument("--save-motifs", metavar="FILE", help="each query's final motif, as a dictionary")
+    add_reading(parser)
+    options.add_runtime(parser, "a folder with the model's weights")
+
+
+def run(args: argparse.Namespace) -> None:
+    from cavscan.dictionary import DEFAULT_DICTIONARY, name_of_file
+    from cavscan.embed.models import DEFAULT_MODEL, model_files
+    from cavscan.read.examples import read_examples
+    from cavscan.search import Found, Searcher
+    from cavscan.search.inputs import read_queries, read_targets
+    from cavscan.search.saving import Motifs
+    from cavscan.system.files import rereadable
+    from cavscan.train import Trainer
+    from cavscan.write.rankings import check_rankings, write_rankings
+
+    outputs = {kind: path for kind in KINDS if (path := getattr(args, kind)) is not None} or {"tsv": "-"}
+    inputs = [args.queries, *args.targets, DEFAULT_DICTIONARY, *model_files(args.model)]
+    if args.queries == "-" and "-" in args.targets:
+        raise UsageError("the queries and the targets cannot both come from standard input")
+    if args.inclusion and (args.iterations or 1) < 2:
+        raise UsageError("--inclusion needs --iterations 2 or more")
+    check_rankings(outputs, [args.save_motifs], inputs)
+    settings = {name: value for name in _SETTINGS if (value := getattr(args, name)) is not None}
+    runtime, tally, motifs = {"threads": args.threads, "device": args.device}, Counter[str](), Motifs()
+    with ExitStack() as stack:
+        targets, residues = read_targets(args.targets, **reading(args))
+        if args.alignment:
+            trainer = Trainer(args.model or DEFAULT_MODEL, **runtime)
+            rows = read_examples(args.queries, allow_dna=args.allow_dna, skip_invalid=args.skip_invalid)
+            queries: object = (motif := trainer.train(rows))
+            count = len(motif.motifs)
+        else:
+            queries, count = read_queries(stack.enter_context(rereadable(args.queries)), **reading(args))
+        searcher = Searcher(targets, exhaustive=args.exhaustive, model=args.model, **settings, **runtime)
+        if residues != 0:
+            advance = stack.enter_context(options.residue_bar(residues))
+            searcher.progress = lambda done: advance(done, False)
+        bar = stack.enter_context(options.progress(count, "search", "searches"))
+
+        def counted() -> Iterator[Found]:
+            for found in stack.enter_context(closing(searcher.search(queries))):
+                tally.update(hits=len(found.hits), significant=sum(hit.significant for hit in found.hits))
+                tally.update(converged=found.converged)
+                if args.save_motifs:
+                    motifs.add(found.final, found.reference)
+                bar.update()
+                yield found
+            if args.save_motifs:
+                motifs.dictionary(name_of_file(args.save_motifs)).save(args.save_motifs)
+
+        write_rankings(counted(), outputs, inputs)
+    hits, asked = options.counted(tally["hits"], "hit"), options.counted(count, "query", "queries")
+    converged = f"; {tally['converged']:,} converged" * (searcher.iterations > 1)
+    log.info("%s, %s of them significant, for %s%s", hits, f"{tally['significant']:,}", asked, converged)

@@ -1,0 +1,101 @@
+"""A search's hits as tables: cavscan's own, BLAST's, BED and GFF3."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cavscan.alignments import COLUMNS, Hit, Ranking
+from cavscan.formats import bed, gff3
+from cavscan.formats.headed import Layout, cell, uncell
+from cavscan.formats.tables import Row
+from cavscan.system.files import PathLike, numbered_lines
+
+HEADER = "\t".join(COLUMNS) + "\n"
+_LAYOUT = Layout("a table of hits", COLUMNS, "significant", ("yes", "no"), ("description",))
+
+
+def tsv(ranking: Ranking) -> str:
+    return "".join(
+        f"{cell(hit.motif.id)}\t{cell(hit.protein.id)}\t{hit.start + 1}\t{hit.end}\t{hit.motif_start + 1}\t"
+        f"{hit.motif_end}\t{hit.score:.1f}\t{hit.evalue:.2g}\t{'yes' if hit.significant else 'no'}\t"
+        f"{hit.identity:.3f}\t{hit.motif_coverage:.3f}\t{hit.protein_coverage:.3f}\t{len(hit.consensus)}\t"
+        f"{len(hit.protein.sequence)}\t{cell(hit.protein.description)}\t" + "\t".join(hit.rows()) + "\n"
+        for hit in ranking.hits
+    )
+
+
+def blast_tab(ranking: Ranking) -> str:
+    return "".join(
+        f"{hit.motif.id}\t{hit.protein.id}\t{100 * hit.identity:.3f}\t{hit.length}\t{hit.matched - hit.identical}\t"
+        f"{hit.gaps}\t{hit.motif_start + 1}\t{hit.motif_end}\t{hit.start + 1}\t{hit.end}\t{hit.evalue:.3g}\t"
+        f"{hit.score:.1f}\n"
+        for hit in ranking.hits
+    )
+
+
+def bed_line(hit: Hit) -> str:
+    """A hit that is not significant is grey and thin, as a scan's losers are."""
+    thick, colour = (hit.end, "0,114,178") if hit.significant else (hit.start, bed.LOSER_COLOUR)
+    named = f"{bed.bed_name(hit.motif)}\t{bed.bed_score(hit.score)}"
+    return f"{hit.protein.id}\t{hit.start}\t{hit.end}\t{named}\t.\t{hit.start}\t{thick}\t{colour}\n"
+
+
+def gff3_region(hit: Hit) -> str:
+    return f"##sequence-region {gff3.escape_seqid(hit.protein.id)} 1 {len(hit.protein.sequence)}\n"
+
+
+def gff3_line(hit: Hit) -> str:
+    """`Target` says which part of the query it is."""
+    judged = {"evalue": f"{hit.evalue:.2g}", "significant": str(hit.significant).lower()}
+    values = {
+        "Name": hit.motif.name or hit.motif.id,
+        "motif": hit.motif.id,
+        **judged,
+        "identity": f"{hit.identity:.3f}",
+    }
+    target = f"Target={gff3.escape_seqid(hit.motif.id)} {hit.motif_start + 1} {hit.motif_end}"
+    place = f"{gff3.escape_seqid(hit.protein.id)}\tcavscan\tpolypeptide_region\t{hit.start + 1}\t{hit.end}"
+    return f"{place}\t{hit.score:.1f}\t.\t.\t{gff3.column9(values)};{target}\n"
+
+
+class Listed(NamedTuple):
+    """A hit as its table has it. Positions are 0-based and half-open again."""
+
+    query: str
+    protein: str
+    start: int
+    end: int
+    query_start: int
+    query_end: int
+    score: float
+    evalue: float
+    significant: bool
+    query_length: int
+    protein_length: int
+    description: str
+    rows: tuple[str, str]
+
+
+def is_table_of_hits(path: PathLike) -> bool:
+    return COLUMNS[-1] in next(numbered_lines(path), (0, ""))[1]
+
+
+def _listed(row: Row, at: Mapping[str, int]) -> Listed:
+    start, end = row.span(at["start"], at["end"], first=1)
+    first, last = row.span(at["query_start"], at["query_end"], first=1)
+    columns, length = (row.integer(at[name], name) for name in ("query_length", "protein_length"))
+    upper, lower = row[at["query_aligned"]], row[at["protein_aligned"]]
+    if last > columns or end > length:
+        raise row.error("the hit ends past the query's or the protein's length")
+    if (len(upper), len(upper.replace("-", "")), len(lower.replace("-", ""))) != (
+        len(lower),
+        last - first,
+        end - start,
+    ):
+        raise row.error("the aligned letters do not fit the positions; is the file cut short?")
+    query, protein, description = (uncell(row[at[name]]) for name in ("query", "protein", "description"))
+    judged = row.number(at["score"], "score"), row.number(at["evalue"], "evalue"), row[at["significant"]] == "yes"
+    return Listed(query, protein, start, end, first, last, *judged, columns, length, description, (upper, lower))
+
+
+def read_hits(path: PathLike) -> list[Listed]:
+    return _LAYOUT.read(path, _listed)

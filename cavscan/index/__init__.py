@@ -1,0 +1,99 @@
+"""An index: proteins with one sign of each feature, on disk. What follows the model can start from here."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavscan.core import Protein
+from cavscan.embed.embedder import Embedder, FeatureSpace
+from cavscan.errors import InputError
+from cavscan.index.building import write_index
+from cavscan.index.file import map_file
+from cavscan.index.space import default_space, require_projection, same_features
+from cavscan.native.search import Residues, Spans
+from cavscan.read.given import as_proteins
+from cavscan.system.files import PathLike, check_outputs
+from cavscan.system.text import plain
+
+_NO_RESIDUE = re.compile(r"[^A-Z*]")
+
+
+class Index:
+    """The file is checked when it is opened, and then mapped into memory. It is a sequence of its proteins."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = path
+        self._header, (signs, self._ends, self._name_ends, letters, self._names) = map_file(path)
+        self.residues = Residues(signs, letters)
+
+    @classmethod
+    def build(
+        cls,
+        proteins: object,
+        path: PathLike,
+        *,
+        space: FeatureSpace | None = None,
+        model: PathLike | None = None,
+        threads: int | None = None,
+        device: str = "auto",
+        restart: bool = False,
+        progress: Callable[[int, bool], object] = lambda residues, earlier: None,
+    ) -> "Index":
+        """Embed proteins, given as `Scanner.scan` takes them. A call that was stopped goes on when it is repeated.
+
+        space: a dictionary's `space`, if that is not the default one.
+        progress: is told residues as they are done, and whether an earlier call did them.
+        """
+        space = space or default_space()
+        require_projection(space)
+        check_outputs([path], [])
+        write_index(as_proteins(proteins), path, Embedder(space, model, device), threads, restart, progress)
+        return cls(path)
+
+    @property
+    def space(self) -> str:
+        """The name of its feature space."""
+        return plain(self._header.space)
+
+    @property
+    def digest(self) -> str:
+        return repr(self._header)
+
+    def check_space(self, space: FeatureSpace) -> None:
+        require_projection(space)
+        if not same_features(self.space, space.name):
+            theirs, ours = (re.sub(r"([0-9a-f]{8})[0-9a-f]{56}", r"\1", name) for name in (self.space, space.name))
+            remedy = "index the proteins again, with the same --dictionary or with none"
+            raise InputError(
+                f"the index has the features of {theirs}, but those of {ours} are needed; {remedy}", self.path
+            )
+
+    def __len__(self) -> int:
+        return self._header.proteins
+
+    def __getitem__(self, number: int) -> Protein:
+        number = range(len(self))[number]
+        name = self._names[self._name_ends[number - 1] if number else 0 : self._name_ends[number]].tobytes()
+        identifier, _, description = plain(name.decode(errors="replace")).partition(" ")
+        letters = self.residues.letters[self._ends[number - 1] if number else 0 : self._ends[number]]
+        return Protein(identifier, _NO_RESIDUE.sub("X", letters.tobytes().decode("latin-1")), description)
+
+    def __iter__(self) -> Iterator[Protein]:
+        return map(self.__getitem__, range(len(self)))
+
+    def signs(self, number: int) -> NDArray[np.uint8]:
+        """A protein's, as [residue, byte]."""
+        return self.residues.signs[self._ends[number - 1] if number else 0 : self._ends[number]]
+
+    def spans(self, numbers: Sequence[int]) -> Spans:
+        """Where these proteins lie among `residues`."""
+        which = np.arange(numbers.start, numbers.stop) if isinstance(numbers, range) else np.array(numbers)
+        return np.stack([np.where(which > 0, self._ends[which - 1], 0), self._ends[which]], axis=1)
+
+    def chunks(self, residues: int) -> list[range]:
+        """The proteins in runs of about so many residues."""
+        cuts = np.searchsorted(self._ends, np.arange(residues, self._header.residues, residues)).tolist()
+        return [range(*pair) for pair in pairwise(sorted({0, *cuts, len(self)}))]

@@ -1,0 +1,102 @@
+"""An index's file, as docs/search.md lays it out. Nothing in one is trusted."""
+
+import json
+import mmap
+import os
+import zlib
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavscan.errors import InputError
+from cavscan.records import FEATURES
+from cavscan.system.files import PathLike, is_stream
+
+FORMAT = 1
+MAGIC = b"\x89cavscan index\r\n"
+HEADER_BYTES = 4096
+SIGN_BYTES = FEATURES // 8
+ENDS = np.dtype("<i8")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`space` names the feature space, and `checksum` is the CRC-32 of all that follows the header."""
+
+    space: str
+    proteins: int = 0
+    residues: int = 0
+    name_bytes: int = 0
+    checksum: int = 0
+    unfinished: str = ""
+    """While the file is being written, the arithmetic of its features and a digest of its proteins."""
+
+    @property
+    def sections(self) -> list[int]:
+        """The bytes of the signs, of each protein's two ends, of the letters and of the names."""
+        return [self.residues * SIGN_BYTES, self.proteins * 2 * ENDS.itemsize, self.residues, self.name_bytes]
+
+    def to_bytes(self) -> bytes:
+        text = MAGIC + json.dumps({"format": FORMAT, **asdict(self)}).encode()
+        return (text := text.ljust(HEADER_BYTES - 4)) + zlib.crc32(text).to_bytes(4, "little")
+
+
+def is_index(path: PathLike) -> bool:
+    if is_stream(path) or not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def _damaged(cause: str, path: PathLike) -> InputError:
+    return InputError(f"the index is damaged: {cause}; copy it again, or make it anew with `cavscan index`", path)
+
+
+def parse_header(raw: bytes, path: PathLike) -> Header:
+    if not raw.startswith(MAGIC):
+        raise InputError("not a cavscan index", path)
+    if len(raw) < HEADER_BYTES:
+        raise _damaged("it is cut short", path)
+    if zlib.crc32(raw[:-4]).to_bytes(4, "little") != raw[-4:]:
+        raise _damaged("its header's checksum does not match", path)
+    try:
+        fields = dict(json.loads(raw[len(MAGIC) : -4]))
+        if (version := fields.pop("format")) > FORMAT:
+            raise InputError(f"index format {version} is newer than this cavscan, which reads {FORMAT}; upgrade", path)
+        header = Header(**fields)
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise _damaged("its header is malformed", path) from None
+    kinds = [type(value) for value in asdict(header).values()]
+    if kinds != [str, int, int, int, int, str] or min(header.sections) < 0:
+        raise _damaged("its header is malformed", path)
+    return header
+
+
+def _rising(ends: NDArray[np.int64], total: int, least: int) -> bool:
+    """In pieces, since the ends of a large index would fill memory."""
+    pieces = (ends[max(first - 1, 0) : first + (1 << 20)] for first in range(0, len(ends), 1 << 20))
+    inside = all(piece.min() >= least and (np.diff(piece) >= least).all() for piece in pieces)
+    return inside and (ends[-1] if len(ends) else 0) == total
+
+
+def map_file(path: PathLike) -> tuple[Header, list[NDArray[Any]]]:
+    """The header and the sections, checked and mapped into memory."""
+    if is_stream(path) or not os.path.isfile(path):
+        raise InputError("an index cannot come from a pipe" if is_stream(path) else "there is no such file", path)
+    with open(path, "rb") as file:
+        header = parse_header(file.read(HEADER_BYTES), path)
+        size, wanted = os.fstat(file.fileno()).st_size, HEADER_BYTES + sum(header.sections)
+        if header.unfinished:
+            raise InputError("the index is unfinished; run its `cavscan index` command again", path)
+        if size != wanted:
+            raise _damaged(f"it is {'cut short' if size < wanted else 'too long'}, at {size:,} bytes", path)
+        body = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8, offset=HEADER_BYTES)
+    if zlib.crc32(body.data) != header.checksum:
+        raise _damaged("its checksum does not match", path)
+    signs, both, letters, names = np.split(body, np.cumsum(header.sections[:-1]))
+    ends, name_ends = both.view(ENDS).reshape(2, -1)
+    if not (_rising(ends, header.residues, 0) and _rising(name_ends, header.name_bytes, 1)):
+        raise _damaged("its proteins do not add up", path)
+    return header, [signs.reshape(-1, SIGN_BYTES), ends, name_ends, letters, names]

@@ -1,0 +1,102 @@
+/* Scoring columns against residues of which only the letter and one sign a feature are known.
+ *
+ * A residue is cut into PLANES numbers below 16: two for its letter, and one for every four signs. A column is a table
+ * of 16 bytes for each, and its score is the sum of the entries, modulo 256. One instruction looks up a vector of them.
+ */
+#define SIGN_BYTES 32
+#define PLANES (2 + 2 * SIGN_BYTES)
+#define STRIP 128 /* places that are laid out together, plane by plane */
+#define EVEN 112  /* the byte that stands for a score of 0 */
+
+typedef uint8_t sixteen __attribute__((vector_size(16), aligned(1)));
+typedef uint64_t signs256 __attribute__((vector_size(SIGN_BYTES), aligned(1)));
+
+/* native/search.py describes these fields. */
+typedef struct {
+    int64_t start, end;
+} Span;
+
+typedef struct {
+    uint8_t plane[PLANES][16];
+} Tables;
+
+typedef struct {
+    uint8_t plane[PLANES][STRIP], live[STRIP]; /* live is 255 at a residue, and 0 between spans */
+} Strip;
+
+#define ZIP_FOUR(n) n, n + 16, n + 1, n + 17, n + 2, n + 18, n + 3, n + 19
+#define ZIP(n) ZIP_FOUR(n), ZIP_FOUR(n + 4)
+#ifdef __clang__
+#define ZIPPED(a, b, n) __builtin_shufflevector(a, b, ZIP(n))
+#else
+#define ZIPPED(a, b, n) __builtin_shuffle(a, b, (sixteen){ZIP(n)})
+#endif
+
+/* Turn the signs of a strip's places into its planes. Four perfect shuffles transpose 16 rows of 16 bytes. */
+static void spread_signs(Strip *strip, const signs256 *signs) {
+    for (long place = 0; place < STRIP; place += 16) for (long byte = 0; byte < SIGN_BYTES; byte += 16) {
+        sixteen rows[16], next[16];
+        UNROLL FOR(r, 16) rows[r] = *(const sixteen *)((const uint8_t *)(signs + place + r) + byte);
+        UNROLL FOR(turn, 4) {
+            UNROLL FOR(r, 8) next[2 * r] = ZIPPED(rows[r], rows[r + 8], 0);
+            UNROLL FOR(r, 8) next[2 * r + 1] = ZIPPED(rows[r], rows[r + 8], 8);
+            UNROLL FOR(r, 16) rows[r] = next[r];
+        }
+        UNROLL FOR(r, 16) {
+            *(sixteen *)(strip->plane[2 + 2 * (byte + r)] + place) = rows[r] & 15;
+            *(sixteen *)(strip->plane[3 + 2 * (byte + r)] + place) = rows[r] >> 4;
+        }
+    }
+}
+
+/* For each feature, whether most of 1 to 15 residues have it. The four bits of 256 counters lie in four vectors. */
+INLINE void majority(signs256 *most, const signs256 *signs, long count) {
+    signs256 bits[4];
+    UNROLL FOR(b, 4) bits[b] = (signs256){0} - (uint64_t)((7 - count / 2) >> b & 1);
+    FOR(i, count) {
+        signs256 carry = signs[i];
+        UNROLL FOR(b, 4) bits[b] ^= carry, carry &= ~bits[b];
+    }
+    *most = bits[3];
+}
+
+/* The letters from A to Z count from 0, and any other byte is 26. */
+INLINE int letter_code(uint8_t letter) { return MIN((uint8_t)(letter - 'A'), 26); }
+
+/* Lay spans of residues end to end, each followed by two dead places. A place stands for `width` residues, and the
+ * next one starts `step` further. */
+void lay_strips(const signs256 *signs, const uint8_t *letters, const Span *spans, long count, long step, long width,
+                Strip *strip) {
+    signs256 waiting[STRIP];
+    long place = 0;
+    FOR(s, count) for (long i = spans[s].start, dead = 0; dead < 2 || (s == count - 1 && place); i += step) {
+        int live = i < spans[s].end, letter = live ? letter_code(letters[i]) : 26;
+        if (!live) dead++, waiting[place] = (signs256){0};
+        else if (width == 1) waiting[place] = signs[i];
+        else majority(waiting + place, signs + i, MIN(width, spans[s].end - i));
+        strip->plane[0][place] = MIN(letter, 15), strip->plane[1][place] = MAX(letter - 14, 0);
+        strip->live[place] = -live;
+        if (++place == STRIP) spread_signs(strip++, waiting), place = 0;
+    }
+}
+
+/* The scores of two columns at `vectors` vectors of a strip's places, from place `first`. */
+INLINE void score_places(const Tables *tables, const Strip *strip, long first, long vectors, uint8_t *scores,
+                         long stride) {
+    octets sums[2][4] = {{{0}}};
+    _Pragma("GCC unroll 2") FOR(p, PLANES) {
+        octets one = load_table(tables[0].plane[p]), other = load_table(tables[1].plane[p]);
+        UNROLL FOR(v, vectors) {
+            octets values = *(const octets *)(strip->plane[p] + first + v * BYTE_LANES);
+            sums[0][v] += look_up(one, values), sums[1][v] += look_up(other, values);
+        }
+    }
+    UNROLL FOR(c, 2) UNROLL FOR(v, vectors) *(octets *)(scores + c * stride + first + v * BYTE_LANES) = sums[c][v];
+}
+
+/* The scores of two columns at the first `places` of a strip, or a few more. */
+INLINE void score_strip(const Tables *tables, const Strip *strip, long places, uint8_t *scores, long stride) {
+    long i = 0;
+    for (; places - i > 2 * BYTE_LANES; i += 4 * BYTE_LANES) score_places(tables, strip, i, 4, scores, stride);
+    if (i < places) score_places(tables, strip, i, 2, scores, stride);
+}

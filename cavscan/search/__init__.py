@@ -1,0 +1,214 @@
+"""Searching: which proteins hold a relative of this sequence, or this motif?"""
+
+import math
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeGuard
+
+from cavscan.alignments import HMMER_BITS, Hit, Ranking
+from cavscan.dictionary import Dictionary
+from cavscan.embed.embedder import Embedder, FeatureSpace
+from cavscan.errors import UsageError
+from cavscan.index import Index
+from cavscan.index.file import is_index
+from cavscan.index.space import default_bundle, default_space, require_projection
+from cavscan.read.fasta import read_proteins
+from cavscan.read.given import as_proteins
+from cavscan.search.database import Database
+from cavscan.search.iteration import Family, spread_over
+from cavscan.search.probe import Candidate, Probe, best_proteins
+from cavscan.search.query import Query, checked_length, from_dictionary, from_protein
+from cavscan.search.reference import Reference
+from cavscan.search.saving import Motifs
+from cavscan.search.significance import Significance
+from cavscan.system.files import PathLike
+from cavscan.system.parallel import Workers, batched
+
+EVALUE = 50.0
+INCLUSION = 10.0
+INCLUDED_BY_CHANCE = 0.001  # of the targets, at most, by default
+MAX_HITS = 500
+BATCH = 8000  # columns of the queries that share one pass over the targets, each counted as at least 250
+CONSIDERED = 2000  # proteins of a round, at least, from which the members of the next are drawn
+
+
+@dataclass(frozen=True, eq=False)
+class Found(Ranking):
+    """A ranking that also holds its final motif."""
+
+    _: KW_ONLY
+    final: Query = field(repr=False)
+    reference: Reference = field(repr=False)
+
+
+@dataclass
+class _Run:
+    """One query on its way through the rounds."""
+
+    query: Query
+    found: list[Candidate] = field(default_factory=list)
+    family: Family | None = None
+    seen: set[tuple[int, int]] = field(default_factory=set)
+    rounds: int = 0
+    converged: bool = False
+
+
+def _is_path(value: object) -> TypeGuard[PathLike]:
+    return isinstance(value, os.PathLike) or (isinstance(value, str) and len(value) < 4096 and os.path.isfile(value))
+
+
+@dataclass(eq=False)
+class Searcher:
+    """Ranks the proteins of `targets` for each query.
+
+    targets: an `Index` or several, the path of one or of a FASTA file, or proteins as `Scanner.scan` takes them.
+        What is no index is embedded once, by the first search.
+    evalue, query_coverage, protein_coverage: a hit must pass all three.
+    max_hits: the most proteins to report for a query.
+    database_size: the number of proteins that E-values are for, if the targets are a part of those.
+    iterations: the most rounds. After each, the hits with an E-value of at most `inclusion` join the query.
+        By default that is 10, or a thousandth of the number of targets if that is less.
+    exhaustive: align every target, and not only those that pass the filter.
+    progress: is told residues of the targets as they are embedded.
+    """
+
+    targets: object = field(repr=False)
+    _: KW_ONLY
+    evalue: float = EVALUE
+    max_hits: int = MAX_HITS
+    query_coverage: float = 0.0
+    protein_coverage: float = 0.0
+    database_size: int | None = None
+    iterations: int = 1
+    inclusion: float | None = None
+    exhaustive: bool = False
+    model: PathLike | None = None
+    threads: int | None = None
+    device: str = "auto"
+    progress: Callable[[int], object] = field(default=lambda residues: None, repr=False)
+
+    def __post_init__(self) -> None:
+        for name in ("evalue", "inclusion", "max_hits", "iterations", "database_size"):
+            if (value := getattr(self, name)) is not None and not value > 0:
+                raise UsageError(f"{name} must be above 0, not {value}")
+        if not (0 <= self.query_coverage <= 1 and 0 <= self.protein_coverage <= 1):
+            raise UsageError("a coverage is a number from 0 to 1")
+        self.significance = Significance.load(default_bundle().background_file.parent)
+        self._indexes: list[Index] = []
+        self._references: dict[str, Reference] = {}
+        given: list[Any] = list(self.targets) if isinstance(self.targets, list | tuple) else [self.targets]
+        if len(given) == 1 and _is_path(given[0]) and not is_index(given[0]):
+            self.targets = read_proteins(given[0])
+        elif all(isinstance(each, Index) or _is_path(each) for each in given):
+            self._indexes = [each if isinstance(each, Index) else Index(each) for each in given]
+
+    def search(self, queries: object) -> Generator[Found, None, None]:
+        """One ranking a query, in their order. Queries are a dictionary's motifs, or proteins as for `Scanner.scan`."""
+        space = queries.space if isinstance(queries, Dictionary) else default_space()
+        require_projection(space)
+        with Workers(self.threads) as workers:
+            if isinstance(queries, Dictionary):
+                ready = from_dictionary(queries)
+            else:
+                proteins = map(checked_length, as_proteins(queries))
+                ready = map(from_protein, self.reference(space, workers).embedder.embed(proteins, workers))
+            yield from self.search_embedded(ready, space, workers)
+
+    def search_embedded(self, queries: Iterable[Query], space: FeatureSpace, workers: Workers) -> Iterator[Found]:
+        """As `search`, for queries that come with their columns in this space."""
+        for batch in batched(queries, lambda query: max(len(query.consensus), 250), BATCH):
+            database, reference = self._database(space), self.reference(space, workers)
+            runs = [_Run(query) for query in batch]
+            active = [run for run in runs if run.query.consensus]
+            while active := [run for run in active if run.rounds < self.iterations and not run.converged]:
+                self._round(active, database, reference, workers)
+            yield from (self._ranking(run, reference) for run in runs)
+
+    def reference(self, space: FeatureSpace, workers: Workers) -> Reference:
+        if space.name not in self._references:
+            self._references[space.name] = Reference(Embedder(space, self.model, self.device), workers)
+        return self._references[space.name]
+
+    @staticmethod
+    def dictionary(rankings: Iterable[Found], name: str = "search") -> Dictionary:
+        """The motifs that these searches ended with, for `Scanner` or for another search."""
+        motifs = Motifs()
+        for each in rankings:
+            motifs.add(each.final, each.reference)
+        return motifs.dictionary(name)
+
+    @property
+    def _size(self) -> int:
+        return self.database_size or max(sum(map(len, self._indexes)), 1)
+
+    @property
+    def _inclusion(self) -> float:
+        return self.inclusion or min(INCLUSION, INCLUDED_BY_CHANCE * self._size)
+
+    def _evalue(self, candidate: Candidate) -> float:
+        return float(self._size * 2.0**-candidate.surprise)
+
+    def _database(self, space: FeatureSpace) -> Database:
+        if not self._indexes:
+            with TemporaryDirectory(prefix="cavscan-") as folder:  # The mapping outlives the file's name.
+                index = Index.build(
+                    self.targets,
+                    Path(folder, "targets"),
+                    space=space,
+                    model=self.model,
+                    threads=self.threads,
+                    device=self.device,
+                    progress=lambda residues, earlier: self.progress(residues),
+                )
+            self._indexes = [index]
+        for index in self._indexes:
+            index.check_space(space)
+        evalue, most = self.evalue, self.max_hits
+        if self.iterations > 1:
+            evalue, most = max(evalue, self._inclusion), max(most, CONSIDERED)
+        surprise = math.log2(self._size) - math.log2(evalue)
+        return Database(self._indexes, self.significance, surprise, self.query_coverage, self.protein_coverage, most)
+
+    def _round(self, runs: Sequence[_Run], database: Database, reference: Reference, workers: Workers) -> None:
+        def probe(run: _Run, without: int | None = None) -> Probe:
+            return Probe(run.family.query(without) if run.family else run.query, reference, self.exhaustive)
+
+        def conclude(job: tuple[_Run, list[Candidate]]) -> None:
+            run, found = job
+            if run.family:
+                members = {member.target for member in run.family.members}
+                found = [each for each in found if each.target not in members]
+                for fold, targets in enumerate(run.family.folds):
+                    found += database.search_only(probe(run, fold), targets)
+                found = best_proteins(found, database.most)
+            run.found, run.rounds = found, run.rounds + 1
+            if self.iterations > 1:
+                self._include(run, database)
+
+        list(workers.map(conclude, zip(runs, database.search(list(workers.map(probe, runs)), workers), strict=True)))
+
+    def _include(self, run: _Run, database: Database) -> None:
+        """A copy of the query adds nothing to it."""
+        whole = len(run.query.consensus)
+        joining = [each for each in run.found if self._evalue(each) <= self._inclusion and each.identical < whole]
+        run.converged = all(each.target in run.seen for each in joining)
+        run.seen.update(each.target for each in joining)
+        members = spread_over(joining)
+        signs, evalues = [*map(database.signs, members)], [self._evalue(each) / self._inclusion for each in members]
+        run.family = Family(run.query, members, signs, evalues) if members else None
+
+    def _ranking(self, run: _Run, reference: Reference) -> Found:
+        query = final = run.query
+        if run.family:
+            proteins = ((self._indexes[each.target[0]][each.target[1]], each) for each in run.family.members)
+            final = run.family.motif([protein.sequence[each.start : each.end] for protein, each in proteins])
+        hits = []
+        for each in best_proteins((each for each in run.found if self._evalue(each) <= self.evalue), self.max_hits):
+            protein = self._indexes[each.target[0]][each.target[1]]
+            places, judged = each[2:6], (each.surprise - HMMER_BITS, self._evalue(each))
+            hits.append(Hit(query.motif, query.consensus, protein, *places, *judged, each.path, *each[6:9]))
+        described = query.motif, query.consensus, tuple(hits), self._size, run.rounds, run.converged
+        return Found(*described, final=final, reference=reference)

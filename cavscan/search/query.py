@@ -1,0 +1,69 @@
+"""What is searched with: the columns of a sequence, or of a dictionary's motif."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavscan.core import AMINO_ACIDS, Motif, Protein
+from cavscan.dictionary import Dictionary
+from cavscan.errors import InputError
+from cavscan.methods.profile.fitting import USUAL_LIKENESS, _blosum
+from cavscan.records import LETTER_BITS, MAX_COLUMNS, Columns, Embedded, Floats, to_letters
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    motif: Motif
+    consensus: str
+    vectors: Floats = field(repr=False)  # [column, feature], of unit length
+    letter_bits: Floats = field(repr=False)  # [column, amino acid] of log-odds
+    examples: int = 1
+    diversity: float = 1.0  # how many unlike examples those amount to
+    likeness: float = USUAL_LIKENESS
+
+
+def unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6), np.float32)
+
+
+def sign_vectors(signs: NDArray[np.uint8]) -> Floats:
+    """Of unit length."""
+    bits = np.unpackbits(signs, axis=1, bitorder="little")
+    return np.asarray((bits * np.float32(2) - 1) / bits.shape[1] ** 0.5, np.float32)
+
+
+def checked_length(protein: Protein) -> Protein:
+    protein.check()
+    if (length := len(protein.sequence)) > MAX_COLUMNS:
+        raise InputError(f"{protein.id} has {length:,} residues, over the limit of {MAX_COLUMNS:,} for a query")
+    return protein
+
+
+def from_protein(embedded: Embedded) -> Query:
+    protein, (usual, substitutes) = embedded.protein, _blosum()
+    bits = np.vstack([np.log2(substitutes / usual), np.zeros(len(usual))]).astype(np.float32)
+    motif = Motif(protein.id, description=protein.description)
+    return Query(
+        motif, protein.sequence, unit(embedded.features.astype(np.float32)), bits[to_letters(protein.sequence)]
+    )
+
+
+def letter_bits(columns: Columns) -> Floats:
+    levels = columns["letters"][:, None] >> np.arange(0, 60, 3, dtype=np.uint64) & np.uint64(7)
+    return np.asarray(LETTER_BITS[levels])
+
+
+def consensus(bits: Floats) -> str:
+    """Of the amino acids that score best in a column, the commonest."""
+    return "".join(AMINO_ACIDS[place] for place in bits.argmax(axis=1))
+
+
+def from_dictionary(dictionary: Dictionary) -> Iterator[Query]:
+    bounds, stats = dictionary.bounds, dictionary.stats
+    for number, motif in enumerate(dictionary.motifs):
+        columns = dictionary.vectors[bounds[number] : bounds[number + 1]]
+        bits = letter_bits(columns)
+        examples = int(stats.examples[number]), float(stats.diversity[number]), float(stats.likeness[number])
+        yield Query(motif, consensus(bits), sign_vectors(columns["signs"]), bits, *examples)

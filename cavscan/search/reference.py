@@ -1,0 +1,64 @@
+"""The background, as a search uses it. Every threshold comes from here and none from the targets."""
+
+import logging
+from functools import cached_property
+
+import numpy as np
+
+from cavscan.embed.embedder import Embedder
+from cavscan.embed.projection import NEIGHBOURS
+from cavscan.index.space import default_background, default_space, same_features
+from cavscan.judge.significance import PIECE as PIECE
+from cavscan.methods.profile.background import REAL, Background, background_pieces
+from cavscan.methods.profile.calibration import Calibrator
+from cavscan.native.search import Residues, to_signs
+from cavscan.records import FEATURES, Floats
+from cavscan.search.query import unit
+from cavscan.system.parallel import Workers
+
+log = logging.getLogger(__name__)
+
+RESTORED = 0.05  # of each neighbour: features have lost most of what a region shares, and some of it tells the fold
+WHITENING = 0.25  # the power of a direction's variance that it is divided by
+MOST_COSINE = 1.05  # that a column may reach, which keeps its scores within a byte
+
+
+def _background(embedder: Embedder, workers: Workers) -> Background:
+    if same_features(embedder.space.name, default_space().name):
+        return default_background()
+    log.warning("E-values are approximate: they were calibrated for the default model and layer")
+    features = np.concatenate([*embedder.features(pieces := background_pieces(), workers)])
+    return Background(embedder.space.projections[0], "".join(pieces), features)
+
+
+class Reference:
+    """For the embedder's space. `spans` are the pieces of real proteins among `residues`."""
+
+    def __init__(self, embedder: Embedder, workers: Workers) -> None:
+        self.embedder, self.background = embedder, _background(embedder, workers)
+        features, starts = self.background.features[: REAL * PIECE], np.arange(REAL) * PIECE
+        self.residues = Residues(
+            to_signs(features), np.frombuffer(self.background.sequence.encode(), "u1", len(features))
+        )
+        self.spans = np.stack([starts, starts + PIECE], axis=1)
+        rows = features.astype(np.float32)
+        covariance = (rows.T @ rows).astype(np.float64)
+        variances, directions = np.linalg.eigh(covariance * FEATURES / np.trace(covariance))
+        variances = variances.clip(0.05)
+        self._whiten = (directions * variances**-WHITENING @ directions.T).astype(np.float32)
+        self._deviations = (directions * variances**0.5).astype(np.float32)
+        self._usual = np.sqrt(np.sum(variances ** (2 - 2 * WHITENING)) / np.sum(variances ** (1 - 2 * WHITENING)))
+
+    @cached_property
+    def calibrator(self) -> Calibrator:
+        """For a motif that is saved."""
+        return Calibrator([self.background.features], self.background.sequence)
+
+    def weighted(self, vectors: Floats) -> Floats:
+        """A query's vectors as they are scored: common directions count less, and all columns vary alike by chance."""
+        sums = np.cumsum(np.pad(vectors, ((NEIGHBOURS + 1, NEIGHBOURS), (0, 0))), axis=0)
+        around = sums[2 * NEIGHBOURS + 1 :] - sums[: -2 * NEIGHBOURS - 1] - vectors
+        vectors = unit((vectors + RESTORED * around) @ self._whiten)
+        deviation = np.linalg.norm(vectors @ self._deviations, axis=1) / self._usual
+        reach = np.abs(vectors).sum(axis=1) / FEATURES**0.5 / MOST_COSINE
+        return np.asarray(vectors / (np.maximum(deviation, reach)[:, None] + 1e-6), np.float32)

@@ -1,0 +1,42 @@
+"""A search's final motifs as a dictionary."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cavscan.core import Motif
+from cavscan.dictionary import Dictionary
+from cavscan.errors import UsageError
+from cavscan.records import Columns, MotifStats, to_columns
+from cavscan.search.query import Query
+from cavscan.search.reference import Reference
+
+
+class Motifs:
+    """Gathers motifs as their searches finish, in the small form that a dictionary keeps."""
+
+    def __init__(self) -> None:
+        self._fits: dict[str, tuple[Motif, Columns, MotifStats]] = {}
+        self._reference: Reference | None = None
+
+    def add(self, query: Query, reference: Reference) -> None:
+        """A motif's id holds no pipe, and is given once."""
+        if not query.consensus:
+            return
+        name = query.motif.id.replace("|", "_")
+        while name in self._fits:
+            name += "_"
+        columns = to_columns(query.vectors, query.letter_bits)
+        stats = MotifStats.zeros(1, length=len(columns), examples=query.examples, diversity=query.diversity)
+        stats.likeness, (stats.location, stats.spread) = query.likeness, reference.calibrator(columns)
+        self._fits[name], self._reference = (replace(query.motif, id=name), columns, stats), reference
+
+    def dictionary(self, name: str) -> Dictionary:
+        if not self._reference:
+            raise UsageError("there is no query to make a motif of")
+        motifs, columns, each = zip(*self._fits.values(), strict=True)
+        space, stats, rows = self._reference.embedder.space, MotifStats.join(each), np.concatenate(columns)
+        stats.share = stats.examples / stats.examples.sum()
+        return Dictionary(
+            name, "1", space.weights, space.layers[-1], "profile", motifs, stats, rows, space.projections[0]
+        )
