@@ -32,6 +32,7 @@ def pair_terms(pairs: Pairs, lengths: NDArray[np.int64], columns: int, sieve: Si
         "protein_length": np.log(lengths),
         "level": np.log(sieve.level + 1),
         "spread": np.log(sieve.spread),
+        "fineness": 1 / sieve.mesh.step,  # a finer mesh has a higher level
         "surplus": (letters - np.log2(lengths * columns) - CHANCE_LETTERS).clip(0),
     }
 
