@@ -116,9 +116,8 @@ def scop(bench: Bench) -> None:
         rows.append([name, *np.mean(first, 0), *np.mean(significant, 0)[:2], *(np.mean(false <= e) for e in LIMITS)])
     table(["SCOP40", *LEVELS, *(f"{n} at 0.01" for n in LEVELS[:2]), *(f"false at {e}" for e in LIMITS)], rows)
     for name in OURS:
-        print(
-            f"{name}: {sum(next(iter(ranked[name][q]), '') == q for q in names):,} of {len(names):,} are their own best hit"
-        )
+        own = sum(next(iter(ranked[name][query]), "") == query for query in names)
+        print(f"{name}: {own:,} of {len(names):,} queries are their own best hit.")
     sure_hits(ranked)
 
 

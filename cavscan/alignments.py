@@ -64,11 +64,12 @@ class Hit:
     def rows(self) -> tuple[str, str]:
         """The motif's letters and the protein's, with dashes for gaps."""
         residues, upper, lower = self.protein.sequence[self.start : self.end], "", ""
-        column = self.motif_start
-        for start, end in pairwise([0, *(np.flatnonzero(self.path[1:] - self.path[:-1] != 1) + 1).tolist(), None]):
-            run, first = residues[start:end], int(self.path[start])
-            if first < 0:  # an inserted residue, which the columns from 0 never follow
-                upper, lower = upper + "-", lower + run
+        column, path = self.motif_start, self.path
+        lasts = (path[1:] != path[:-1] + (path[:-1] >= 0)).nonzero()[0].tolist()  # of runs, matched or inserted
+        for before, last in pairwise([-1, *lasts, len(path) - 1]):
+            run, first = residues[before + 1 : last + 1], path.item(before + 1)
+            if first < 0:
+                upper, lower = upper + "-" * len(run), lower + run
             else:
                 upper += self.consensus[column : first + len(run)]
                 lower += "-" * (first - column) + run

@@ -1,4 +1,4 @@
-"""Fit the E-values of `cavscan search`: the weights of a pair's terms, the curve of chance, and the toll of a mean.
+"""Fit what `cavscan search` needs: the common direction, and the weights and the curve behind its E-values.
 
 python recipes/fit_search.py DATA WORK --out cavscan/data/esm2-35m/search.json
 
@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 
 from cavscan import Protein, read_proteins, read_regions
 from cavscan.embed.embedder import Embedder
@@ -26,12 +26,15 @@ from cavscan.index.space import default_space
 from cavscan.read.clans import read_clans
 from cavscan.search import Searcher
 from cavscan.search.probe import Probe
-from cavscan.search.query import Query, from_protein
+from cavscan.search.query import Query, from_protein, sign_vectors, unit
 from cavscan.search.reference import Reference
+from cavscan.search.sieve import Sieve
 from cavscan.search.significance import Significance, averaged
 from cavscan.system.parallel import Workers
 
 LIFE, DOMAINS, WHOLE, PIECES = 2000, 250, 100, 100
+STRETCH = 120  # residues
+COMMON = 0.45  # the length of the common direction; a column has about 1
 KNOTS = 30, 3, 0.3, 0.03  # unrelated hits a query in SCOP40
 RELATED = [{f"c.{n}" for n in (2, 3, 4, 5, 27, 28, 30, 31)}, {f"b.{n}" for n in range(66, 71)}]  # folds
 
@@ -87,6 +90,22 @@ def life_tasks(data: Path, work: Path, embedder: Embedder, workers: Workers) -> 
         yield Task(from_protein(embedded), index, worth, ~related)
 
 
+def fit_common(index: Index, reference: Reference) -> np.ndarray:
+    """The direction of the mean signs that best predicts how well a stretch scores with the background as queries."""
+    spans = index.spans(range(len(index)))
+    stretches = np.array(
+        [(at, at + STRETCH) for start, end in spans for at in range(start, end - STRETCH + 1, STRETCH // 2)]
+    )
+    reference.common[:] = 0
+    columns = reference.weighted(unit(reference.background.features.astype(np.float32)))
+    sieves = [Sieve(columns[start:end], reference) for start, end in reference.spans]
+    strips = sieves[0].mesh.lay(index.residues, stretches)
+    attraction = np.mean([np.log(sieve.best(strips) + 3.0) for sieve in sieves], axis=0)
+    means = np.array([sign_vectors(index.residues.signs[start:end]).mean(axis=0) for start, end in stretches])
+    direction = Ridge(0.3 * len(means) * means.var(axis=0).mean()).fit(means, attraction).coef_
+    return (COMMON * unit(direction).astype(float)).round(4)
+
+
 def pieces_of(tasks: Sequence[Task]) -> Iterator[Task]:
     """Short queries, as short motifs are."""
     generator = random.Random(0)
@@ -128,10 +147,11 @@ def fit_curve(weights: dict[str, float], table: dict[str, np.ndarray], tasks: Se
     return np.transpose([chance[ranks - 1], np.log2(pairs / ranks)]).round(3).tolist()
 
 
-def fit_mean_bits(guess: Significance, tasks: Sequence[Task], workers: Workers) -> float:
+def fit_mean_bits(guess: Significance, tasks: Sequence[Task], reference: Reference, workers: Workers) -> float:
     """So that after three rounds as many queries have an unrelated hit at E = 0.1 as chance would give one."""
     searcher, numbers = Searcher(tasks[0].index, iterations=3), {p.id: n for n, p in enumerate(tasks[0].index)}
     searcher.significance, best = guess, []
+    searcher.reference(default_space(), workers).common = reference.common
     for task, found in zip(
         tasks, searcher.search_embedded([t.query for t in tasks], default_space(), workers), strict=True
     ):
@@ -161,11 +181,12 @@ def main() -> None:
             "pieces": [*pieces_of(scop)],
             "life": [*life_tasks(args.data, args.work, embedder, workers)],
         }
+        reference.common[:] = common = fit_common(sets["life"][0].index, reference)
         tables = {name: list(workers.map(lambda task: measure(task, reference), tasks)) for name, tasks in sets.items()}
         weights = fit_weights(joined([table for each in tables.values() for table in each]))
-        fitted = Significance(weights, fit_curve(weights, joined(tables["SCOP"]), scop), 2.0)
-        fitted = replace(fitted, mean_bits=fit_mean_bits(fitted, scop, workers))
-    args.out.write_text(json.dumps(asdict(fitted), indent=1) + "\n")
+        fitted = Significance(weights, fit_curve(weights, joined(tables["SCOP"]), scop), 2.5)
+        fitted = replace(fitted, mean_bits=fit_mean_bits(fitted, scop, reference, workers))
+    args.out.write_text(json.dumps({"significance": asdict(fitted), "common": common.tolist()}) + "\n")
     for name, tasks in sets.items():
         best = [fitted.surprise(table, 1)[table["unrelated"]].max(initial=0) for table in tables[name]]
         evalues = len(tasks[0].index) * 2 ** -np.array(best)

@@ -543,3 +543,21 @@ def test_igv_puts_a_call_and_its_track_on_the_right_residues(visit, scan, server
         "tracks/PF00017.bedgraph": steps,
         "bigwig/PF00017.bw": steps,
     }
+
+
+def test_a_search_report_draws_hits_along_the_query_and_opens_their_alignments(visit, tmp_path):
+    table = (Path(__file__).parent / "fuzz/seeds/ubiquitin-hits.tsv").read_text()
+    row = "<b>q</b>\t<i>p</i>\t3\t6\t11\t15\t4.0\t2\tno\t0.8\t0.25\t0.4\t20\t10\t--><script>x\tMKVLA\tMK-LA\n"
+    (tmp_path / "hits.tsv").write_text(table + row)
+    assert main(["report", str(tmp_path / "hits.tsv"), "--out", str(tmp_path / "hits.html")]) == 0
+    page = visit((tmp_path / "hits.html").as_uri())
+    expect(page.locator("h2")).to_have_text(["ubiquitin", "<b>q</b>"])
+    expect(page.locator("details.significant")).to_have_count(table.count("\tyes\t"))
+    weak = page.locator("details.weak")
+    whole, bar = (weak.locator(name).bounding_box() for name in ("svg", "rect"))
+    assert [bar["x"] - whole["x"], bar["width"]] == pytest.approx([whole["width"] / 2, whole["width"] / 4], abs=1)
+    expect(weak.locator("pre")).to_be_hidden()
+    weak.locator("summary").click()
+    expect(weak.locator("pre")).to_be_visible()
+    assert "<b>q</b> 11 MKVLA 15" in (text := weak.locator("pre").inner_text()) and "--><script>x" in text
+    assert "<i>p</i>  3 MK-LA 6" in text

@@ -104,6 +104,6 @@ def test_a_block_is_attention_and_a_feed_forward_layer(tokens):
 
 @pytest.mark.parametrize("build", [build for build in native.USABLE if build != native.BUILD])
 def test_other_builds_pass_the_tests_of_the_kernels(build):
-    files = __file__, Path(__file__).with_name("test_alignment.py")
+    files = __file__, *map(Path(__file__).with_name, ("test_alignment.py", "test_search_kernels.py"))
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *files, "-k", "not other_builds"]
     subprocess.run(command, env=os.environ | {"CAVSCAN_KERNELS": build}, check=True)

@@ -5,39 +5,56 @@ import logging
 from pathlib import Path
 
 from cavscan.cli.reading import add_reading, reading
+from cavscan.errors import UsageError
+from cavscan.system.files import PathLike, check_outputs, rereadable
 
 log = logging.getLogger(__name__)
 
 
-def add_scan_files(parser: argparse.ArgumentParser) -> None:
+def add_scan_files(parser: argparse.ArgumentParser, or_search: bool = False) -> None:
     """The files of a finished scan, which `report` and `plot` both show."""
-    parser.add_argument("calls", metavar="CALLS", help="a scan's TSV or GFF3; its BED will do, but says less")
-    parser.add_argument("--proteins", required=True, metavar="FASTA", help="the proteins that were scanned")
+    calls = "a scan's TSV or GFF3; its BED will do, but says less" + ". Or a search's TSV, alone" * or_search
+    parser.add_argument("calls", metavar="CALLS", help=calls)
+    parser.add_argument("--proteins", required=not or_search, metavar="FASTA", help="the proteins that were scanned")
     parser.add_argument("--tracks", metavar="DIR", help="the folder from `scan --tracks`")
     add_reading(parser)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_scan_files(parser)
+    add_scan_files(parser, or_search=True)
     parser.add_argument("--comparison", metavar="TSV", help="the table from `cavscan compare`, to show both sides")
     parser.add_argument("--other-tool", default="", metavar="NAME", help="the name of the other side, such as HMMER")
     parser.add_argument("--title", metavar="TEXT", help="shown under the heading (default: the FASTA file's name)")
     parser.add_argument("--out", required=True, metavar="HTML", help="the file to write")
 
 
-def run(args: argparse.Namespace) -> None:
-    from cavscan.formats.bedgraph import track_paths
+def _of_scan(calls: PathLike, args: argparse.Namespace) -> None:
     from cavscan.read.fasta import read_proteins
     from cavscan.report.inputs import assemble, check_all_scanned, read_pairs, regions_on
     from cavscan.report.page import write_report
-    from cavscan.system.files import check_outputs
 
-    check_outputs([args.out], [args.calls, args.proteins, args.comparison, *track_paths(args.tracks)])
+    if not args.proteins:
+        raise UsageError("the report of a scan needs --proteins, the FASTA file that was scanned")
     proteins = list(read_proteins(args.proteins, **reading(args)))
-    results = assemble(proteins, regions_on(proteins, args.proteins, args.calls), args.tracks)
+    results = assemble(proteins, regions_on(proteins, args.proteins, calls), args.tracks)
     if args.tracks:
         check_all_scanned(proteins, args.proteins, args.tracks)
     pairs = read_pairs(args.comparison, results) if args.comparison else []
     title = args.title or Path(args.proteins).name
     write_report(results, args.out, pairs=pairs, other_tool=args.other_tool, title=title)
+
+
+def run(args: argparse.Namespace) -> None:
+    from cavscan.formats.bedgraph import track_paths
+    from cavscan.formats.hits import is_table_of_hits, read_hits
+    from cavscan.report.hits import write_hits_report
+
+    check_outputs([args.out], [args.calls, args.proteins, args.comparison, *track_paths(args.tracks)])
+    with rereadable(args.calls) as calls:
+        if not is_table_of_hits(calls):
+            _of_scan(calls, args)
+        elif args.tracks or args.comparison:
+            raise UsageError(f"{calls} is from a search, which has no tracks and no comparison")
+        else:
+            write_hits_report(read_hits(calls), args.out, args.title or Path(args.calls).name)
     log.info("wrote %s", args.out)

@@ -7,7 +7,7 @@ from cavscan.alignments import COLUMNS, Hit, Ranking
 from cavscan.formats import bed, gff3
 from cavscan.formats.headed import Layout, cell, uncell
 from cavscan.formats.tables import Row
-from cavscan.system.files import PathLike, numbered_lines
+from cavscan.system.files import PathLike, numbered_pieces
 
 HEADER = "\t".join(COLUMNS) + "\n"
 _LAYOUT = Layout("a table of hits", COLUMNS, "significant", ("yes", "no"), ("description",))
@@ -76,7 +76,8 @@ class Listed(NamedTuple):
 
 
 def is_table_of_hits(path: PathLike) -> bool:
-    return COLUMNS[-1] in next(numbered_lines(path), (0, ""))[1]
+    """By its header, wherever sorting has left that."""
+    return any(COLUMNS[-2] in line and COLUMNS[-1] in line for _, line in numbered_pieces(path, "replace"))
 
 
 def _listed(row: Row, at: Mapping[str, int]) -> Listed:

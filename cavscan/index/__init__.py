@@ -18,7 +18,11 @@ from cavscan.read.given import as_proteins
 from cavscan.system.files import PathLike, check_outputs
 from cavscan.system.text import plain
 
-_NO_RESIDUE = re.compile(r"[^A-Z*]")
+_RESIDUES = re.sub(rb"[^A-Z*]", b"X", bytes(range(256)))
+
+
+def _part(ends: NDArray[np.int64], number: int) -> slice:
+    return slice(ends.item(number - 1) if number else 0, ends.item(number))
 
 
 class Index:
@@ -76,17 +80,17 @@ class Index:
 
     def __getitem__(self, number: int) -> Protein:
         number = range(len(self))[number]
-        name = self._names[self._name_ends[number - 1] if number else 0 : self._name_ends[number]].tobytes()
-        identifier, _, description = plain(name.decode(errors="replace")).partition(" ")
-        letters = self.residues.letters[self._ends[number - 1] if number else 0 : self._ends[number]]
-        return Protein(identifier, _NO_RESIDUE.sub("X", letters.tobytes().decode("latin-1")), description)
+        name = self._names[_part(self._name_ends, number)].tobytes()
+        identifier, *description = plain(name.decode(errors="replace")).split(None, 1) or ["?"]
+        letters = self.residues.letters[_part(self._ends, number)]
+        return Protein(identifier, letters.tobytes().translate(_RESIDUES).decode(), *description)
 
     def __iter__(self) -> Iterator[Protein]:
         return map(self.__getitem__, range(len(self)))
 
     def signs(self, number: int) -> NDArray[np.uint8]:
         """A protein's, as [residue, byte]."""
-        return self.residues.signs[self._ends[number - 1] if number else 0 : self._ends[number]]
+        return self.residues.signs[_part(self._ends, number)]
 
     def spans(self, numbers: Sequence[int]) -> Spans:
         """Where these proteins lie among `residues`."""

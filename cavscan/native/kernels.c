@@ -8,6 +8,7 @@
 #include "signs.h"
 #include "chains.h"
 #include "pairs.h"
+#include "seeds.h"
 
 long panel_size(void) { return PANEL; }
 long has_integer_products(void) { return INTEGER; }

@@ -1,4 +1,4 @@
-"""Bindings of signs.h, chains.h and pairs.h: a query's columns against residues with one sign a feature."""
+"""Bindings of signs.h, chains.h, pairs.h and seeds.h: a query against residues with one sign a feature."""
 
 from dataclasses import astuple, dataclass
 from string import ascii_uppercase
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.native import aligned, array, call, work_space
+from cavscan.native import aligned, array, call, real, work_space
 from cavscan.records import FEATURES, MAX_COLUMNS, Field, Floats, Table, to_letters
 
 GAIN = 20  # points for a cosine of 1
@@ -33,7 +33,8 @@ class Residues:
 
     def checked(self, spans: Spans) -> tuple[Any, ...]:
         """The arguments that give a kernel these spans."""
-        if spans.shape[1:] != (2,) or not (np.diff(spans, prepend=0, append=len(self.letters)) >= 0).all():
+        starts, ends = spans.T
+        if not ((starts >= 0) & (starts <= ends) & (ends <= len(self.letters))).all():
             raise ValueError("a span lies outside the residues")
         signs = array(self.signs, np.uint8, len(self.letters) * FEATURES // 8)
         return signs, array(self.letters, np.uint8), array(spans, np.int64), len(spans)
@@ -48,18 +49,19 @@ def _by_code(values: Floats) -> Floats:
     return np.concatenate([values, np.zeros((len(values), 1), np.float32)], axis=1)[:, _CODES]
 
 
-def make_tables(vectors: Floats, letter_points: Floats, bias: float) -> NDArray[np.uint8]:
+def make_tables(vectors: Floats | None, letter_points: Floats, bias: float) -> NDArray[np.uint8]:
     """Columns in which a residue scores GAIN * (vector . signs / 16) + its letter's points - bias.
 
     A score must lie from -17 to 22 points, or it wraps round. An odd number of columns gains one that never matches.
     """
-    count = len(vectors)
-    steps = np.zeros((count + count % 2, _PLANES, 16), np.float32)
-    scaled = vectors * np.float32(GAIN * STEPS / FEATURES**0.5)
-    steps[:count, 2:] = (scaled.reshape(-1, 4) @ _SIGNS).reshape(count, -1, 16)
-    letters = (_by_code(letter_points) - bias) * STEPS + _EVEN
+    count = len(letter_points)
+    steps = np.zeros((count + count % 2, _PLANES, 16), np.int8)
+    if vectors is not None:
+        scaled = vectors * np.float32(GAIN * STEPS / FEATURES**0.5)
+        steps[:count, 2:] = np.rint(scaled.reshape(-1, 4) @ _SIGNS).reshape(count, -1, 16)
+    letters = np.rint((_by_code(letter_points) - bias) * STEPS + _EVEN).astype(np.int16)
     steps[:count, 0, :15], steps[:count, 1, 1:14] = letters[:, :15], letters[:, 15:]
-    return np.rint(steps).astype(np.int16).astype(np.uint8)
+    return steps.view(np.uint8)
 
 
 def _checked_tables(tables: NDArray[np.uint8]) -> Any:
@@ -120,16 +122,33 @@ class Pairs(Table):
     bias = Field(np.float32)  # the bits that the aligned letters would earn in any order
 
 
-class PairAligner:
-    """`tables` steer the alignment. `letter_bits`, [column, amino acid], and `sequence` only describe it."""
+class Letters:
+    """A query's own letters, and its log-odds as [column, amino acid]."""
 
-    def __init__(self, tables: NDArray[np.uint8], letter_bits: Floats, sequence: str, costs: PairCosts) -> None:
-        columns = np.zeros(len(sequence), _LETTERS)
-        columns["bits"], columns["letter"] = _by_code(letter_bits), np.frombuffer(sequence.encode(), np.uint8)
+    def __init__(self, sequence: str, bits: Floats) -> None:
+        if not 0 < len(sequence) == len(bits) <= MAX_COLUMNS:
+            raise ValueError(f"{len(bits)} columns are not those of a query of {len(sequence)}")
+        columns, own = np.zeros(len(sequence), _LETTERS), np.frombuffer(sequence.encode("ascii"), np.uint8)
+        columns["bits"], columns["letter"] = _by_code(bits), own
         columns["odds"] = np.exp2(columns["bits"])
-        if not 0 <= len(tables) - len(columns) <= 1:
-            raise ValueError("the tables are not those of this sequence")
-        self._query, self._count = (_checked_tables(tables), array(columns, _LETTERS), len(columns)), len(columns)
+        self.count, self.columns = len(columns), array(columns, _LETTERS)
+        self._places = array(np.empty(1 << 16, np.int16), np.int16)
+        call("list_words", array(own, np.uint8), self.count, self._places)
+
+    def seeds(self, residues: Residues, spans: Spans, least: float) -> NDArray[np.int64]:
+        """[seed, 2]: the span and the end of each stretch around a shared word that earns `least` bits without gaps."""
+        inputs: tuple[Any, ...] = self._places, self.columns, self.count, *residues.checked(spans)[1:], real(least)
+        seeds = np.empty((int(np.diff(spans).sum()) // 4 + len(spans), 2), np.int64)
+        return seeds[: call("find_seeds", *inputs, array(seeds, np.int64))]
+
+
+class PairAligner:
+    """`tables` steer the alignment, and `letters` only describe it."""
+
+    def __init__(self, tables: NDArray[np.uint8], letters: Letters, costs: PairCosts) -> None:
+        if not 0 <= len(tables) - letters.count <= 1:
+            raise ValueError("the tables are not those of these letters")
+        self._query, self._count = (_checked_tables(tables), letters.columns, letters.count), letters.count
         self._costs = array(np.rint(np.array(astuple(costs)) * STEPS).astype(np.int32), np.int32)
 
     def __call__(self, residues: Residues, spans: Spans) -> tuple[Pairs, NDArray[np.int16]]:

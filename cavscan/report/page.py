@@ -17,17 +17,17 @@ from cavscan.system.files import PathLike, text_output
 _SCRIPTS = ("dom", "data", "filter", "table", "views", "downloads", "viewer", "address", "main")
 
 
-def _asset(name: str) -> str:
+def asset(name: str) -> str:
     return (files("cavscan.report") / "assets" / name).read_text("ascii")
 
 
-def _inline(*names: str) -> tuple[str, str]:
+def inline(*names: str) -> tuple[str, str]:
     """The assets as an element's text, and the hash by which the page's policy lets that text run.
 
     Browsers skip `<!--` and `-->` in scripts and styles. Galaxy's sanitiser, which would show the code as text, takes
     them for a comment and drops it.
     """
-    code = "\n".join(["<!--", *map(_asset, names), "-->"])
+    code = "\n".join(["<!--", *map(asset, names), "-->"])
     return code, f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
 
 
@@ -36,9 +36,9 @@ def write_report(
 ) -> None:
     """Write the page. `pairs` set these results' calls against `other_tool`, and `title` goes under the heading."""
     other_tool = layout.shorten(other_tool, 40).strip() or "another tool"
-    style, style_hash = _inline("report.css")
-    script, script_hash = _inline(*(f"{name}.js" for name in _SCRIPTS))
-    page = Template(_asset("page.html")).substitute(
+    style, style_hash = inline("report.css")
+    script, script_hash = inline(*(f"{name}.js" for name in _SCRIPTS))
+    page = Template(asset("page.html")).substitute(
         policy=f"default-src 'none'; img-src data:; style-src {style_hash}; script-src {script_hash}",
         title=escape(layout.shorten(title, 100)),
         style=style,

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeGuard
@@ -14,14 +15,14 @@ from cavscan.embed.embedder import Embedder, FeatureSpace
 from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.file import is_index
-from cavscan.index.space import default_bundle, default_space, require_projection
+from cavscan.index.space import default_space, require_projection
 from cavscan.read.fasta import read_proteins
 from cavscan.read.given import as_proteins
 from cavscan.search.database import Database
 from cavscan.search.iteration import Family, spread_over
 from cavscan.search.probe import Candidate, Probe, best_proteins
 from cavscan.search.query import Query, checked_length, from_dictionary, from_protein
-from cavscan.search.reference import Reference
+from cavscan.search.reference import Reference, fitted
 from cavscan.search.saving import Motifs
 from cavscan.search.significance import Significance
 from cavscan.system.files import PathLike
@@ -96,7 +97,7 @@ class Searcher:
                 raise UsageError(f"{name} must be above 0, not {value}")
         if not (0 <= self.query_coverage <= 1 and 0 <= self.protein_coverage <= 1):
             raise UsageError("a coverage is a number from 0 to 1")
-        self.significance = Significance.load(default_bundle().background_file.parent)
+        self.significance = Significance(**fitted()["significance"])
         self._indexes: list[Index] = []
         self._references: dict[str, Reference] = {}
         given: list[Any] = list(self.targets) if isinstance(self.targets, list | tuple) else [self.targets]
@@ -140,7 +141,7 @@ class Searcher:
             motifs.add(each.final, each.reference)
         return motifs.dictionary(name)
 
-    @property
+    @cached_property
     def _size(self) -> int:
         return self.database_size or max(sum(map(len, self._indexes)), 1)
 

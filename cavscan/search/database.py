@@ -64,14 +64,23 @@ class Database:
     def _find(
         self, probe: Probe, part: int, numbers: Sequence[int], spans: Spans, strips: Strips
     ) -> Iterator[Candidate]:
-        pairs, paths, terms = probe.pairs(self.indexes[part].residues, spans, strips)
-        surprise = self.significance.surprise(terms, probe.query.diversity)
-        kept = surprise >= self.surprise
-        kept &= (pairs.end_column - pairs.first_column) / len(probe.query.consensus) >= self.query_coverage
-        kept &= (pairs.end - pairs.start) / strips.lengths[pairs.span] >= self.protein_coverage
-        rows = pairs.rows[["span", "path", *_FIELDS]][kept].tolist()
-        for bits, (span, path, start, end, a, b, matched, identical, gaps) in zip(
-            surprise[kept].tolist(), rows, strict=True
-        ):
-            own = paths[path : path + end - start].copy()
-            yield Candidate(bits, (part, numbers[span]), start, end, a, b, matched, identical, gaps, own)
+        residues = self.indexes[part].residues
+        found = [
+            (
+                aligned := probe.pairs(residues, spans, strips),
+                self.significance.surprise(aligned.terms, probe.query.diversity),
+            )
+        ]
+        if by_letters := probe.letter_pairs(residues, spans):
+            surplus = np.asarray(by_letters.terms["surplus"])
+            found.append((by_letters, np.where(surplus > 0, surplus, -np.inf)))
+        for (pairs, paths, _), surprise in found:
+            kept = surprise >= self.surprise
+            kept &= (pairs.end_column - pairs.first_column) / len(probe.query.consensus) >= self.query_coverage
+            kept &= (pairs.end - pairs.start) / strips.lengths[pairs.span] >= self.protein_coverage
+            rows = pairs.rows[["span", "path", *_FIELDS]][kept].tolist()
+            for bits, (span, path, start, end, a, b, matched, identical, gaps) in zip(
+                surprise[kept].tolist(), rows, strict=True
+            ):
+                own = paths[path : path + end - start].copy()
+                yield Candidate(bits, (part, numbers[span]), start, end, a, b, matched, identical, gaps, own)

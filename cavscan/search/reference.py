@@ -1,13 +1,15 @@
 """The background, as a search uses it. Every threshold comes from here and none from the targets."""
 
+import json
 import logging
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from cavscan.embed.embedder import Embedder
 from cavscan.embed.projection import NEIGHBOURS
-from cavscan.index.space import default_background, default_space, same_features
+from cavscan.index.space import default_background, default_bundle, default_space, same_features
 from cavscan.judge.significance import PIECE as PIECE
 from cavscan.methods.profile.background import REAL, Background, background_pieces
 from cavscan.methods.profile.calibration import Calibrator
@@ -23,6 +25,11 @@ WHITENING = 0.25  # the power of a direction's variance that it is divided by
 MOST_COSINE = 1.05  # that a column may reach, which keeps its scores within a byte
 
 
+def fitted() -> Any:
+    """What recipes/fit_search.py wrote for the default bundle."""
+    return json.loads(default_bundle().background_file.with_name("search.json").read_bytes())
+
+
 def _background(embedder: Embedder, workers: Workers) -> Background:
     if same_features(embedder.space.name, default_space().name):
         return default_background()
@@ -32,10 +39,15 @@ def _background(embedder: Embedder, workers: Workers) -> Background:
 
 
 class Reference:
-    """For the embedder's space. `spans` are the pieces of real proteins among `residues`."""
+    """For the embedder's space. `spans` are the pieces of real proteins among `residues`.
+
+    `common` is the direction in which lie the residues that attract all queries. Every column gives some of it up.
+    """
 
     def __init__(self, embedder: Embedder, workers: Workers) -> None:
         self.embedder, self.background = embedder, _background(embedder, workers)
+        is_default = self.background is default_background()
+        self.common = np.array(fitted()["common"] if is_default else [0] * FEATURES, np.float32)
         features, starts = self.background.features[: REAL * PIECE], np.arange(REAL) * PIECE
         self.residues = Residues(
             to_signs(features), np.frombuffer(self.background.sequence.encode(), "u1", len(features))
@@ -59,6 +71,7 @@ class Reference:
         sums = np.cumsum(np.pad(vectors, ((NEIGHBOURS + 1, NEIGHBOURS), (0, 0))), axis=0)
         around = sums[2 * NEIGHBOURS + 1 :] - sums[: -2 * NEIGHBOURS - 1] - vectors
         vectors = unit((vectors + RESTORED * around) @ self._whiten)
-        deviation = np.linalg.norm(vectors @ self._deviations, axis=1) / self._usual
-        reach = np.abs(vectors).sum(axis=1) / FEATURES**0.5 / MOST_COSINE
-        return np.asarray(vectors / (np.maximum(deviation, reach)[:, None] + 1e-6), np.float32)
+        deviation = np.linalg.norm(vectors @ self._deviations, axis=1, keepdims=True) / self._usual
+        vectors = vectors / (deviation + 1e-6) - self.common
+        reach = np.abs(vectors).sum(axis=1, keepdims=True) / FEATURES**0.5
+        return np.asarray(vectors / np.maximum(reach / MOST_COSINE, 1), np.float32)

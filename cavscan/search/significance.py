@@ -4,10 +4,8 @@ A weighted sum of a pair's terms is its strength. A curve, measured on unrelated
 recipes/fit_search.py fits both.
 """
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +14,6 @@ from cavscan.native.search import STEPS, Pairs
 from cavscan.records import Numbers
 from cavscan.search.sieve import Sieve
 
-FILE = "search.json"
 CHANCE_LETTERS = 8  # bits past those that the two lengths explain; by chance, letters hardly ever agree better
 
 Terms = Mapping[str, Numbers | float]
@@ -52,10 +49,6 @@ class Significance:
     weights: Mapping[str, float]
     curve: Sequence[Sequence[float]]
     mean_bits: float
-
-    @classmethod
-    def load(cls, folder: Path) -> "Significance":
-        return cls(**json.loads((folder / FILE).read_bytes()))
 
     def strengths(self, terms: Terms) -> Numbers:
         return np.asarray(sum(weight * terms[name] for name, weight in self.weights.items()))

@@ -34,11 +34,12 @@
         </param>
     </xml>
 
-    <!-- The weights are a folder, so a job never turns to the hub. By id, the default model sorts first. -->
+    <!-- The weights are a folder, so a job never turns to the hub. By id, the default model sorts first.
+         A row goes by its hub id, since each data manager chooses a free_tag of its own, or none. -->
     <xml name="model" tokens="help">
         <param argument="--model" type="select" label="Protein language model" help="@HELP@">
             <options from_data_table="huggingface">
-                <filter type="static_value" column="4" value="esm2"/>
+                <filter type="regexp" column="0" value="(?i).*esm-?2"/>
                 <filter type="sort_by" column="0"/>
             </options>
             <validator type="no_options" message="No ESM-2 weights are installed. Ask your Galaxy's administrator to run the cavscan data manager."/>

@@ -1,5 +1,5 @@
 <tool id="cavscan_report" name="cavscan report" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>view domains in a web page</description>
+    <description>view domains or hits in a web page</description>
     <macros>
         <import>macros.xml</import>
     </macros>
@@ -8,12 +8,17 @@
     <command detect_errors="exit_code"><![CDATA[
         #from shlex import quote
         ln -s '$calls' calls &&
-        ln -s '$proteins' proteins &&
+        #if $proteins
+            ln -s '$proteins' proteins &&
+        #end if
         #if $tracks
             sh '$link_tracks' &&
         #end if
-        cavscan report calls --proteins proteins --out report.html
-        --title=$quote(str($title or $proteins.element_identifier))
+        cavscan report calls --out report.html
+        --title=$quote(str($title or ($proteins or $calls).element_identifier))
+        #if $proteins
+            --proteins proteins
+        #end if
         #if $tracks
             --tracks tracks
         #end if
@@ -24,8 +29,8 @@
     ]]></command>
     <expand macro="link_tracks"/>
     <inputs>
-        <expand macro="calls" name="calls"/>
-        <param argument="--proteins" type="data" format="fasta,fasta.gz" label="The proteins that were scanned"/>
+        <param name="calls" type="data" format="tabular,gff3,bed" label="Calls or hits" help="The table, GFF3 or BED from cavscan scan, or the table from cavscan search."/>
+        <param argument="--proteins" type="data" format="fasta,fasta.gz" optional="true" label="The proteins that were scanned" help="A scan needs them, and a search does not."/>
         <expand macro="tracks" help="The bedGraph collection from the same scan, to draw under each protein."/>
         <param argument="--comparison" type="data" format="tabular" optional="true" label="Verdicts from cavscan compare" help="To show the other tool's regions as well."/>
         <expand macro="text" argument="--other-tool" label="Name of the other tool" help="Such as HMMER or InterProScan, to label its side of the comparison."/>
@@ -64,6 +69,8 @@ Makes one web page from the results of **cavscan scan**. If the scan had any opt
 Most Galaxy servers do not run a page's scripts, and show it as plain text. You then see the counts and the first 500 calls
 with their positions at the top. **Download the report and open it** to search, filter and save the calls and to zoom into each
 protein's domains and tracks. The file needs no network.
+
+From the table of **cavscan search** alone, it draws each query's hits along it. Click a hit to see its alignment.
     ]]></help>
     <expand macro="citations"/>
 </tool>

@@ -11,6 +11,7 @@ from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Result
 from cavscan.formats import bed, bedgraph, gff3, tsv
 from cavscan.formats.comparison import comparison_lines, read_comparison
+from cavscan.formats.hits import read_hits
 from cavscan.genome.genes import Genes
 from cavscan.read.annotations import read_regions
 from cavscan.read.clans import read_clans
@@ -19,9 +20,10 @@ from cavscan.read.exclusions import read_ids
 from cavscan.read.fasta import read_proteins
 from cavscan.read.interpro import parse_page
 from cavscan.read.recipe import read_recipe
+from cavscan.report.hits import write_hits_report
 from cavscan.system.text import CONTROL
 
-from . import dictionaries
+from . import dictionaries, indexes
 
 DATA = Path(__file__).parents[2] / "test-data"
 SEEDS = Path(__file__).parent / "seeds"
@@ -61,6 +63,10 @@ def annotations(path: Path) -> None:
         assert 0 <= region.start < region.end
         assert not CONTROL.search("".join([region.protein, *astuple(region.motif)]))
     examples(DATA / "proteins.faa", path)
+
+
+def hits(path: Path) -> None:
+    write_hits_report(read_hits(path), path.with_name("page.html"))
 
 
 def genes(path: Path) -> None:
@@ -111,5 +117,8 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "genes": (genes, files("genes.gff3", "genes.gtf")),
     "recipe": (recipe, files("recipe.yaml")),
     "dictionary": (dictionaries.use, [dictionaries.build(plan) for plan in PLANS]),
+    "hits": (hits, files("ubiquitin-hits.tsv")),
+    "index": (indexes.use, [indexes.build(indexes.PLAN.encode())]),
+    "index-content": (indexes.use_plan, [indexes.PLAN.encode()]),
     "dictionary-content": (dictionaries.use_plan, [plan.encode() for plan in PLANS]),
 }

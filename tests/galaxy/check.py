@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 import requests
 import yaml
-from server import ROOT, TOOLS, Server, serve
+from server import OTHERS_MODELS, ROOT, TOOLS, Server, serve
 
 DATA_MANAGER = ROOT / "galaxy/data_manager/data_manager/install.xml"
 WORKFLOWS = sorted((ROOT / "galaxy/workflows").glob("*.gxwf.yml"))
@@ -50,9 +50,17 @@ def reports_open_with_their_calls(server: Server) -> bool:
     get = partial(requests.get, headers={"x-api-key": server.user_key}, timeout=60)
     reports = [each["id"] for each in get(f"{server.url}/api/datasets").json() if each.get("extension") == "html"]
     pages = [get(f"{server.url}/api/datasets/{report}/display", {"preview": True}).text for report in reports]
-    good = sum(bool(re.search(r"^P0\d+ +\d+ +\d+ ", page[:600], re.MULTILINE)) for page in pages)
+    good = sum(bool(re.search(r"^(P0\d+ +\d+ +\d+|ubiquitin +P\d+) ", page[:600], re.MULTILINE)) for page in pages)
     print(f"{good} of {len(pages)} reports open with their calls as Galaxy shows them")
     return 0 < good == len(pages)
+
+
+def offers_others_models(server: Server) -> bool:
+    address, key = f"{server.url}/api/tools/cavscan_index", {"x-api-key": server.user_key}
+    inputs = requests.get(address, {"io_details": True}, headers=key, timeout=60).json()["inputs"]
+    offered = [option[1] for each in inputs if each["name"] == "model" for option in each["options"]]
+    print(f"Models on offer: {' '.join(offered)}", flush=True)
+    return [name in offered for name in OTHERS_MODELS] == [True, False]
 
 
 def main(tools: str, *names: str) -> bool:
@@ -68,7 +76,7 @@ def main(tools: str, *names: str) -> bool:
         # The data manager goes first: the other tests use the weights and the dictionary that it installs.
         if not test(DATA_MANAGER):
             return False
-        passed = list(pool.map(test, chosen))
+        passed = [offers_others_models(server), *pool.map(test, chosen)]
         return all(passed) and (bool(names) or reports_open_with_their_calls(server))
 
 

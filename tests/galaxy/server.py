@@ -1,4 +1,4 @@
-"""A Galaxy on loopback that holds the tools and the data manager, unchanged, and empty data tables."""
+"""A Galaxy on loopback that holds the tools and the data manager, unchanged, and none of cavscan's data."""
 
 import os
 import secrets
@@ -18,6 +18,8 @@ from bioblend.galaxy import GalaxyInstance
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = sorted(path for path in (ROOT / "galaxy/tools").glob("*.xml") if path.name != "macros.xml")
+# Rows without our tags, as other data managers write them. cavscan should offer the first alone.
+OTHERS_MODELS = "facebook/esm2_t36_3B_UR50D", "Rostlab/prot_bert"
 ADMIN = "admin@example.org"
 
 
@@ -35,6 +37,8 @@ def configure(venv: Path, folder: Path, admin_key: str) -> Path:
     (folder / "tool-data").mkdir()
     for sample in (ROOT / "galaxy/tools/tool-data").iterdir():
         shutil.copy(sample, folder / "tool-data" / sample.stem)
+    with (folder / "tool-data/huggingface.loc").open("a") as table:
+        table.writelines(f"{name}\t{name}\tfeature-extraction\tsequence\t\t1\t{folder}\n" for name in OTHERS_MODELS)
     tables = (ROOT / "galaxy/tools/tool_data_table_conf.xml.sample").read_text()
     (folder / "tables.xml").write_text(tables.replace('"tool-data/', f'"{folder}/tool-data/'))
     managers = (ROOT / "galaxy/data_manager/data_manager_conf.xml").read_text()

@@ -1,0 +1,157 @@
+<tool id="cavscan_search" name="cavscan search" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>find the remote relatives of a protein</description>
+    <macros>
+        <import>macros.xml</import>
+    </macros>
+    <expand macro="edam" operation="operation_0346"/>
+    <expand macro="requirements"/>
+    <command detect_errors="exit_code"><![CDATA[
+        #import re
+        ## The motif of an alignment that nothing else names is named after its file.
+        #set $asked = 'queries/' + re.sub(r'[^\w.-]', '_', str($queries.element_identifier))[:60]
+        mkdir queries &&
+        ln -s '$queries' '$asked' &&
+        ln -s '$targets' targets &&
+        cavscan search '$asked' targets $alignment
+        --iterations $iterations
+        #if str($thresholds.evalue)
+            --evalue $thresholds.evalue
+        #end if
+        #if str($thresholds.inclusion) and int($iterations) > 1
+            --inclusion $thresholds.inclusion
+        #end if
+        #if str($thresholds.database_size)
+            --database-size $thresholds.database_size
+        #end if
+        --max-hits $thresholds.max_hits
+        --query-coverage $thresholds.query_coverage
+        --protein-coverage $thresholds.protein_coverage
+        #for $kind in $formats
+            --$kind 'hits.$kind'
+        #end for
+        @READING@
+        @MODEL@
+    ]]></command>
+    <inputs>
+        <param name="queries" type="data" format="fasta,fasta.gz,stockholm,safetensors" label="Queries" help="Each sequence of a FASTA file, or each motif of a dictionary, is searched with."/>
+        <param argument="--alignment" type="boolean" truevalue="--alignment" falsevalue="" label="The queries are an alignment" help="Its rows then make one motif."/>
+        <param name="targets" type="data" format="fasta,fasta.gz,binary" label="Proteins to search" help="FASTA, or an index from cavscan index, which is far quicker to search again."/>
+        <expand macro="model" help="Keep esm2_t12_35M, unless the queries are a dictionary of another model."/>
+        <param argument="--iterations" type="integer" value="1" min="1" max="20" label="Most rounds" help="After each round the hits join the query, as in jackhmmer. Three rounds find more remote relatives than one."/>
+        <param name="formats" type="select" multiple="true" optional="false" label="Outputs">
+            <option value="tsv" selected="true">Table of hits, which cavscan report draws</option>
+            <option value="blast-tab">Table in BLAST's 12 columns</option>
+            <option value="domtblout">Table in the layout of hmmsearch's</option>
+            <option value="bed">BED</option>
+            <option value="gff3">GFF3</option>
+            <option value="pairs">Pairwise alignments, to read</option>
+            <option value="a3m">Each query with its hits, as A3M</option>
+            <option value="stockholm">Each query with its hits, as Stockholm</option>
+            <option value="save-motifs">Each query's final motif, as a dictionary</option>
+        </param>
+        <section name="thresholds" title="Thresholds">
+            <param argument="--evalue" type="float" optional="true" min="0" label="Highest E-value" help="Leave it empty for 50, which shows the remote hits. Hits are significant at 0.01."/>
+            <param argument="--max-hits" type="integer" value="500" min="1" label="Most proteins for a query"/>
+            <param argument="--query-coverage" type="float" value="0" min="0" max="1" label="Least share of the query that a hit spans"/>
+            <param argument="--protein-coverage" type="float" value="0" min="0" max="1" label="Least share of its protein that a hit spans"/>
+            <param argument="--inclusion" type="float" optional="true" min="0" label="Highest E-value of a hit that joins the query" help="Only with several rounds. Weaker hits count less. Leave it empty for 10, or a thousandth of the number of proteins if that is less."/>
+            <param argument="--database-size" type="integer" optional="true" min="1" label="Number of proteins that E-values are for" help="Leave it empty for the number searched."/>
+        </section>
+        <expand macro="reading"/>
+    </inputs>
+    <outputs>
+        <data name="tsv" format="tabular" from_work_dir="hits.tsv" label="${tool.name} on ${on_string}: hits">
+            <filter>'tsv' in formats</filter>
+        </data>
+        <data name="blast" format="tabular" from_work_dir="hits.blast-tab" label="${tool.name} on ${on_string}: BLAST table">
+            <filter>'blast-tab' in formats</filter>
+        </data>
+        <data name="domtblout" format="txt" from_work_dir="hits.domtblout" label="${tool.name} on ${on_string}: HMMER table">
+            <filter>'domtblout' in formats</filter>
+        </data>
+        <data name="bed" format="bed" from_work_dir="hits.bed" label="${tool.name} on ${on_string}: BED">
+            <filter>'bed' in formats</filter>
+        </data>
+        <data name="gff3" format="gff3" from_work_dir="hits.gff3" label="${tool.name} on ${on_string}: GFF3">
+            <filter>'gff3' in formats</filter>
+        </data>
+        <data name="pairs" format="txt" from_work_dir="hits.pairs" label="${tool.name} on ${on_string}: pairwise alignments">
+            <filter>'pairs' in formats</filter>
+        </data>
+        <data name="a3m" format="a3m" from_work_dir="hits.a3m" label="${tool.name} on ${on_string}: A3M">
+            <filter>'a3m' in formats</filter>
+        </data>
+        <data name="stockholm" format="stockholm" from_work_dir="hits.stockholm" label="${tool.name} on ${on_string}: Stockholm">
+            <filter>'stockholm' in formats</filter>
+        </data>
+        <data name="motifs" format="safetensors" from_work_dir="hits.save-motifs" label="${tool.name} on ${on_string}: dictionary">
+            <filter>'save-motifs' in formats</filter>
+        </data>
+    </outputs>
+    <tests>
+        <!-- One sequence against FASTA, in several rounds, with every output -->
+        <test expect_num_outputs="9">
+            <param name="queries" value="ubiquitin.faa" ftype="fasta"/>
+            <param name="targets" value="relatives.faa" ftype="fasta"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <param name="iterations" value="2"/>
+            <param name="formats" value="tsv,blast-tab,domtblout,bed,gff3,pairs,a3m,stockholm,save-motifs"/>
+            <section name="thresholds">
+                <param name="evalue" value="0.01"/>
+                <param name="inclusion" value="0.1"/>
+            </section>
+            <output name="tsv" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="ubiquitin\tO32583\t.*\tyes\t.*ThiS.*"/>
+                    <has_n_lines n="12"/>
+                </assert_contents>
+            </output>
+            <output name="blast" ftype="tabular">
+                <assert_contents>
+                    <has_n_columns n="12"/>
+                </assert_contents>
+            </output>
+            <output name="a3m" ftype="a3m">
+                <assert_contents>
+                    <has_text text="&gt;Q15843/1-76"/>
+                </assert_contents>
+            </output>
+            <output name="motifs" ftype="safetensors">
+                <assert_contents>
+                    <has_size min="10000"/>
+                </assert_contents>
+            </output>
+        </test>
+        <!-- An alignment against an index -->
+        <test expect_num_outputs="1">
+            <param name="queries" value="sh3.sto" ftype="stockholm"/>
+            <param name="alignment" value="true"/>
+            <param name="targets" value="format-1.cavi" ftype="binary"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <section name="thresholds">
+                <param name="evalue" value="0.001"/>
+            </section>
+            <output name="tsv" ftype="tabular">
+                <assert_contents>
+                    <has_text text="GRB2_HUMAN" n="2"/>
+                    <has_n_lines n="4"/>
+                </assert_contents>
+            </output>
+        </test>
+    </tests>
+    <help><![CDATA[
+**What it does**
+
+Finds the relatives of a sequence among proteins, as phmmer and jackhmmer do. It aligns a language model's features, and
+so also finds relatives that share the query's structure but hardly any of its letters.
+
+To search the same proteins more than once, run **cavscan index** on them first.
+
+**Outputs**
+
+Hits come best first, and a protein can have several. The E-value counts the unrelated proteins that would score as well
+in this search. A hit is *significant* at 0.01. Weaker ones are listed too, as leads to check: set the highest E-value to
+0.01 before you train a motif on the alignments. Give the table of hits to **cavscan report** to see them along the query.
+    ]]></help>
+    <expand macro="citations"/>
+</tool>

@@ -1,0 +1,149 @@
+"""An index's file: written, resumed, opened and refused."""
+
+import fcntl
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cavscan import Dictionary, Index, Protein, Searcher, read_proteins
+from cavscan.errors import InputError, OutputError
+from cavscan.index import building
+from cavscan.index.file import HEADER_BYTES, parse_header
+from cavscan.index.space import default_space
+
+
+@pytest.fixture(scope="module")
+def few(data):
+    return list(read_proteins(data / "relatives.faa"))[7:11]
+
+
+@pytest.fixture(scope="module")
+def whole(few, tmp_path_factory):
+    return Index.build(few, tmp_path_factory.mktemp("index") / "whole.cavi").path.read_bytes()
+
+
+@pytest.fixture
+def stopped(few, tmp_path, monkeypatch):
+    """The path of an index that was interrupted after its second protein."""
+    monkeypatch.setattr(building, "SHORTEST_INTERVAL", 0)
+    monkeypatch.setattr(building, "LONGEST_INTERVAL", 0)
+    told = []
+
+    def progress(residues, earlier):
+        told.append(residues)
+        if len(told) == 4:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Index.build(few, tmp_path / "out.cavi", progress=progress)
+    assert [path.name for path in tmp_path.iterdir()] == [".out.cavi.cavscan-unfinished"]
+    return tmp_path / "out.cavi"
+
+
+def test_an_index_holds_its_proteins_in_about_34_bytes_a_residue(run, tmp_path):
+    (fasta := tmp_path / "in.faa").write_text(">a é text\nMKV*LAGW\n>empty\n>b|c\n" + "ACDEFGHIK" * 100 + "\n")
+    assert run("index", fasta, "--out", tmp_path / "out").code == 0
+    index = Index(tmp_path / "out")
+    assert list(index) == list(read_proteins(fasta)) and index[-1].id == "b|c"
+    assert 33 * 908 < (tmp_path / "out").stat().st_size - HEADER_BYTES < 34 * 908
+    assert not index.residues.signs.flags.writeable and not index.residues.signs.flags.owndata
+
+
+def test_an_index_of_format_1_still_opens_and_is_searched(data, proteins):
+    index = Index(data / "format-1.cavi")
+    assert list(index) == [*proteins.values()]
+    (found,) = Searcher(index, evalue=0.01).search(next(read_proteins(data / "sh3.faa")))
+    assert sorted(hit.protein.id for hit in found.hits) == ["P06239", "P62993", "P62993"]
+
+
+def test_the_default_space_is_the_shipped_dictionarys():
+    assert default_space().name == Dictionary.load().space.name
+
+
+def test_an_interrupted_index_goes_on_to_the_same_bytes(stopped, few, whole):
+    told = []
+    Index.build(few, stopped, progress=lambda *said: told.append(said))
+    lengths = [len(protein.sequence) for protein in few]
+    assert told == [(sum(lengths[:2]), True), (lengths[2], False), (lengths[3], False)]
+    assert stopped.read_bytes() == whole and [*stopped.parent.iterdir()] == [stopped]
+
+
+@pytest.mark.parametrize("change", ["other proteins", "fewer proteins", "damage"])
+def test_it_does_not_go_on_from_something_else(stopped, few, whole, change):
+    (partial,) = stopped.parent.iterdir()
+    if change == "damage":
+        partial.write_bytes(partial.read_bytes()[:5000] + b"\0" * 9 + partial.read_bytes()[5009:])
+    before = partial.read_bytes()
+    with pytest.raises(OutputError, match="--restart"):
+        Index.build({"other proteins": few[::-1], "fewer proteins": few[:1], "damage": few}[change], stopped)
+    assert partial.read_bytes() == before
+    with pytest.raises(InputError, match="unfinished"):
+        Index(partial)
+    assert Index.build(few, stopped, restart=True).path.read_bytes() == whole
+
+
+def test_a_second_writer_is_refused(stopped, few):
+    (partial,) = stopped.parent.iterdir()
+    with partial.open("rb") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        with pytest.raises(OutputError, match="another command"):
+            Index.build(few, stopped, restart=True)
+    assert partial.stat().st_size > HEADER_BYTES
+
+
+def test_bad_input_leaves_the_earlier_index_and_nothing_else(few, whole, tmp_path):
+    (path := tmp_path / "out.cavi").write_bytes(whole)
+    with pytest.raises(InputError, match="blank"):
+        Index.build([few[0], Protein("two words", "MKV")], path)
+    assert path.read_bytes() == whole and [*tmp_path.iterdir()] == [path]
+
+
+def flipped(content, at):
+    return content[:at] + bytes([content[at] ^ 1]) + content[at:][1:]
+
+
+DAMAGE = {
+    "cut in the header": (lambda content: content[:100], "cut short"),
+    "cut at the end": (lambda content: content[:-1], "cut short"),
+    "joined to another": (lambda content: content * 2, "too long"),
+    "a bit of the header": (lambda content: flipped(content, 60), "checksum"),
+    "a bit of the signs": (lambda content: flipped(content, 5000), "checksum"),
+    "a bit of the names": (lambda content: flipped(content, len(content) - 1), "checksum"),
+    "another space": (
+        lambda content: (
+            replace(parse_header(content[:HEADER_BYTES], ""), space="8M, layers 2 4 6").to_bytes()
+            + content[HEADER_BYTES:]
+        ),
+        "has the features of 8M",
+    ),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_or_foreign_index_is_refused(run, data, whole, tmp_path, damage):
+    (path := tmp_path / "bad.cavi").write_bytes(DAMAGE[damage][0](whole))
+    done = run("search", data / "ubiquitin.faa", path)
+    assert (done.code, done.out) == (1, "") and DAMAGE[damage][1] in done.err and "bad.cavi" in done.err
+
+
+def test_a_newer_format_asks_for_an_upgrade(whole, tmp_path, monkeypatch):
+    (path := tmp_path / "new.cavi").write_bytes(whole)
+    monkeypatch.setattr("cavscan.index.file.FORMAT", 0)
+    with pytest.raises(InputError, match="upgrade"):
+        Index(path)
+
+
+@pytest.mark.parametrize(("out", "message"), [("-", "must be a file"), ("in.faa", "also the input")])
+def test_an_index_goes_to_a_file_of_its_own(run, tmp_path, monkeypatch, out, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.faa").write_text(">a\nMKV\n")
+    done = run("index", "in.faa", "--out", out)
+    assert done.code == 1 and message in done.err
+
+
+def test_chunks_cover_every_protein_once(data):
+    index = Index(data / "format-1.cavi")
+    for size in (1, 300, 10**6):
+        spans = np.concatenate([index.spans(chunk) for chunk in index.chunks(size)])
+        assert np.diff(spans)[:, 0].tolist() == [len(protein.sequence) for protein in index]
