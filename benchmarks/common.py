@@ -1,7 +1,10 @@
 """What the benchmarks share: arguments, tables, decoys and a scanner that embeds nothing twice."""
 
 import argparse
+import hashlib
+import importlib
 import random
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,20 +12,26 @@ from typing import Any
 import numpy as np
 from Bio.Align import PairwiseAligner, substitution_matrices
 
-from cavscan import Call, Dictionary, Protein, Scanner
+from cavscan import Call, Dictionary, Protein, Scanner, read_proteins, read_regions
 from cavscan.analysis.evaluation import by_iou, match, overlap
 from cavscan.core import Region
 from cavscan.dictionary.selection import shared_words
 from cavscan.read.clans import read_clans
+from cavscan.records import Hits
+from cavscan.system.parallel import Workers
 
 RECIPES = Path(__file__).parent.parent / "recipes"
+DEV_SETS = {
+    "human-dev": ("pfam/human-dev.faa.gz", "pfam/human-dev.bed"),
+    "life-dev": ("life/life-dev.faa.gz", "life/life-dev.bed"),
+}
 IDENTITY_BINS = "under 25%", "25-40%", "over 40%"
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     made = argparse.ArgumentParser(description=description)
-    made.add_argument("data", type=Path, help="the folder with paper/, pfam/ and motifs/")
-    made.add_argument("work", type=Path, help="a folder for dictionaries, HMMs and embeddings, kept between runs")
+    made.add_argument("data", type=Path, help="the folder with paper/, pfam/, life/ and motifs/")
+    made.add_argument("work", type=Path, help="a folder for dictionaries, HMMs, features and hits, kept between runs")
     made.add_argument("--threads", type=int, default=2)
     return made
 
@@ -53,15 +62,30 @@ def in_hindsight(calls: Sequence[Call], truth: Sequence[Region]) -> list[Call]:
     return max(choices, key=lambda kept: match(kept, truth, by_iou(0.5)).tally.f1)
 
 
+def best_figures(choices: Iterable[Sequence[Region]], truth: Sequence[Region], clans: dict[str, str]) -> list[float]:
+    """Each F1 from whichever choice gives the better one. Precision and recall go with the first F1."""
+    rows = [figures(calls, truth, clans) for calls in choices]
+    return [*max(rows, key=lambda row: row[2])[:2], *np.max(rows, axis=0)[2:].tolist()]
+
+
 def is_unrelated(call: Region, truth: Sequence[Region], clans: dict[str, str]) -> bool:
     """Whether a call touches none of a protein's true regions of its family or clan."""
     clan = clans.get(call.motif.id, call.motif.id)
     return not any(overlap(call, true) and clans.get(true.motif.id, true.motif.id) == clan for true in truth)
 
 
-def shuffled(proteins: Iterable[Protein]) -> list[Protein]:
-    generator = random.Random(1)
-    return [Protein(p.id, "".join(generator.sample(p.sequence, len(p.sequence)))) for p in proteins]
+def dev_sample(data: Path, count: int = 500) -> list[Protein]:
+    """Half from each dev set."""
+    sets = [dev_set(data, name)[0] for name in DEV_SETS]
+    return [p for proteins in sets for p in random.Random(0).sample(proteins, min(count // 2, len(proteins)))]
+
+
+def decoys(data: Path) -> dict[str, list[str]]:
+    sequences, generator = [protein.sequence for protein in dev_sample(data)], random.Random(1)
+    return {
+        "reversed": [s[::-1] for s in sequences],
+        "shuffled": ["".join(generator.sample(s, len(s))) for s in sequences[::2]],
+    }
 
 
 def identity_bin(segment: str, examples: Sequence[str]) -> str:
@@ -82,8 +106,43 @@ def write_bed(calls: Iterable[Region], path: Path) -> None:
     path.write_text("".join(f"{c.protein}\t{c.start}\t{c.end}\t{c.motif.id}\t{c.score:.2f}\n" for c in calls))
 
 
-def scan(dictionary: Dictionary, proteins: Iterable[Protein], args: argparse.Namespace, **options: Any) -> list[Call]:
-    """A scan's calls, with the features kept on disk for the next scan. Never used where time is measured."""
-    scanner = Scanner([dictionary], threads=args.threads, **options)
+def scan(
+    dictionaries: Dictionary | list[Dictionary], proteins: Iterable[Protein], args: argparse.Namespace, **options: Any
+) -> list[Call]:
+    """A scan's calls. Features and hits stay on disk for the next scan, so no time is measured with this."""
+    dictionaries, proteins = dictionaries if isinstance(dictionaries, list) else [dictionaries], list(proteins)
+    scanner = Scanner(dictionaries, threads=args.threads, **options)
     scanner.finder.embedder.store = args.work / "features"
-    return [call for result in scanner.scan(proteins) for call in result.calls]
+    key = hashlib.sha256(repr([options.get("exhaustive"), *(p.sequence for p in proteins)]).encode())
+    for each in dictionaries:
+        key.update(each.vectors.tobytes() + each.stats.rows.tobytes())
+    if not (file := args.work / f"hits-{key.hexdigest()[:20]}.npz").exists():
+        with Workers(args.threads) as workers:
+            found = list(workers.map(lambda e: scanner.finder.hits([e])[0], scanner.finder.embed(proteins, workers)))
+        np.savez(file, hits=Hits.join(found).rows, ends=np.cumsum([len(hits) for hits in found]))
+    with np.load(file) as saved:
+        found = [Hits(rows) for rows in np.split(saved["hits"], saved["ends"][:-1])]
+    return [call for protein, hits in zip(proteins, found, strict=True) for call in scanner.caller(protein, hits)]
+
+
+def dev_set(data: Path, name: str) -> tuple[list[Protein], list[Region]]:
+    proteins, labels = DEV_SETS[name]
+    return list(read_proteins(data / proteins)), comparable(name, read_regions(data / labels))
+
+
+def comparable(name: str, regions: Iterable[Region]) -> list[Any]:
+    """Without the families that are younger than some of life-dev's labels."""
+    return [region for region in regions if name != "life-dev" or region.motif.id <= "PF18766"]
+
+
+def held_out(args: argparse.Namespace) -> Dictionary:
+    """What recipes/pfam-held-out.yaml builds. It saw no dev protein, nor any near one."""
+    if not (file := args.work / "pfam-held-out.cavs").exists():
+        tuning = tuning_of(args)
+        tuning.dictionary(tuning.held_out.values(), "pfam-held-out").save(file)
+    return Dictionary.load(file)
+
+
+def tuning_of(args: argparse.Namespace) -> Any:
+    sys.path.append(str(RECIPES))
+    return importlib.import_module("tuning").Tuning(args.data, args.work / "features", Dictionary.load())

@@ -4,17 +4,27 @@ import hashlib
 import io
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+import common
 import pyfamsa
 import pyhmmer
 from pyhmmer import easel, plan7
 
-from cavscan.core import Call, Example, Motif, Protein
+from cavscan.core import Call, Example, Motif, Protein, Region, Result
+from cavscan.formats import tsv
 
 AMINO = easel.Alphabet.amino()
 RARE = str.maketrans("UOJ", "XXX")  # FAMSA refuses these
+
+
+class Found(NamedTuple):
+    """The same domains in HMMER's two kinds of coordinates. Every figure gives HMMER the better of them."""
+
+    alignment: list[Call]
+    envelope: list[Call]
 
 
 def build_hmm(motif: str, segments: Sequence[str]) -> plan7.HMM:
@@ -54,24 +64,34 @@ def save(hmms: Iterable[plan7.HMM], path: Path) -> None:
             hmm.write(file, binary=True)
 
 
-def search(hmms: Iterable[plan7.HMM], proteins: Sequence[Protein], threads: int, **options: object) -> list[Call]:
-    """Every domain that hmmsearch reports, in alignment coordinates. `evalue` is the domain's P-value."""
+def search(hmms: Iterable[plan7.HMM], proteins: Sequence[Protein], threads: int, **options: object) -> Found:
+    """Every domain that hmmsearch reports. `evalue` is the domain's P-value."""
     block = easel.DigitalSequenceBlock(
         AMINO, (easel.TextSequence(name=p.id, sequence=p.sequence).digitize(AMINO) for p in proteins)
     )
-    return [
-        Call(
-            hit.name,
-            domain.alignment.target_from - 1,
-            domain.alignment.target_to,
-            Motif(hits.query.name),
-            domain.score,
-            domain.pvalue,
-        )
-        for hits in pyhmmer.hmmsearch(hmms, block, cpus=threads, **options)
-        for hit in hits.reported
-        for domain in hit.domains.reported
-    ]
+    found = Found([], [])
+    for hits in pyhmmer.hmmsearch(hmms, block, cpus=threads, **options):
+        for domain in (domain for hit in hits.reported for domain in hit.domains.reported):
+            spans = (domain.alignment.target_from, domain.alignment.target_to), (domain.env_from, domain.env_to)
+            for calls, (first, last) in zip(found, spans, strict=True):
+                calls.append(
+                    Call(domain.hit.name, first - 1, last, Motif(hits.query.name), domain.score, domain.pvalue)
+                )
+    return found
+
+
+def kept_search(file: Path, search_anew: Callable[[], Found]) -> Found:
+    """A search's domains, which stay in two tables between runs."""
+    files = [file.with_name(f"{file.name}.{kind}.tsv") for kind in Found._fields]
+    if not files[-1].exists():
+        for path, calls in zip(files, search_anew(), strict=True):
+            path.write_text(tsv.HEADER + tsv.text(Result(Protein("", ""), tuple(calls))))
+    return Found(*map(tsv.read_calls, files))
+
+
+def at_its_best(found: Found, truth: Sequence[Region]) -> list[list[Call]]:
+    """For each kind of coordinates, the calls that win their regions and pass the best threshold in hindsight."""
+    return [common.in_hindsight(winners(calls), truth) for calls in found]
 
 
 def winners(calls: Iterable[Call], overlap: float = 0.3) -> list[Call]:

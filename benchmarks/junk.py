@@ -1,6 +1,6 @@
-"""Calls on what is no protein, with the defaults, beside the number that each dictionary's stated rate allows.
+"""Calls on what is no protein, with the defaults.
 
-human.py has the shuffled and reversed proteins of the large dictionary.
+chance.py sets E-values against reversed and shuffled proteins.
 """
 
 import random
@@ -12,10 +12,9 @@ from Bio import SeqIO
 from short_motifs import FEWEST, motif_examples
 from xopen import xopen
 
-from cavscan import Dictionary, Protein, Scanner, Trainer, read_examples, read_proteins
+from cavscan import Dictionary, Protein, Trainer, read_examples
 from cavscan.core import AMINO_ACIDS
-from cavscan.judge.probability import SHORTEST, has_probability
-from cavscan.judge.significance import STANDARD_LENGTH, default_rate
+from cavscan.judge.regression import SHORTEST
 
 
 def made_junk(data: Path) -> dict[str, list[str]]:
@@ -25,7 +24,7 @@ def made_junk(data: Path) -> dict[str, list[str]]:
     coding = sorted((int(row[3]), int(row[4])) for row in rows if row[2:3] == ["CDS"])
     starts = [s for s in range(coding[0][0], coding[-1][1], 900) if not any(a < s + 900 and s < b for a, b in coding)]
     generator = random.Random(0)
-    dna = [str(genome[s : s + 900].translate()) for s in generator.sample(starts, 200)]
+    dna = [str(genome[s : s + 900].translate()) for s in generator.sample(starts, min(200, len(starts)))]
     letters = [letter * 150 for letter in AMINO_ACIDS + "X"]
     words = [("".join(generator.choices(AMINO_ACIDS, k=generator.randint(2, 6))) * 75)[:150] for _ in range(50)]
     few = [
@@ -50,27 +49,16 @@ def own_dictionaries(data: Path, work: Path, threads: int) -> dict[str, Dictiona
 
 def main() -> None:
     args = common.parser(__doc__).parse_args()
-    junk, sample = made_junk(args.data), list(read_proteins(args.data / "pfam/human-dev.faa.gz"))[::2]
-    decoys = {"shuffled": [p.sequence for p in common.shuffled(sample)], "reversed": [p.sequence[::-1] for p in sample]}
-    table = []
-    for name, dictionary in (
-        {"shipped": Dictionary.load()} | own_dictionaries(args.data, args.work, args.threads)
-    ).items():
-        profiles, count = dictionary.method == "profile", len(dictionary.motifs)
-        rate = sum(default_rate(count, not fitted) for fitted in has_probability(dictionary.facts, profiles))
-        for kind, sequences in (junk if name == "shipped" else junk | decoys).items():
+    junk, table = made_junk(args.data) | common.decoys(args.data), []
+    dictionaries = {"held out": common.held_out(args)} | own_dictionaries(args.data, args.work, args.threads)
+    for name, dictionary in dictionaries.items():
+        for kind, sequences in junk.items():
             proteins = [Protein(str(number), sequence) for number, sequence in enumerate(sequences)]
-            if profiles:
-                calls = common.scan(dictionary, proteins, args)
-            else:  # which embeds every window anew
-                proteins = proteins[1::4] if kind in decoys else proteins
-                calls = [
-                    call for each in Scanner([dictionary], threads=args.threads).scan(proteins) for call in each.calls
-                ]
-            allowed = rate * sum(len(protein.sequence) for protein in proteins) / STANDARD_LENGTH
+            proteins = proteins if dictionary.projection else proteins[::4]  # every window is embedded anew
+            calls = common.scan(dictionary, proteins, args)
             called = Counter(call.motif.name or call.motif.id for call in calls).most_common(4)
-            table.append([name, count, kind, len(proteins), len(calls), f"{allowed:.1f}", called])
-    common.table(["dictionary", "motifs", "input", "sequences", "calls", "stated, at most", "commonest"], table)
+            table.append([name, len(dictionary.motifs), kind, len(proteins), len(calls), called])
+    common.table(["dictionary", "motifs", "input", "sequences", "calls", "commonest"], table)
 
 
 if __name__ == "__main__":

@@ -39,8 +39,10 @@ def main() -> None:
         print(rows[-1], flush=True)
     for row in rows:
         row.append(f"{seconds.get('35M', float('nan')) / seconds[row[0]]:.2f}")
-    theirs = hmmer.winners(hmmer.search(hmmer.build_hmms(groups, args.work / "hmm"), proteins, args.threads))
-    rows.append(["HMMER in hindsight", *common.figures(common.in_hindsight(theirs, truth), truth, clans)[:4], "", ""])
+    theirs = hmmer.search(hmmer.build_hmms(groups, args.work / "hmm"), proteins, args.threads)
+    rows.append(
+        ["HMMER in hindsight", *common.best_figures(hmmer.at_its_best(theirs, truth), truth, clans)[:4], "", ""]
+    )
     common.table(["model", *common.FIGURES[:4], "residues a core-second", "speed over 35M"], rows)
 
 

@@ -2,6 +2,7 @@
 
 import common
 import hmmer
+import numpy as np
 
 from cavscan import Trainer, read_examples, read_proteins, read_regions
 from cavscan.analysis.evaluation import top_k
@@ -44,12 +45,13 @@ def main() -> None:
                 dictionary.save(args.work / f"paper-{bed}.cavs")
                 common.write_bed(calls, args.work / f"paper-{bed}.bed")
                 ranked.append([f"cavscan, {bed}.bed", *(tally.f1 for tally in top_k(calls, truth).values())])
-                decoys = common.scan(dictionary, common.shuffled(proteins), args)
-                print(f"{bed}.bed: {len(decoys)} calls on {len(proteins)} shuffled proteins")
         hmms = hmmer.build_hmms(group_examples(examples), args.work / "hmm")
-        theirs = common.in_hindsight(hmmer.winners(hmmer.search(hmms, proteins, args.threads)), truth)
-        rows.append([f"{bed}.bed", "HMMER, best threshold in hindsight", *common.figures(theirs, truth, clans)[:4]])
-        ranked.append([f"HMMER, {bed}.bed", *(tally.f1 for tally in top_k(theirs, truth).values())])
+        theirs = hmmer.at_its_best(hmmer.search(hmms, proteins, args.threads), truth)
+        rows.append(
+            [f"{bed}.bed", "HMMER, best threshold in hindsight", *common.best_figures(theirs, truth, clans)[:4]]
+        )
+        best = np.max([[tally.f1 for tally in top_k(calls, truth).values()] for calls in theirs], axis=0)
+        ranked.append([f"HMMER, {bed}.bed", *best.tolist()])
     common.table(["examples", "method", *common.FIGURES[:4]], rows)
     common.table(["top-k F1, by share of the truth covered", *(f"{n}%" for n in range(10, 101, 10))], ranked)
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean, median
 
@@ -101,7 +102,9 @@ def main() -> None:
         unseen = [protein for protein in proteins.values() if fold[protein.id] == held]
         dictionary = trainer.train(known)
         for motif in motifs:
-            ours += common.scan(dictionary.subset([motif.id]), unseen, args, probability=0, evalue=2000)
+            calls = common.scan(dictionary.subset([motif.id]), unseen, args, presence=0, evalue=np.inf)
+            # Like the matrix's, these are ranked by the chance at one position.
+            ours += [replace(call, evalue=call.evalue / len(proteins[call.protein].sequence)) for call in calls]
             theirs += pwm_calls([e for e in known if e.motif == motif], unseen, letters / letters.sum())
     table = []
     for motif in motifs:

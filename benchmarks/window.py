@@ -25,7 +25,7 @@ def main() -> None:
             "8M", method=method, max_examples=args.examples, threads=args.threads, cache=args.work / "features"
         ).train(examples)
         # Top-k is told the number of instances, so it takes the best calls whatever their significance.
-        scanner = Scanner([dictionary], threads=args.threads, evalue=1e9, probability=0)
+        scanner = Scanner([dictionary], threads=args.threads, evalue=1e9, presence=0)
         started = time.process_time()
         calls = [call for result in scanner.scan(proteins) for call in result.calls]
         rows.append([method, *(t.f1 for t in top_k(calls, truth).values()), f"{time.process_time() - started:.0f}"])

@@ -4,10 +4,11 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from cavscan.embed.models import ModelId
-from cavscan.judge.probability import Regressions
-from cavscan.judge.significance import NullCurve
+from cavscan.judge.regression import Regressions
+from cavscan.judge.significance import NullCurve, Tail
 from cavscan.read.fasta import read_proteins
 
 DATA = Path(__file__).parent / "data"
@@ -33,12 +34,20 @@ class Bundle:
         return (self.weights, self.layer) == (weights.checksum, layer)
 
 
+def _bundle(fields: dict[str, Any]) -> Bundle:
+    fitted: dict[str, Any] = {
+        name: Tail(**each) if name.endswith("tail") else each for name, each in fields["regressions"].items()
+    }
+    return Bundle(**fields | {"null_curve": NullCurve(**fields["null_curve"]), "regressions": Regressions(**fitted)})
+
+
 @cache
 def bundle_for(weights: ModelId, layer: int) -> Bundle:
     """A model or layer without a bundle of its own is judged as the default one is."""
     described = [json.loads(path.read_bytes()) for path in DATA.glob("*/bundle.json")]
-    bundles = [Bundle(**each | {"null_curve": NullCurve(**each["null_curve"])}) for each in described]
-    return max(bundles, key=lambda bundle: (bundle.is_for(weights, layer), bundle.name == DEFAULT_BUNDLE))
+    return max(
+        map(_bundle, described), key=lambda bundle: (bundle.is_for(weights, layer), bundle.name == DEFAULT_BUNDLE)
+    )
 
 
 def background_proteins() -> list[str]:

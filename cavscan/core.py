@@ -75,11 +75,11 @@ class Call(Region):
     """An instance that a scan found. Its score is positive, and higher is better."""
 
     evalue: float = 0.0
-    """Chance hits this good to expect in 1,000 proteins of 400 residues."""
+    """Chance hits this good to expect in this protein, from all the motifs of the scan."""
     partial: Literal["", "N", "C", "NC"] = ""
     """The ends of the motif that the instance lacks."""
     level: Literal["family", "clan"] = "family"
-    """`clan` where the evidence supports the clan but does not single out this family."""
+    """`clan` where the evidence does not single out this family. A motif without a clan stands for its relatives."""
     nested_in: str = ""
     """The id of the motif whose call this one interrupts."""
     lost_to: str = ""
@@ -87,6 +87,11 @@ class Call(Region):
     spans_stop: bool = False
     probability: float = 1.0
     """The chance that this is the right motif in the right place, as a curated annotation would have it."""
+    presence: float = 1.0
+    """The chance that such an annotation would put this motif or a relative here. Other motifs do not change it."""
+    motif_start: int = 0
+    motif_end: int = 0
+    """The columns of the motif that the instance spans. Both are 0 where that is not known."""
 
     @property
     def lost(self) -> bool:
@@ -104,3 +109,15 @@ class Result:
     @property
     def winners(self) -> list[Call]:
         return [call for call in self.calls if not call.lost]
+
+    def records(self) -> list[dict[str, str | float | None]]:
+        """A flat row for each call, with the columns of the TSV. Its positions too are 1-based and inclusive."""
+        return [
+            {"protein": call.protein, "start": call.start + 1, "end": call.end}
+            | {"motif": call.motif.id, "name": call.motif.name, "score": call.score, "evalue": call.evalue}
+            | {"clan": call.motif.clan, "level": call.level, "partial": call.partial, "nested_in": call.nested_in}
+            | {"lost_to": call.lost_to, "spans_stop": call.spans_stop, "probability": call.probability}
+            | {"description": call.motif.description, "presence": call.presence}
+            | {"motif_start": call.motif_start + 1 if call.motif_end else None, "motif_end": call.motif_end or None}
+            for call in self.calls
+        ]

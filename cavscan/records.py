@@ -93,9 +93,10 @@ class Hits(Table):
     end_column = Field(np.int32)
     matched = Field(np.int32)  # residues that lie in a column
     insertions = Field(np.int32, 3, 2)  # the starts and ends of long ones, where another domain may nest
-    score = Field(np.float32)  # from the CAVs
+    score = Field(np.float32)  # from the CAVs, and from the letters if they have a weight
     letter_score = Field(np.float32)  # the amino acids' log-odds over the best part of the same alignment, in bits
     bias = Field(np.float32)  # the bits that the same letters would earn in any order
+    letter_points = Field(np.float32)  # the part of `score` that the letters gave
 
 
 class MotifStats(Table):

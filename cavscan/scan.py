@@ -10,10 +10,10 @@ from itertools import chain
 from cavscan import __version__
 from cavscan.core import Protein, Result
 from cavscan.dictionary import DEFAULT_NAME, Dictionary, check_together, find_motifs
-from cavscan.judge.calling import Caller
-from cavscan.judge.probability import DEFAULT_PROBABILITY
+from cavscan.judge.calling import Caller, Limits
 from cavscan.methods import METHODS
 from cavscan.native.devices import GPU_BATCH
+from cavscan.read.given import as_proteins
 from cavscan.records import Embedded, MotifStats
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
@@ -33,7 +33,9 @@ class Scanner:
 
     dictionaries: one or several, loaded or as paths.
     model: a folder with the dictionary's weights, in place of the hub's copy.
-    evalue, probability: a call must pass both.
+    presence, probability, evalue: a call must pass each that is given. With neither of the first two, the presence
+        has its default.
+    exhaustive: align every motif, without the prefilter.
     motifs: report only these accessions, names or clans. The others still compete with them.
     tracks: give each protein the tracks of the motifs called in it, and those of `track_motifs`.
     """
@@ -46,7 +48,9 @@ class Scanner:
         threads: int | None = None,
         device: str = "auto",
         evalue: float | None = None,
-        probability: float = DEFAULT_PROBABILITY,
+        probability: float | None = None,
+        presence: float | None = None,
+        exhaustive: bool = False,
         motifs: Iterable[str] | None = None,
         keep_losers: bool = False,
         tracks: bool = False,
@@ -60,19 +64,24 @@ class Scanner:
         self._reported = set(self._numbers) if motifs is None else find_motifs(known, motifs)
         self._tracked = find_motifs(known, track_motifs)
         self._tracks = tracks or bool(self._tracked)
-        self._threads, self.finder = threads, METHODS[loaded[0].method].finder(loaded, model, device)
+        self._threads, self.finder = threads, METHODS[loaded[0].method].finder(loaded, model, device, exhaustive)
         stats = MotifStats.join(dictionary.stats for dictionary in loaded)
-        self._caller = Caller(known, stats, self.finder.judge, evalue, probability, keep_losers)
+        self.caller = Caller(
+            known, stats, self.finder.judge, limits := Limits(presence, probability, evalue), keep_losers
+        )
 
-        settings = evalue, probability, keep_losers, self._tracks, sorted(self._reported), sorted(self._tracked)
+        settings = limits, exhaustive, keep_losers, self._tracks, sorted(self._reported), sorted(self._tracked)
         arithmetic = __version__, self.finder.embedder.arithmetic
         checksums = [dictionary.checksum for dictionary in loaded]
         self.fingerprint = hashlib.sha256(repr((checksums, settings, arithmetic)).encode()).hexdigest()
         """Equal for two scanners of saved dictionaries if they give the same results."""
 
-    def scan(self, proteins: Iterable[Protein]) -> Iterator[Result]:
-        """One result a protein, in their order. The model loads when the first protein arrives."""
-        proteins = iter(proteins)
+    def scan(self, proteins: object) -> Iterator[Result]:
+        """One result a protein, in their order. They may also be strings, Biopython records, or a mapping of ids.
+
+        The model loads when the first protein arrives.
+        """
+        proteins = as_proteins(proteins)
         if (first := next(proteins, None)) is None:
             return
         waiting: deque[tuple[Protein, _Answer]] = deque()
@@ -103,7 +112,7 @@ class Scanner:
             if not protein.sequence:
                 results.append(Result(protein))
                 continue
-            calls = tuple(call for call in self._caller(protein, next(found)) if call.motif.id in self._reported)
+            calls = tuple(call for call in self.caller(protein, next(found)) if call.motif.id in self._reported)
             tracked = self._tracked | {call.motif.id for call in calls if self._tracks and not call.lost}
             tracks = {motif: self.finder.track(embedded, self._numbers[motif]) for motif in sorted(tracked)}
             results.append(Result(protein, calls, tracks))

@@ -1,6 +1,6 @@
 """Training: from examples to a dictionary."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from cavscan.embed.models import DEFAULT_MODEL, find_weights
 from cavscan.errors import InputError
 from cavscan.methods import METHODS
 from cavscan.methods.interface import Fit, Setting
+from cavscan.read.given import as_proteins
+from cavscan.read.names import motif_named
 from cavscan.records import MotifStats
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers
@@ -55,9 +57,14 @@ class Trainer:
         return [Choice(found, representatives(found, limit, self.residues_per_motif)) for found in groups.values()]
 
     def train(
-        self, examples: Iterable[Example], name: str = "", version: str = "1", progress: Progress | None = None
+        self, examples: object, name: str = "", version: str = "1", progress: Progress | None = None
     ) -> Dictionary:
-        return self.train_selection(self.select(examples), name, version, progress)
+        """From `Example`s, or from the bare segments of one motif, given as Scanner.scan takes proteins."""
+        given = list(examples) if isinstance(examples, Iterator) else examples
+        if not (isinstance(given, Collection) and all(isinstance(each, Example) for each in given)):
+            motif = motif_named(name or "motif")
+            given = [Example(each, 0, len(each.sequence), motif) for each in as_proteins(given) if each.sequence]
+        return self.train_selection(self.select(given), name, version, progress)
 
     def train_selection(
         self, selection: Selection, name: str = "", version: str = "1", progress: Progress | None = None

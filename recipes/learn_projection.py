@@ -18,7 +18,7 @@ from safetensors.numpy import load_file
 from torch.nn.functional import cross_entropy, normalize
 from tuning import Tuning
 
-from cavscan import native
+from cavscan import Dictionary, native
 from cavscan.align.prefilter import CpuPrefilter
 from cavscan.dictionary.selection import shared_words
 from cavscan.embed.projection import SHARED, Projection, sharpen
@@ -142,15 +142,15 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=1200)
     parser.add_argument("--families", type=int, help="default: all; each takes about 2 MB of memory")
     args = parser.parse_args()
-    tuning = Tuning(args.data, args.cache)
+    tuning = Tuning(args.data, args.cache, Dictionary.load())
     encoder, model, left_out = (
         tuning.trainer.learner.embedder.encoder,
         tuning.trainer.weights.model,
         {*tuning.set_aside, *tuning.paper_proteins},
     )
     groups = [
-        [crop(e) for e in examples if e.protein.id not in left_out]
-        for motif, examples in tuning.chosen.items()
+        [crop(e) for e in choice.chosen if e.protein.id not in left_out]
+        for motif, choice in tuning.held_out.items()
         if motif not in tuning.paper_families
     ]
     groups = [crops for crops in groups if len(crops) >= 3][: args.families]

@@ -1,70 +1,119 @@
-"""The part of human-train that is set aside for tuning, and dictionaries that have not seen it."""
+"""The proteins that are set aside for tuning, and dictionaries that have not seen them."""
 
-from collections.abc import Sequence
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
-from cavscan.core import Protein, Region
-from cavscan.dictionary import Dictionary
-from cavscan.embed.projection import sharpen
-from cavscan.methods.profile.finder import Shelf
-from cavscan.methods.profile.fitting import Crop, features_by_crop
-from cavscan.read.annotations import read_regions
-from cavscan.read.fasta import read_proteins
+from cavscan import Dictionary, Example, Protein, Trainer, read_proteins, read_regions
+from cavscan.core import Region
+from cavscan.dictionary.selection import Choice
+from cavscan.methods.interface import Fit
+from cavscan.methods.profile.fitting import crop
+from cavscan.read.clans import read_clans
 from cavscan.read.recipe import read_recipe
-from cavscan.records import Features, Hits
+from cavscan.records import Embedded
 from cavscan.system.parallel import Workers
-from cavscan.train import Fit, Trainer
 
 HERE = Path(__file__).parent
+# The youngest family that each set of life/ was searched for. Regions of the others are complete for Pfam 34 or later.
+YOUNGEST = {"freshwater": "PF17209", "chlorobium": "PF17384", "ecoli": "PF17621", "gut": "PF18766"}
+YOUNGEST_OF_EUKARYOTES = "PF20143"
 
 
 class Tuning:
-    """No protein of human-dev, near-dev.txt or paper/test is among `proteins`."""
+    """`human` proteins of human-train, with their whole clusters, and `life` of life-train. None is near a dev protein.
 
-    def __init__(self, data: Path, cache: Path) -> None:
-        recipe = read_recipe(HERE / "pfam-held-out.yaml", {"DATA": str(data.resolve())})
-        self.trainer = Trainer(
-            max_examples=recipe.max_examples, residues_per_motif=recipe.residues_per_motif, cache=cache
-        )
+    `shipped` is the dictionary that pfam.yaml built with this trainer's model. Its motifs are reused wherever they have
+    the very examples that are wanted, which spares most of the embedding.
+    """
+
+    def __init__(self, data: Path, cache: Path, shipped: Dictionary, human: int = 800, life: int = 2000) -> None:
+        self.data, self.shipped, self._sizes = data, shipped, (human, life)
+        self._recipes = {
+            name: read_recipe(HERE / f"{name}.yaml", {"DATA": str(data.resolve())})
+            for name in ("pfam", "pfam-held-out")
+        }
+        limits = {key: getattr(self._recipes["pfam"], key) for key in ("max_examples", "residues_per_motif")}
+        self.trainer = Trainer(shipped.model, shipped.layer, cache=cache, **limits)
         self.set_aside = dict(line.split() for line in (HERE / "set-aside.tsv").open() if line[0] != "#")
         self.paper_proteins = {protein.id for protein in read_proteins(data / "paper/test.faa")}
         self.paper_families = {region.motif.id for region in read_regions(data / "paper/train.bed")}
-        selection = {each.distinct[0].motif.id: each for each in self.trainer.select(recipe.examples())}
-        self.groups = {motif: each.distinct for motif, each in selection.items()}
-        self.chosen = {motif: each.chosen for motif, each in selection.items()}
-        self.proteins: list[Protein] = [
+        self.clans = {name: m.clan for name, m in read_clans(data / "pfam/Pfam-A.clans.tsv.gz").items() if m.clan}
+
+    def _selection(self, recipe: str) -> dict[str, Choice]:
+        return {each.distinct[0].motif.id: each for each in self.trainer.select(self._recipes[recipe].examples())}
+
+    @cached_property
+    def held_out(self) -> dict[str, Choice]:
+        """The examples of each motif, without the dev proteins and those near them."""
+        return self._selection("pfam-held-out")
+
+    @cached_property
+    def unseen(self) -> dict[str, Choice]:
+        """Without the proteins that are set aside, either."""
+        kept = {
+            m: Choice(*([e for e in part if e.protein.id not in self.set_aside] for part in c))
+            for m, c in self.held_out.items()
+        }
+        return {motif: choice for motif, choice in kept.items() if choice.chosen}
+
+    @cached_property
+    def proteins(self) -> list[Protein]:
+        near = {
+            name for each in ("life", "human") for name in (self.data / f"life/near-{each}-dev.txt").read_text().split()
+        }
+        life = [protein for protein in read_proteins(self.data / "life/life-train.faa.gz") if protein.id not in near]
+        human = [
             protein
-            for protein in read_proteins(data / "pfam/human-train.faa.gz")
+            for protein in read_proteins(self.data / "pfam/human-train.faa.gz")
             if self.set_aside.get(protein.id) == "tune" and protein.id not in self.paper_proteins
         ]
-        ids = {protein.id for protein in self.proteins}
-        self.truth: list[Region] = [r for r in read_regions(data / "pfam/human-train.bed.gz") if r.protein in ids]
+        return [
+            p
+            for pool, size in zip((human, life), self._sizes, strict=True)
+            for p in random.Random(0).sample(pool, min(size, len(pool)))
+        ]
+
+    @cached_property
+    def truth(self) -> Mapping[str, Sequence[Region]]:
+        ids, found = {protein.id for protein in self.proteins}, defaultdict(list)
+        for name in ("pfam/human-train.bed.gz", "life/life-train.bed.gz"):
+            for region in read_regions(self.data / name):
+                if region.protein in ids:
+                    found[region.protein].append(region)
+        return found
+
+    def youngest(self, protein: Protein) -> str:
+        """The labels of this protein say nothing of families with a later accession."""
+        if protein.id in self.set_aside:
+            return "PF99999"
+        return YOUNGEST.get(protein.id.split("_")[0].split("-")[0], YOUNGEST_OF_EUKARYOTES)
+
+    def embedded(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]:
+        return self.trainer.learner.embedder.embed(proteins, workers)
+
+    @cached_property
+    def _shipped_fits(self) -> dict[frozenset[object], Fit]:
+        chosen, bounds = self._selection("pfam"), self.shipped.bounds
+        return {
+            _crops(chosen[motif.id].chosen): Fit(
+                self.shipped.vectors[bounds[n] : bounds[n + 1]], self.shipped.stats[[n]]
+            )
+            for n, motif in enumerate(self.shipped.motifs)
+            if motif.id in chosen and len(chosen[motif.id].chosen) == self.shipped.stats.examples[n]
+        }
+
+    def dictionary(self, selection: Iterable[Choice], name: str = "tuning") -> Dictionary:
+        selection = list(selection)
+        known = [self._shipped_fits.get(_crops(each.chosen)) for each in selection]
         with Workers() as workers:
-            self.features = list(map(sharpen, self.trainer.features([[p.sequence] for p in self.proteins], workers)))
+            fresh = self.trainer.learner.fits(
+                [e.chosen for e, fit in zip(selection, known, strict=True) if not fit], workers
+            )
+            return self.trainer.assemble(selection, [fit or next(fresh) for fit in known], name)
 
-    def dictionary(self, motifs: Sequence[str], examples: int | None = None) -> Dictionary:
-        """With `examples`, as a user would make it who has that many of each motif, picked blindly."""
-        kept = {m: [n for n, e in enumerate(self.chosen[m]) if e.protein.id not in self.set_aside] for m in motifs}
-        motifs = [motif for motif in motifs if kept[motif]]
-        if examples:
-            kept = {m: np.random.default_rng(0).permutation(kept[m])[:examples].tolist() for m in motifs}
 
-        def fit(job: tuple[str, tuple[list[Crop], Features]]) -> Fit:
-            motif, (crops, rows) = job
-            features = features_by_crop(crops, rows)
-            return self.trainer.fit([crops[n] for n in kept[motif]], [features[n] for n in kept[motif]])
-
-        with Workers() as workers:
-            embedded = self.trainer.embedded([self.chosen[motif] for motif in motifs], workers)
-            fits = list(workers.map(fit, zip(motifs, embedded, strict=True)))
-        given = [[e for e in self.groups[m] if e.protein.id not in self.set_aside][:examples] for m in motifs]
-        return self.trainer.assemble(given, fits)
-
-    def hits(self, dictionary: Dictionary) -> list[Hits]:
-        """For each of `proteins`."""
-        shelf = Shelf(dictionary, self.trainer.encoder)
-        with Workers() as workers:
-            pairs = zip(self.proteins, self.features, strict=True)
-            return list(workers.map(lambda pair: shelf.hits([pair[0].sequence], [pair[1]])[0], pairs))
+def _crops(examples: Sequence[Example]) -> frozenset[object]:
+    return frozenset((example.motif.id, crop(example)) for example in examples)

@@ -25,6 +25,13 @@ PROTEINS = {
     "P62993": "GRB2_HUMAN Growth factor receptor-bound protein 2",
     "O96001": "PPR17_HUMAN Protein phosphatase 1 regulatory subunit 17",
 }
+HARD = {
+    "Q9NUS5": "AP5S1_HUMAN AP-5 complex subunit sigma-1",
+    "P04529": "UVSX_BPT4 Recombination and repair protein",
+    "A3EWL3": "REV1_ARATH DNA repair protein REV1",
+    "Q8IWE5": "PKHM2_HUMAN Pleckstrin homology domain-containing family M member 2",
+    "P04050": "RPB1_YEAST DNA-directed RNA polymerase II subunit RPB1",
+}
 NO_DOMAINS = ("O96001", "P0C7Q2", "P59020")
 SH3 = ("P15891", "P46108", "P14598", "P41240", "P39743", "P40073", "Q14847", "Q99962")
 HOMEODOMAIN = ("P02833", "P02836", "P26367", "P52952", "P61371", "P32243", "P28360", "Q01860")
@@ -125,6 +132,8 @@ def main(work: Path) -> None:
     (HERE / "proteins.faa.gz").write_bytes(gzip.compress((HERE / "proteins.faa").read_bytes(), mtime=0))
     save(HERE / "no-domains.faa", pick(*NO_DOMAINS))
     save(HERE / "vav.faa", [Protein("Q9NHV9", swissprot["Q9NHV9"], "VAV_DROME Protein vav")])
+    save(HERE / "gfp.faa", [Protein("P42212", swissprot["P42212"], "GFP_AEQVI Green fluorescent protein")])
+    save(HERE / "hard.faa", [Protein(key, swissprot[key], name) for key, name in HARD.items()])
     known = [f"{hit.protein}\t{hit.start}\t{hit.end}\t{bed_name(hit.motif)}\n" for hit in search(work, proteins)]
     (HERE / "proteins.bed").write_text("".join(known))
     table = (work / "proteins.domtblout").read_text().splitlines(keepends=True)

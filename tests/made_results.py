@@ -49,6 +49,9 @@ def made_scan(proteins: Iterable[Protein]) -> Iterator[Result]:
                 lost_to=rng.choice(["", "", "", "PF00018"]),
                 spans_stop=rng.random() < 0.2,
                 probability=start % 8 / 8,
+                presence=(start % 8 + 1) / 8,
+                motif_start=start % 3,
+                motif_end=start % 3 * 20,
             )
             for start in sorted(rng.sample(range(length), min(length, rng.randint(0, 4))))
         )

@@ -5,7 +5,7 @@ from made_columns import from_signs
 from cavscan.align.prefilter import LINK_COST, SHIFT_COST, CpuPrefilter, pool_residues
 from cavscan.embed.projection import sharpen
 from cavscan.methods.profile.lineup import line_up
-from cavscan.native.alignment import SCANNING, Costs, Target, Tasks, align, column_scores
+from cavscan.native.alignment import SCANNING, Costs, Target, Tasks, align, column_scores, letter_stretches
 from cavscan.records import FEATURES, LETTER_BITS, to_columns, to_features, to_letters
 
 
@@ -122,3 +122,29 @@ def test_chains_of_blocks_are_those_of_the_plain_recurrence(seed):
         expected.append(best)
     assert min(expected) > 50
     assert CpuPrefilter(columns, starts, starts + lengths).chains([features])[0] == pytest.approx(expected, rel=1e-4)
+
+
+def test_two_copies_are_not_joined_over_a_long_insertion():
+    """The first copy fits best at its start and the second at its end, so one alignment would take those halves."""
+    motif = noise(80, 0)
+    copies = np.vstack([motif, motif])
+    copies[40:120] += 1.2 * noise(80, 1)
+    assert search(to_columns(motif), copies)[["start", "end"]].tolist() == [(0, 80), (80, 160)]
+
+
+@pytest.mark.parametrize("length", [0, 1, 63, 200])
+def test_stretches_of_letters_are_the_best_diagonals(length):
+    random, counts = np.random.default_rng(length), np.array([1, 7, 64, 65, 150])
+    levels, sequence = (
+        random.integers(7, size=(counts.sum(), 20)),
+        "".join(random.choice(list("ACDEFGHIKLMNPQRSTVWYX"), length)),
+    )
+    halves, expected = np.pad(np.array([-6, -4, -2, -1, 1, 3, 5, 7])[levels], ((0, 0), (0, 1)), constant_values=-4), []
+    for rows in np.split(halves[:, to_letters(sequence)], counts.cumsum()[:-1]):
+        sums, best = np.zeros(length + 1), 0
+        for row in rows:
+            sums[1:] = (sums[:-1] + row).clip(0)
+            best = max(best, sums.max())
+        expected.append(best / 2)
+    columns = to_columns(noise(counts.sum(), 0), LETTER_BITS[levels])
+    assert letter_stretches(columns, counts.cumsum() - counts, counts.cumsum(), sequence).tolist() == expected

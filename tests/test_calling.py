@@ -6,7 +6,8 @@ import pytest
 from cavscan.bundle import bundle_for
 from cavscan.core import AMINO_ACIDS, Motif, Protein
 from cavscan.embed.models import KNOWN as MODELS
-from cavscan.judge.calling import Caller, Judge
+from cavscan.judge.calling import Caller, Limits
+from cavscan.judge.evidence import ProfileJudge
 from cavscan.methods.window.judge import JUDGE as WINDOWS
 from cavscan.records import Hits, MotifStats
 
@@ -16,14 +17,16 @@ MOTIFS = [Motif("a", clan="C"), Motif("b", clan="C"), Motif("c")]
 KNOWN = MotifStats([(100, 20, 10, 0.55, 1 / 3, 5, 3)] * 3)
 
 
-def hit(motif, start, end, strength=1.0, columns=(0, 100), hole=(0, 0)):
+def hit(motif, start, end, strength=1.0, columns=(0, 100), insertion=(0, 0)):
     matched = columns[1] - columns[0]
-    scores = 7 * matched * strength, 1.2 * matched * strength**2, 0
-    return (motif, start, end, *columns, matched, [hole, (0, 0), (0, 0)], *scores)
+    scores = 7 * matched * strength, 1.2 * matched * strength**2, 0, 0
+    return (motif, start, end, *columns, matched, [insertion, (0, 0), (0, 0)], *scores)
 
 
-def calls(*hits, protein=PROTEIN, **options):
-    return Caller(MOTIFS, KNOWN, Judge(BUNDLE.null_curve, BUNDLE.regressions), **options)(protein, Hits(list(hits)))
+def calls(*hits, protein=PROTEIN, keep_losers=False, **limits):
+    return Caller(MOTIFS, KNOWN, ProfileJudge(BUNDLE.null_curve, BUNDLE.regressions), Limits(**limits), keep_losers)(
+        protein, Hits(list(hits))
+    )
 
 
 def test_one_sister_wins_and_the_loser_is_kept_only_on_request():
@@ -32,8 +35,8 @@ def test_one_sister_wins_and_the_loser_is_kept_only_on_request():
     assert [(call.motif.id, call.lost_to) for call in calls(*sisters, keep_losers=True)] == [("a", "b"), ("b", "")]
 
 
-def test_a_domain_nests_in_the_hole_of_a_split_one():
-    found = calls(hit(0, 10, 220, hole=(60, 170)), hit(2, 65, 165))
+def test_a_domain_nests_in_the_insertion_of_a_split_one():
+    found = calls(hit(0, 10, 220, insertion=(60, 170)), hit(2, 65, 165))
     assert [(call.motif.id, call.nested_in) for call in found] == [("a", ""), ("c", "a")]
 
 
@@ -60,8 +63,10 @@ def test_evalue_is_a_further_limit():
 
 
 @pytest.mark.parametrize("word", ["Q", "RS", "GGGGS", "X"])
-def test_no_score_makes_a_call_in_a_run_of_one_word(word):
-    assert calls(hit(0, 0, 100), protein=Protein("p", word * 100)) == []
+def test_a_run_of_one_word_is_called_only_by_letters_that_composition_does_not_explain(word):
+    *alignment, score, letters, _, points = hit(0, 0, 100)
+    for bias, expected in ((0, 1), (letters - 60, 0)):
+        assert len(calls((*alignment, score, letters, bias, points), protein=Protein("p", word * 100))) == expected
 
 
 def test_the_calibrated_curve_passes_through_its_points():
@@ -75,3 +80,77 @@ def test_the_calibrated_curve_passes_through_its_points():
 def test_a_window_of_a_few_letters_is_not_called_but_a_prion_like_one_is(letters, called):
     protein = Protein("p", "".join(random.Random(0).choices(letters, k=100)))
     assert len(Caller(MOTIFS, KNOWN, WINDOWS)(protein, Hits([hit(0, 0, 100)]))) == called
+
+
+def test_the_evalue_counts_this_protein_and_every_motif_of_the_scan():
+    def evalue(copies, length):
+        judge, motifs = ProfileJudge(BUNDLE.null_curve, BUNDLE.regressions), [Motif(str(n)) for n in range(copies)]
+        protein = Protein("p", (PROTEIN.sequence * 9)[:length])
+        return Caller(motifs, KNOWN[[0] * copies], judge)(protein, Hits([hit(0, 0, 100)]))[0].evalue
+
+    assert evalue(1, 400) < 1e-20
+    assert evalue(1000, 800) == pytest.approx(2000 * evalue(1, 400), rel=0.1, abs=0)
+
+
+def test_a_motif_without_a_clan_is_not_at_the_family_level_when_it_is_unlikely():
+    (call,) = calls(hit(2, 0, 100, 0.25), presence=0)
+    assert (call.motif.clan, call.level) == ("", "clan")
+    assert call.probability <= call.presence < 0.5
+
+
+def scene(seed):
+    """Made-up hits of twelve motifs, short ones too, crowded onto one protein."""
+    generator = random.Random(seed)
+    lengths = [generator.choice([8, 30, 60, 100, 200]) for _ in range(12)]
+    stats = MotifStats([(n, generator.randint(1, 40), 5, 0.55, 10 ** -generator.uniform(0, 4), 5, 3) for n in lengths])
+    starts = [
+        (m, generator.randrange(200) + 200 * half)
+        for m in range(12)
+        for half in range(2)
+        if lengths[m] < 200 or not half
+    ]
+    hits = [
+        hit(m, at, min(400, at + lengths[m]), generator.uniform(0.2, 1.4), (0, min(400 - at, lengths[m])))
+        for m, at in starts
+    ]
+    return stats, Hits(hits)
+
+
+def judged(stats, hits, numbers, **options):
+    """With the motifs of these numbers in this order. One that comes again is a copy."""
+    motifs = [Motif(f"{m}{'+' * numbers[:n].count(m)}") for n, m in enumerate(numbers)]
+    parts = [hits[hits.motif == m] for m in numbers]
+    for place, part in enumerate(parts):
+        part.motif = place
+    judge = ProfileJudge(BUNDLE.null_curve, BUNDLE.regressions)
+    return Caller(motifs, stats[numbers], judge, **options)(PROTEIN, Hits.join(parts))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_more_motifs_uncall_no_region_and_change_no_presence(seed):
+    (stats, hits), generator = scene(seed), random.Random(seed)
+    few = generator.sample(range(12), 4)
+    before, after = judged(stats, hits, few), judged(stats, hits, [*range(12), *few], keep_losers=True)
+    presences = {(call.motif.id, call.start): call.presence for call in after}
+    for call in before:
+        assert any(min(call.end, other.end) > max(call.start, other.start) for other in after if not other.lost)
+        assert presences.get((call.motif.id, call.start), call.presence) == call.presence
+    assert len(before) <= 1 or any((call.motif.id, call.start) in presences for call in before)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_motif_that_claims_nothing_changes_no_probability(seed):
+    stats, hits = scene(seed)
+    weak = hits.motif >= 6
+    hits.score[weak], hits.letter_score[weak] = 9, 2
+    assert not judged(stats, hits, [*range(6, 12)])
+    before, after = ([(c.motif, c.start, c.probability) for c in judged(stats, hits, [*range(n)])] for n in (6, 12))
+    assert before == after != []
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_order_of_the_motifs_changes_nothing_even_among_copies(seed):
+    (stats, hits), numbers = scene(seed), [*range(12), 0, 1, 2]
+    expected = judged(stats, hits, numbers, keep_losers=True)
+    random.Random(seed).shuffle(numbers)
+    assert judged(stats, hits, numbers, keep_losers=True) == expected != []

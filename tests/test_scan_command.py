@@ -18,7 +18,7 @@ from made_results import KINDS, contents, every_output
 
 from cavscan.formats.bedgraph import read_tracks
 from cavscan.formats.tsv import HEADER, read_calls
-from cavscan.judge.probability import DEFAULT_PROBABILITY
+from cavscan.judge.evidence import DEFAULT_PRESENCE
 from cavscan.read.fasta import read_proteins
 
 ROOT = Path(__file__).parents[1]
@@ -90,13 +90,15 @@ def test_motifs_and_track_motifs_reach_the_scanner(run, tmp_path):
     assert sum("PF00017" in tracks for tracks in read_tracks(tmp_path / "tracks").values()) == 6
 
 
-def test_probability_is_a_limit_and_zero_is_not_the_default(run, data, tmp_path):
+@pytest.mark.parametrize("option", ["--presence", "--probability"])
+def test_a_limit_of_zero_adds_remote_relatives_and_changes_no_call(run, data, tmp_path, option):
     assert run("scan", data / "sh3-proteins.faa", "--tsv", tmp_path / "usual").code == 0
-    assert run("scan", data / "sh3-proteins.faa", "--probability", "0", "--tsv", tmp_path / "all").code == 0
+    assert run("scan", data / "sh3-proteins.faa", option, "0", "--tsv", tmp_path / "all").code == 0
     usual = read_calls(tmp_path / "usual")
     remote = set(read_calls(tmp_path / "all")) - set(usual)
-    assert max(call.probability for call in remote) <= DEFAULT_PROBABILITY <= min(call.probability for call in usual)
-    assert f"(default: {DEFAULT_PROBABILITY})" in " ".join(run("scan", "--help").out.split())
+    assert set(usual) < set(read_calls(tmp_path / "all"))
+    assert max(call.presence for call in remote) <= DEFAULT_PRESENCE <= min(call.presence for call in usual)
+    assert f"(default: {DEFAULT_PRESENCE}," in " ".join(run("scan", "--help").out.split())
 
 
 @pytest.mark.parametrize(
@@ -111,6 +113,8 @@ def test_signalled_scan_resumes_to_the_same_bytes(run, tmp_path, whole, number, 
     for other in (
         [*command, "--evalue", "1e-9"],
         [*command, "--probability", "0"],
+        [*command, "--presence", "0.9"],
+        [*command, "--exhaustive"],
         [*command, "--keep-losers"],
         ["scan", PROTEINS.with_name("vav.faa"), *command[2:]],
     ):

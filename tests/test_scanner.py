@@ -21,10 +21,10 @@ def results(scanner, proteins):
 
 def test_the_shipped_dictionary_finds_what_hmmer_found_and_no_more(results, data):
     calls = [call for result in results.values() for call in result.calls]
-    # SH3_1 and SH3_2 are hardly to be told apart.
-    tally = match(calls, read_regions(data / "proteins.bed"), by_iou(0.8, {"PF07653": "PF00018"})).tally
+    # SH3_1, SH3_2 and SH3_9 are hardly to be told apart.
+    tally = match(calls, read_regions(data / "proteins.bed"), by_iou(0.8, {"PF07653": "PF00018", "PF14604": "PF00018"})).tally
     assert (tally.precision, tally.recall) == (1, 1)
-    assert all(call.evalue < 10 and call.probability > 0.5 and not call.partial for call in calls)
+    assert all(call.evalue < 0.01 and call.presence > 0.5 and not call.partial for call in calls)
 
 
 def test_a_track_covers_every_residue_and_is_high_only_on_its_motif(results):
@@ -170,3 +170,15 @@ def test_a_protein_made_from_unclean_text_is_refused(scanner, sequence):
 def test_one_path_and_one_name_need_no_list(own, proteins):
     (result,) = Scanner(own, motifs="sh3").scan([proteins["P62993"]])
     assert [call.motif.id for call in result.calls] == ["sh3", "sh3"]
+
+
+def test_strings_mappings_and_biopython_records_are_scanned_and_trained_on(data, proteins):
+    from Bio import SeqIO
+
+    records, grb2 = list(SeqIO.parse(data / "sh3.faa", "fasta")), proteins["P62993"].sequence
+    mine = Trainer().train(records, "my SH3")
+    for others in ({each.id: str(each.seq).lower() for each in records}, iter(records)):
+        assert np.array_equal(Trainer().train(others).vectors, mine.vectors)
+    for given, name in ((f"{grb2.lower()}*", "protein1"), ({"grb2": grb2}, "grb2")):
+        (result,) = Scanner(mine).scan(given)
+        assert [(row["protein"], row["motif"]) for row in result.records()] == [(name, "my_SH3")] * 2

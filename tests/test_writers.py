@@ -24,7 +24,7 @@ from cavscan.write import domains
 SH3 = Motif("PF00018", "SH3_1", "SH3 domain", "CL0010")
 MINE = Motif("mine", "my loop", "a; b = 5%, c & d")
 PROTEIN = Protein("P1", "ACDEFGHIKLMNPQRSTVWY" * 5, "a test")
-WHOLE = Call("P1", 0, 60, SH3, 100.0, 1.5e-12, probability=0.985)
+WHOLE = Call("P1", 0, 60, SH3, 100.0, 1.5e-12, probability=0.985, presence=0.99, motif_start=2, motif_end=48)
 LOSER = Call("P1", 2, 58, Motif("PF07653", "SH3_2"), 25.0, 0.01, lost_to="PF00018")
 NESTED = Call("P1", 50, 70, MINE, 7.5, 0.5, partial="C", nested_in="PF00018", spans_stop=True)
 RESULT = Result(PROTEIN, (WHOLE, LOSER, NESTED))
@@ -65,14 +65,14 @@ def test_gff3_is_one_based_and_escapes_column_9():
     assert gff3.text(Result(PROTEIN, (NESTED,))).splitlines() == [
         "P1\tcavscan\tpolypeptide_motif\t51\t70\t7.50\t.\t.\tID=P1.1;Name=my loop;motif=mine;"
         "Note=a%3B b %3D 5%25%2C c %26 d;evalue=0.5;probability=1.000;level=family;partial=C;"
-        "nested_in=PF00018;spans_stop=true",
+        "nested_in=PF00018;spans_stop=true;presence=1.000",
     ]
     assert gff3.escape_seqid("sp|P1|a:b/#é") == "sp|P1|a:b%2F%23%C3%A9"
 
 
 def test_tsv_is_one_based():
     assert tsv.text(Result(PROTEIN, (WHOLE,))) == (
-        "P1\t1\t60\tPF00018\tSH3_1\t100.00\t1.5e-12\tCL0010\tfamily\t\t\t\tno\t0.985\tSH3 domain\n"
+        "P1\t1\t60\tPF00018\tSH3_1\t100.00\t1.5e-12\tCL0010\tfamily\t\t\t\tno\t0.985\tSH3 domain\t0.990\t3\t48\n"
     )
 
 
@@ -186,6 +186,9 @@ def calls(draw, word=WORD):
         lost_to=draw(st.just("") | word),
         spans_stop=draw(st.booleans()),
         probability=draw(st.integers(0, 1000)) / 1000,
+        presence=draw(st.integers(0, 1000)) / 1000,
+        motif_start=(column := draw(st.integers(0, 9))),
+        motif_end=column * 7,
     )
 
 
@@ -245,12 +248,29 @@ def test_table_from_a_spreadsheet_reads_as_the_original(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("\t1\t60", "\t0\t60", "line 2: the start is 0"), ("\tno\t0.985\tSH3 domain", "", "line 2: spans_stop is ''")],
+    [
+        ("\t1\t60", "\t0\t60", "line 2: the start is 0"),
+        ("\tno\t0.985\tSH3 domain\t0.990\t3\t48", "", "line 2: spans_stop is ''"),
+        ("0.985", "985", "line 2: the probability is 985, but"),
+        ("0.990", "-1", "line 2: the presence is -1, but"),
+    ],
 )
 def test_bad_row_is_named(tmp_path, old, new, message):
     (tmp_path / "calls.tsv").write_text(tsv.HEADER + tsv.text(Result(PROTEIN, (WHOLE,))).replace(old, new))
     with pytest.raises(InputError, match=message):
         tsv.read_calls(tmp_path / "calls.tsv")
+
+
+def test_a_table_without_the_later_columns_is_read_with_the_probability_for_the_presence(tmp_path):
+    lines = (tsv.HEADER + tsv.text(Result(PROTEIN, (WHOLE,)))).splitlines()
+    (tmp_path / "calls.tsv").write_text("".join("\t".join(line.split("\t")[:15]) + "\n" for line in lines))
+    assert tsv.read_calls(tmp_path / "calls.tsv") == [replace(WHOLE, presence=0.985, motif_start=0, motif_end=0)]
+
+
+def test_records_are_flat_rows_with_the_columns_of_the_tsv():
+    first, *_ = records = RESULT.records()
+    assert [tuple(record) for record in records] == [tsv.COLUMNS] * 3
+    assert (first["start"], first["motif"], first["evalue"], first["motif_start"]) == (1, "PF00018", 1.5e-12, 3)
 
 
 def test_track_that_is_cut_short_is_refused(tmp_path):

@@ -1,19 +1,32 @@
-"""Finding the hits of many motifs in a protein: the prefilter chooses candidates, which are then aligned."""
+"""Finding the hits of many motifs in a protein: the prefilter chooses candidates, which are then aligned.
+
+Whether a motif is a candidate depends on that motif and the protein alone, so no other motif can crowd it out.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cavscan.align.prefilter import CpuPrefilter, Prefilter
-from cavscan.native.alignment import BLOCK, GRID, Target, Tasks, align
-from cavscan.records import Columns, Features, Hits
+from cavscan.native.alignment import BLOCK, GRID, Costs, Target, Tasks, align, letter_stretches
+from cavscan.records import Columns, Features, Floats, Hits
 from cavscan.system.tiles import tiles
 
-CANDIDATES = 32  # motifs of one dictionary that the prefilter lets through in a tile
-LEAST = 8.0  # the lowest score of a hit
-_TILES_AT_ONCE = 4  # bounds the alignment's tables
+BY_FEATURES = Costs(letter_weight=0.5)
+BY_LETTERS = replace(BY_FEATURES, letter_weight=3.0)  # for a close relative whose features are off, as beside a copy
+
+ALWAYS = 3 * BLOCK  # a motif of fewer columns has too few blocks to be told from chance, and costs little
+USUAL_LETTERS, LEAST_LETTERS = 20.0, 27.0  # bits without a gap; between them, the chain that is needed falls to none
+SURE_LETTERS = 35.0  # bits without a gap that some hit must account for
+_WINDOW, _MARGIN = 1600, 200  # residues; a longer protein is searched in windows, which bounds the alignment's tables
+
+
+def least_chains(lengths: NDArray[np.int64]) -> Floats:
+    """The chain of blocks that makes a motif of each length a candidate. About 2% of motifs reach it by chance."""
+    return np.where(lengths < ALWAYS, 0, 15 * np.minimum(lengths, 150) ** 0.9).astype(np.float32)
 
 
 def make_tasks(motifs: NDArray[Any], bounds: NDArray[np.int64], start: int, end: int, length: int) -> Tasks:
@@ -21,21 +34,29 @@ def make_tasks(motifs: NDArray[Any], bounds: NDArray[np.int64], start: int, end:
     tasks = Tasks.zeros(len(motifs), motif=motifs, first=bounds[motifs], count=bounds[motifs + 1] - bounds[motifs])
     reach = tasks.count * 5 // 4
     tasks.start, tasks.end = np.maximum(0, start - reach) // GRID * GRID, np.minimum(length, end + reach)
-    tasks.most, tasks.least = (tasks.end - tasks.start) // np.minimum(tasks.count, 8) + 1, LEAST
+    tasks.most, tasks.least = (tasks.end - tasks.start) // np.minimum(tasks.count, 8) + 1, (tasks.count / 2).clip(8, 40)
     return tasks
 
 
-class Aligner:
-    """Motif m has the columns from bounds[m] to bounds[m + 1]. The prefilter runs on `device`."""
+def _best(hits: Hits, values: Floats, motifs: int) -> Floats:
+    best = np.zeros(motifs, np.float32)
+    np.maximum.at(best, hits.motif, values)
+    return best
 
-    def __init__(self, columns: Columns, bounds: NDArray[np.int64], device: str = "cpu") -> None:
-        self.columns, self.bounds, lengths = columns, bounds, np.diff(bounds)
-        filtered = lengths >= 2 * BLOCK
-        filtered &= filtered.sum() > CANDIDATES
-        self._filtered, self._always = np.flatnonzero(filtered), np.flatnonzero(~filtered)
-        # A long motif gathers a long chain from a vague likeness, and would crowd out the short ones.
-        self._handicap = (lengths[filtered] // BLOCK) ** 0.6
-        spans = columns, bounds[:-1][filtered], bounds[1:][filtered]
+
+class Aligner:
+    """Motif m has the columns from bounds[m] to bounds[m + 1].
+
+    The prefilter runs on `device`. It lets through the motifs that `unfiltered` marks, or all if that is True.
+    """
+
+    def __init__(
+        self, columns: Columns, bounds: NDArray[np.int64], device: str = "cpu", unfiltered: ArrayLike = False
+    ) -> None:
+        self.columns, self.bounds = columns, bounds
+        self._least = np.where(unfiltered, 0, least_chains(np.diff(bounds)))
+        self._filtered = np.flatnonzero(self._least)
+        spans = columns, bounds[self._filtered], bounds[self._filtered + 1]
         if device == "cpu":
             self._prefilter: Prefilter = CpuPrefilter(*spans)
         else:
@@ -45,31 +66,31 @@ class Aligner:
             self._prefilter = TorchPrefilter(*spans, Device(device))
 
     def hits(self, sequences: Sequence[str], features: Sequence[Features]) -> list[Hits]:
-        stretches = [rows[tile.start : tile.end] for rows in features for tile in tiles(len(rows))]
-        chosen = iter(self._candidates(stretches))
+        plans = [[(t.start + t.kept.start, t.start + t.kept.stop) for t in tiles(len(s), _WINDOW)] for s in sequences]
+        around = [[slice(max(0, start - _MARGIN), end + _MARGIN) for start, end in plan] for plan in plans]
+        chains = iter(
+            self._prefilter.chains([f[part] for f, parts in zip(features, around, strict=True) for part in parts])
+        )
         found = []
-        for sequence, rows in zip(sequences, features, strict=True):
-            plan, tasks = tiles(len(rows)), []
-            for first in range(0, len(plan), _TILES_AT_ONCE):
-                group = plan[first : first + _TILES_AT_ONCE]
-                spans: dict[int, tuple[int, int]] = {}
-                for tile in group:
-                    for motif in next(chosen).tolist():
-                        spans[motif] = spans.get(motif, tile)[0], tile.end
-                for span in set(spans.values()):
-                    motifs = np.array([motif for motif in spans if spans[motif] == span])
-                    tasks.append(make_tasks(motifs, self.bounds, *span, len(rows)))
-            hits = align(self.columns, Target(rows, sequence), Tasks.join(tasks))
-            # Neighbouring groups of tiles find some hits twice.
-            found.append(hits[np.unique(hits.rows[["motif", "start", "end"]], return_index=True)[1]])
+        for sequence, rows, plan, parts in zip(sequences, features, plans, around, strict=True):
+            target = Target(rows, sequence)
+            windows = zip(plan, parts, strict=True)
+            found.append(
+                Hits.join(self._in_window(target, *span, next(chains), sequence[part]) for span, part in windows)
+            )
         return found
 
-    def _candidates(self, stretches: Sequence[Features]) -> list[NDArray[np.int64]]:
-        if not len(self._filtered):
-            return [self._always] * len(stretches)
-        chosen = []
-        for chains in self._prefilter.chains(stretches) / self._handicap:
-            passed = chains > np.partition(chains, -CANDIDATES - 1)[-CANDIDATES - 1]
-            passed |= (chains == chains.max()) & (chains > 0)  # more than CANDIDATES copies of one motif tie
-            chosen.append(np.concatenate([self._always, self._filtered[passed]]))
-        return chosen
+    def _in_window(self, target: Target, start: int, end: int, chains: Floats, letters: str) -> Hits:
+        """The hits whose middle lies from `start` to `end`."""
+        stretches = letter_stretches(self.columns, self.bounds[:-1], self.bounds[1:], letters)
+        chosen = np.ones(len(stretches), bool)
+        needed = self._least * np.interp(stretches, (USUAL_LETTERS, LEAST_LETTERS), (1, 0))
+        chosen[self._filtered] = chains >= needed[self._filtered]
+        tasks = make_tasks(np.flatnonzero(chosen), self.bounds, start, end, target.length)
+        hits = align(self.columns, target, tasks, BY_FEATURES)
+        unexplained = stretches > np.maximum(SURE_LETTERS, _best(hits, hits.letter_score, len(chosen)) / 0.75)
+        others = align(self.columns, target, tasks[unexplained[tasks.motif]], BY_LETTERS)
+        better = _best(others, others.letter_score - others.bias, len(chosen)) > SURE_LETTERS
+        hits = Hits.join([hits[~better[hits.motif]], others[better[others.motif]]])
+        middles = (hits.start + hits.end) // 2
+        return hits[(start <= middles) & (middles < end)]

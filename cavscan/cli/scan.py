@@ -46,18 +46,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="report only these accessions, names or clans; the other motifs still compete with them",
     )
     search.add_argument(
-        "--probability",
+        "--presence",
         type=_probability,
         metavar="P",
-        help="the least chance that a curated annotation would put this family here; "
-        "0 reports remote relatives too (default: 0.25)",
+        help="the least chance that a curated annotation would put this family or a relative here; "
+        "0 reports remote relatives too (default: 0.5, unless --probability is given)",
     )
     search.add_argument(
-        "--evalue",
-        type=_evalue,
-        metavar="X",
-        help="the most chance hits to expect in 1,000 proteins of 400 residues; default: at most one for each motif",
+        "--probability", type=_probability, metavar="P", help="the least chance that it is this very family"
     )
+    search.add_argument(
+        "--evalue", type=_evalue, metavar="X", help="the most chance hits to expect in the protein, as in hmmscan"
+    )
+    search.add_argument("--exhaustive", action="store_true", help="align every motif, without the prefilter; slow")
     search.add_argument("--keep-losers", action="store_true", help="also report, marked, calls that lost their region")
     outputs = parser.add_argument_group("outputs", "With none named, the TSV goes to standard output.")
     for kind, text in TEXTS.items():
@@ -85,7 +86,6 @@ def run(args: argparse.Namespace) -> None:
 
     from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary
     from cavscan.embed.models import model_files
-    from cavscan.judge.probability import DEFAULT_PROBABILITY
     from cavscan.scan import Scanner
     from cavscan.write.folder import check_folder
     from cavscan.write.job import Job
@@ -106,7 +106,9 @@ def run(args: argparse.Namespace) -> None:
         threads=args.threads,
         device=args.device,
         evalue=args.evalue,
-        probability=DEFAULT_PROBABILITY if args.probability is None else args.probability,
+        probability=args.probability,
+        presence=args.presence,
+        exhaustive=args.exhaustive,
         motifs=args.motifs,
         keep_losers=args.keep_losers,
         tracks=tracks,

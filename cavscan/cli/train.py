@@ -57,23 +57,23 @@ def _described(
     assessments: Sequence["Assessment"],
     judge: "Judge",
 ) -> Iterator[str]:
-    from cavscan.judge.probability import DEFAULT_PROBABILITY
-    from cavscan.judge.significance import STANDARD_LENGTH, default_rate
+    from cavscan.judge.evidence import DEFAULT_PRESENCE
+    from cavscan.judge.significance import STANDARD_LENGTH, default_rates
 
-    alone = ~judge.fitted(stats := dictionary.stats)
+    stats = dictionary.stats
+    fitted, rates = judge.fitted(stats), default_rates(stats)
     for number, motif in enumerate(dictionary.motifs):
         distinct = len(selection[number].distinct)
         yield f"{motif.id}: a motif of {stats.length[number]} residues"
         yield f"  Examples: {given[motif.id]} given, {distinct} distinct, {stats.examples[number]} trained on"
         if assessments:
             yield from (f"  {line}" for line in _assessed(assessments[number]))
-        rate = default_rate(len(dictionary.motifs), alone[number])
-        score = stats.location[number] + stats.spread[number] * judge.null_curve.spreads(rate)
-        also = "" if alone[number] else f" and probability {DEFAULT_PROBABILITY}"
-        yield (
-            f"  Threshold: score {max(0, score):.1f}{also}; estimated false-call rate by chance "
-            f"at most 1 in {1 / rate:,.0f} proteins of {STANDARD_LENGTH} residues"
-        )
+        score = stats.location[number] + stats.spread[number] * judge.null_curve.spreads(rates[number])
+        by_chance = f"1 in {1 / rates[number]:,.0f} proteins of {STANDARD_LENGTH} residues"
+        if fitted[number]:
+            yield f"  Threshold: presence {DEFAULT_PRESENCE}"
+        else:
+            yield f"  Threshold: score {max(0, score):.1f}; estimated false-call rate by chance at most {by_chance}"
     if not dictionary.projection:
         yield "The window method's thresholds rest on 100 windows. If a scan misses your examples, raise --evalue."
     if not assessments:

@@ -24,12 +24,12 @@ def add_examples(parser: argparse.ArgumentParser) -> None:
         "--fasta",
         required=True,
         metavar="FILE",
-        help="segments or whole proteins in FASTA, an alignment in FASTA or Stockholm, or a UniProt flat file",
+        help="segments or whole proteins in FASTA, an alignment such as Stockholm, A3M or Clustal, or a UniProt flat file",
     )
     group.add_argument(
         "--annotations",
         metavar="FILE",
-        help="where the motifs lie in whole proteins: BED, GFF3, HMMER's --domtblout or InterProScan's TSV",
+        help="where the motifs lie in whole proteins: BED, GFF3, or a table of HMMER, InterProScan, UniProt and others",
     )
     group.add_argument("--name", metavar="MOTIF", help="names the only motif, or picks one of several")
     group.add_argument("--feature-type", metavar="TYPE", help="only UniProt or GFF3 features of this type")

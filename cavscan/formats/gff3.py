@@ -38,6 +38,9 @@ def attributes(call: Call) -> dict[str, str]:
         "nested_in": call.nested_in,
         "lost_to": call.lost_to,
         "spans_stop": "true" if call.spans_stop else "",
+        "presence": f"{call.presence:.3f}",
+        "motif_start": str(call.motif_start + 1) if call.motif_end else "",
+        "motif_end": str(call.motif_end or ""),
     }
 
 

@@ -35,6 +35,8 @@ class Layout:
     words: Collection[str]
     optional: Collection[str]
     """The columns that can be empty."""
+    dispensable: Collection[str] = ()
+    """Those that a table may lack."""
 
     def read(self, path: PathLike, parse: Callable[[Row, Mapping[str, int]], T]) -> list[T]:
         """What `parse` makes of each row and the places of its columns. One error lists all bad lines."""
@@ -42,9 +44,9 @@ class Layout:
         for row in table:
             names = [field.lstrip("# ").lower() for field in row]
             if set(self.columns[:4]) <= set(names):
-                if missing := [name for name in self.columns if name not in names]:
+                if missing := [name for name in self.columns if name not in (*names, *self.dispensable)]:
                     raise row.error(f"the header lacks {', '.join(missing)}")
-                headers[row.line] = {name: names.index(name) for name in self.columns}
+                headers[row.line] = {name: names.index(name) for name in self.columns if name in names}
         if not headers:
             raise InputError(f"not {self.name}: no header names the columns {', '.join(self.columns[:4])}, ...", path)
         at = headers[first := min(headers)]  # Sorting can leave rows above their header.

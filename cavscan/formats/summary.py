@@ -10,7 +10,7 @@ def marks(call: Call) -> str:
     """What sets a call apart from a whole instance of its family, as `[partial=N,spans_stop]`, or nothing."""
     found = {
         f"lost_to={call.lost_to}": call.lost_to,
-        f"clan={call.motif.clan}": call.level == "clan",
+        f"clan={call.motif.clan or call.motif.id}": call.level == "clan",
         f"partial={call.partial}": call.partial,
         f"nested_in={call.nested_in}": call.nested_in,
         "spans_stop": call.spans_stop,

@@ -11,25 +11,40 @@ from cavscan.system.files import PathLike
 COLUMNS = (
     *("protein", "start", "end", "motif", "name", "score", "evalue", "clan"),
     *("level", "partial", "nested_in", "lost_to", "spans_stop", "probability", "description"),
+    *(ADDED := ("presence", "motif_start", "motif_end")),  # a table that 0.2 wrote lacks these
 )
 HEADER = "\t".join(COLUMNS) + "\n"
 
 _PARTIAL: dict[str, Literal["", "N", "C", "NC"]] = {"": "", "N": "N", "C": "C", "NC": "NC"}
 _LEVEL: dict[str, Literal["family", "clan"]] = {"family": "family", "clan": "clan"}
+_DIGITS = {"score": ".2f", "evalue": ".2g", "probability": ".3f", "presence": ".3f"}
 _SPANS_STOP = {"no": False, "yes": True}
 _OPTIONAL = "name", "clan", "partial", "nested_in", "lost_to", "description"
-_LAYOUT = Layout("a table of calls", COLUMNS, "level", _LEVEL, _OPTIONAL)
+_LAYOUT = Layout("a table of calls", COLUMNS, "level", _LEVEL, _OPTIONAL, ADDED)
 _Choice = TypeVar("_Choice")
 
 
 def text(result: Result) -> str:
-    return "".join(
-        f"{cell(call.protein)}\t{call.start + 1}\t{call.end}\t{cell(call.motif.id)}\t{cell(call.motif.name)}\t"
-        f"{call.score:.2f}\t{call.evalue:.2g}\t{cell(call.motif.clan)}\t{call.level}\t{call.partial}\t"
-        f"{cell(call.nested_in)}\t{cell(call.lost_to)}\t{'yes' if call.spans_stop else 'no'}\t"
-        f"{call.probability:.3f}\t{cell(call.motif.description)}\n"
-        for call in result.calls
-    )
+    return "".join("\t".join(map(_spelled, COLUMNS, record.values())) + "\n" for record in result.records())
+
+
+def _spelled(column: str, value: object) -> str:
+    if isinstance(value, str):
+        return cell(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else format(value, _DIGITS.get(column, ""))
+
+
+def chance(row: Row, column: int, name: str, default: float | None = None) -> float:
+    if not 0 <= (value := row.number(column, name, default)) <= 1:
+        raise row.error(f"the {name} is {value:g}, but a probability lies between 0 and 1")
+    return value
+
+
+def motif_span(row: Row, start: int, end: int) -> tuple[int, int]:
+    """An empty end says that the columns are not known."""
+    return (0, 0) if row[end] in ("", "NA") else row.span(start, end, first=1)
 
 
 def _call(row: Row, at: Mapping[str, int]) -> Call:
@@ -44,6 +59,9 @@ def _call(row: Row, at: Mapping[str, int]) -> Call:
     start, end = row.span(at["start"], at["end"], first=1)
     if not (value("protein") and value("motif")):
         raise row.error("the protein or the motif is missing")
+    columns = (
+        motif_span(row, at["motif_start"], at["motif_end"]) if {"motif_start", "motif_end"} <= at.keys() else (0, 0)
+    )
     return Call(
         value("protein"),
         start,
@@ -56,7 +74,10 @@ def _call(row: Row, at: Mapping[str, int]) -> Call:
         nested_in=value("nested_in"),
         lost_to=value("lost_to"),
         spans_stop=choice("spans_stop", _SPANS_STOP),
-        probability=row.number(at["probability"], "probability"),
+        probability=(probability := chance(row, at["probability"], "probability")),
+        presence=chance(row, at["presence"], "presence") if "presence" in at else probability,
+        motif_start=columns[0],
+        motif_end=columns[1],
     )
 
 

@@ -1,54 +1,47 @@
-"""From a protein's hits to its calls: significance, probability, competition and marks."""
+"""From a protein's hits to its calls: which regions are called, which motif names each, and the marks."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import Call, Motif, Protein
-from cavscan.judge.competition import WON, compete, host
-from cavscan.judge.probability import DEFAULT_PROBABILITY, SHORTEST, Regressions, hit_odds
-from cavscan.judge.significance import STANDARD_PROTEINS, NullCurve, default_rate, surplus_letters, total_scores
-from cavscan.records import Hits, MotifStats, Numbers
+from cavscan.judge.competition import WON, compete, host, rivals, shares
+from cavscan.judge.evidence import DEFAULT_PRESENCE, Evidence
+from cavscan.judge.significance import STANDARD_LENGTH, NullCurve
+from cavscan.records import Hits, MotifStats
 
 MISSING_END = 0.2  # a call is partial if it lacks more than this share of the motif's columns at one end
+LOOSEST_RATE = 1 / 1000  # with a lowered threshold and no E-value, a hit must still be this rare by chance
+_CONTEXT = 24  # the fewest residues whose complexity is judged
+
+
+class Judge(Protocol):
+    """A method's way to weigh hits."""
+
+    @property
+    def null_curve(self) -> NullCurve: ...
+
+    def fitted(self, stats: MotifStats) -> NDArray[np.bool_]:
+        """Whether regressions weigh the hits of each of these motifs. Significance alone decides for the others."""
+
+    def weigh(self, hits: Hits, stats: MotifStats) -> Evidence:
+        """For all of one protein's hits. `stats` has a row a hit."""
+
+    def is_plain(self, region: str, letters_a_residue: float) -> bool:
+        """Whether any likeness here is one of composition, given the bits of the hit's letters beyond that."""
 
 
 @dataclass(frozen=True)
-class Judge:
-    """Weighs the hits of profiles. The window method overrides what differs."""
+class Limits:
+    """A call must pass each limit that is given. With none but `evalue`, the presence has its default."""
 
-    null_curve: NullCurve
-    regressions: Regressions
-
-    def fitted(self, stats: MotifStats) -> NDArray[np.bool_]:
-        """Whether the regressions apply to each of these motifs."""
-        return stats.length >= SHORTEST
-
-    def scores(self, hits: Hits) -> Numbers:
-        return total_scores(hits)
-
-    def merits(self, scores: Numbers, odds: Numbers) -> Numbers:
-        """What hits compete by."""
-        return odds
-
-    def is_plain(self, region: str) -> bool:
-        """Whether this is a run of a few letters, or of one short word. Any likeness there is one of composition."""
-        words = [region[i : i + 3] for i in range(len(region) - 2)]
-        return len(set(words)) < 0.35 * min(len(words), 120)
-
-
-class _Judgement(NamedTuple):
-    """A value for each of a protein's hits, and last the places of the significant ones, best first."""
-
-    scores: Numbers
-    evalues: Numbers
-    chances: Numbers
-    likely: NDArray[np.bool_]
-    doubtful: NDArray[np.bool_]
-    ranked: NDArray[np.int64]
+    presence: float | None = None
+    probability: float | None = None
+    evalue: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,66 +51,74 @@ class Caller:
     motifs: Sequence[Motif]
     stats: MotifStats
     judge: Judge
-    evalue: float | None = None
-    """None leaves it to significance.default_rate."""
-    probability: float = DEFAULT_PROBABILITY
+    limits: Limits = Limits()
     keep_losers: bool = False
 
+    @cached_property
+    def _ranks(self) -> NDArray[np.int64]:
+        """Ties go by id, so that the order of the motifs changes nothing."""
+        return np.argsort(np.argsort([motif.id for motif in self.motifs]))
+
     def __call__(self, protein: Protein, hits: Hits) -> list[Call]:
-        if not len(hits):
-            return []
-        judged = self._judge(hits)
-        entered = judged.ranked if self.keep_losers else judged.ranked[judged.likely[judged.ranked]]
-        margins = (24 - (hits.end - hits.start)).clip(0) // 2
-        regions = {
-            n: protein.sequence[max(0, hits.start[n] - margins[n]) : hits.end[n] + margins[n]] for n in entered.tolist()
-        }
-        outcome = compete(hits, [n for n, region in regions.items() if not self.judge.is_plain(region)])
-        winners = [index for index, winner in outcome.items() if winner == WON and judged.likely[index]]
-        calls = []
-        for index, winner in outcome.items():
-            if index in winners:
-                outer = host(hits, index, winners)
-                nested_in = "" if outer is None else self.motifs[hits.motif[outer]].id
-                calls.append(self._call(protein, hits, judged, index, nested_in=nested_in))
-            elif self.keep_losers and winner in winners and hits.motif[winner] != hits.motif[index]:
-                calls.append(self._call(protein, hits, judged, index, lost_to=self.motifs[hits.motif[winner]].id))
+        hits = hits[np.lexsort((hits.start, self._ranks[hits.motif]))]
+        evidence, fitted = self.judge.weigh(hits, self.stats[hits.motif]), self.judge.fitted(self.stats[hits.motif])
+        # A short motif may lie in a domain, so each of the two kinds competes by itself.
+        kinds = ((hits[fitted == kind], evidence[fitted == kind], kind) for kind in set(fitted.tolist()))
+        calls = [call for kind in kinds for call in self._calls(protein, *kind)]
         return sorted(calls, key=lambda call: (call.start, call.lost, call.end, call.motif.id))
 
-    def _judge(self, hits: Hits) -> _Judgement:
-        stats, count, scores = self.stats[hits.motif], len(self.motifs), self.judge.scores(hits)
-        # Every two surplus bits halve the rate: half as fast as theory has it for random letters.
-        rates = self.judge.null_curve.rates(scores, stats) * 2 ** -(surplus_letters(hits) / 2).clip(max=800)
-        evalues = rates * STANDARD_PROTEINS * count
-        # Where the regressions do not apply, significance decides alone, and the odds are even at its default.
-        fitted = self.judge.fitted(stats)
-        odds = np.log(default_rate(count, alone=True) / rates)
-        if fitted.any():
-            odds[fitted] = hit_odds(hits[fitted], stats[fitted], count, self.judge.regressions)
-        chances = 1 / (1 + np.exp(-odds.clip(-50, 50)))
-        limits = np.where(fitted, default_rate(count, alone=False), default_rate(count, alone=True))
-        significant = rates <= limits if self.evalue is None else evalues <= self.evalue
-        ranked = np.lexsort((hits.motif, hits.start, -self.judge.merits(scores, odds)))
-        likely = ~fitted | (chances >= self.probability)
-        return _Judgement(scores, evalues, chances, likely, fitted & (chances < 0.5), ranked[significant[ranked]])
+    def _calls(self, protein: Protein, hits: Hits, evidence: Evidence, fitted: bool) -> Iterator[Call]:
+        limits, scale = self.limits, len(self.motifs) * len(protein.sequence) / STANDARD_LENGTH
+        claims = evidence.presence >= DEFAULT_PRESENCE
+        # A lowered probability brings in remote relatives. Where significance decides, a raised E-value does.
+        by_default = limits.presence is None and (limits.probability if fitted else limits.evalue) is None
+        present = claims if by_default else evidence.presence >= (limits.presence or 0)
+        significant = claims | (evidence.rate <= LOOSEST_RATE)
+        if limits.evalue is not None:
+            significant = evidence.rate * scale <= limits.evalue
+        kept = claims | significant & (present | self.keep_losers)
+        kept[kept] = [not self._is_plain(protein, hits, index) for index in np.flatnonzero(kept)]
+        hits, evidence, claims, present, significant = (x[kept] for x in (hits, evidence, claims, present, significant))
+
+        probability = evidence.presence * shares(evidence.merit, evidence.identity, rivals(hits, claims))
+        passed = present & significant & (probability >= ((limits.probability or 0) if fitted else 0))
+        order = np.lexsort((-evidence.merit, -probability, ~claims, ~passed))
+        outcome = compete(hits, order[(significant if self.keep_losers else passed)[order]].tolist())
+        winners = {index for index, winner in outcome.items() if winner == WON and passed[index]}
+        for index, winner in outcome.items():
+            lost = self.keep_losers and winner in winners and hits.motif[winner] != hits.motif[index]
+            if index in winners or lost:
+                call = self._call(protein, hits, evidence, index, scale, float(probability[index]))
+                if (other := winner if lost else host(hits, index, winners)) is None:
+                    yield call
+                else:
+                    name = self.motifs[hits.motif[other]].id
+                    yield replace(call, lost_to=name) if lost else replace(call, nested_in=name)
+
+    def _is_plain(self, protein: Protein, hits: Hits, index: int) -> bool:
+        start, end = int(hits.start[index]), int(hits.end[index])
+        margin, letters = max(0, _CONTEXT - (end - start)) // 2, hits.letter_score[index] - hits.bias[index]
+        region = protein.sequence[max(0, start - margin) : end + margin]
+        return self.judge.is_plain(region, letters / (end - start))
 
     def _call(
-        self, protein: Protein, hits: Hits, judged: _Judgement, index: int, nested_in: str = "", lost_to: str = ""
+        self, protein: Protein, hits: Hits, evidence: Evidence, index: int, scale: float, probability: float
     ) -> Call:
-        motif, start, end = self.motifs[hits.motif[index]], int(hits.start[index]), int(hits.end[index])
+        start, end, first, last = (int(x[index]) for x in (hits.start, hits.end, hits.first_column, hits.end_column))
         return Call(
             protein.id,
             start,
             end,
-            motif,
-            round(float(judged.scores[index]), 2),
-            evalue=float(f"{judged.evalues[index]:.2g}"),
-            probability=round(float(judged.chances[index]), 3),
-            partial=_partial(hits.first_column[index], hits.end_column[index], self.stats.length[hits.motif[index]]),
-            level="clan" if motif.clan and judged.doubtful[index] else "family",
-            nested_in=nested_in,
-            lost_to=lost_to,
+            self.motifs[hits.motif[index]],
+            round(float(evidence.score[index]), 2),
+            evalue=float(f"{evidence.rate[index] * scale:.2g}"),
+            partial=_partial(first, last, self.stats.length[hits.motif[index]]),
+            level="family" if round(probability, 3) >= 0.5 else "clan",
             spans_stop="*" in protein.sequence[start:end],
+            probability=round(probability, 3),
+            presence=round(float(evidence.presence[index]), 3),
+            motif_start=first,
+            motif_end=last,
         )
 
 

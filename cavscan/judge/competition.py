@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.records import Hits
+from cavscan.records import Hits, Numbers
 
 OVERLAP = 0.3  # the share of the smaller of two calls that both may claim
 WON = -1
@@ -40,3 +40,31 @@ def host(hits: Hits, index: int, winners: Iterable[int]) -> int | None:
     start, end = hits.start, hits.end
     around = [other for other in winners if start[other] < start[index] and end[index] < end[other]]
     return max(around, key=lambda other: start[other], default=None)
+
+
+def _shared(these: NDArray[np.int32], those: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The residues common to each of these spans and each of those."""
+    return np.asarray(np.minimum.outer(these[:, 1], those[:, 1]) - np.maximum.outer(these[:, 0], those[:, 0])).clip(0)
+
+
+def rivals(hits: Hits, claims: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """[2, pair]: each hit, with each hit of another motif that claims its region."""
+    start, end, spans = hits.start, hits.end, np.column_stack([hits.start, hits.end])
+    order, pairs = np.argsort(start), [np.empty((2, 0), np.int64)]
+    for first in range(0, len(hits), 128):  # titin has thousands of hits
+        these = order[first : first + 128]
+        near = np.flatnonzero(claims & (start < end[these].max()) & (end > start[these].min()))
+        shared = _shared(spans[these], spans[near])
+        for insertions in hits.insertions.swapaxes(0, 1):  # a domain nested in another is not its rival
+            shared -= np.maximum(_shared(insertions[these], spans[near]), _shared(spans[these], insertions[near]))
+        shorter = np.minimum.outer(end[these] - start[these], end[near] - start[near])
+        own, other = np.nonzero((shared > OVERLAP * shorter) & (hits.motif[these, None] != hits.motif[near]))
+        pairs.append(np.array([these[own], near[other]]))
+    return np.hstack(pairs)
+
+
+def shares(merits: Numbers, identities: Numbers, pairs: NDArray[np.int64]) -> Numbers:
+    """Each hit's share of its region, which it divides with its `rivals` and with a sister that the scan lacks."""
+    own, other = pairs
+    against = np.bincount(own, np.exp((merits[other] - merits[own]).clip(max=50)), len(merits))
+    return np.asarray(1 / (1 + np.exp(-identities.clip(-50)) + against))

@@ -1,7 +1,7 @@
-"""How often a motif would score as well by chance.
+"""How often a motif would score as well by chance, as a rate: the chance hits in a protein of STANDARD_LENGTH.
 
 A motif's `location` is the score that one piece of background in twenty passes, and its `spread` is how far that lies
-above the median. Beyond it, all motifs share one curve.
+above the median.
 """
 
 import math
@@ -12,10 +12,9 @@ import numpy as np
 from cavscan.records import Hits, MotifStats, Numbers
 
 STANDARD_LENGTH = 400
-STANDARD_PROTEINS = 1000
 PIECE = 192  # residues in one piece of background; a multiple of alignment.GRID
 QUANTILES = 0.5, 0.95
-DEFAULT_RATE = 1 / 1000  # chance hits of one motif in a protein
+DEFAULT_RATE = 1 / 1000  # of a motif that significance alone must judge
 CHANCE_LETTERS = 22  # bits; by chance, letters hardly ever agree better
 
 _MEDIAN_RATE, _RATE = (-math.log(quantile) * STANDARD_LENGTH / PIECE for quantile in QUANTILES)
@@ -24,7 +23,8 @@ _SLOPE = math.log(_MEDIAN_RATE / _RATE)
 
 def total_scores(hits: Hits) -> Numbers:
     """The score that a call reports: the CAVs' and the letters', less what the region's composition alone earns."""
-    return np.asarray(np.maximum(hits.score / 4 + hits.letter_score - 2 * hits.bias, 0.01), np.float64)
+    total = (hits.score - hits.letter_points) / 4 + hits.letter_score - 2 * hits.bias
+    return np.asarray(np.maximum(total, 0.01), np.float64)
 
 
 def surplus_letters(hits: Hits) -> Numbers:
@@ -33,8 +33,21 @@ def surplus_letters(hits: Hits) -> Numbers:
 
 
 @dataclass(frozen=True)
+class Tail:
+    """The values that chance hits pass at these log10 rates. Past the last, it falls by `slope` decades a unit."""
+
+    values: list[float]
+    decades: list[float]
+    slope: float
+
+    def rates(self, values: Numbers) -> Numbers:
+        decades = np.interp(values, self.values, self.decades) - self.slope * (values - self.values[-1]).clip(0)
+        return np.asarray(10 ** decades.clip(-300))
+
+
+@dataclass(frozen=True)
 class NullCurve:
-    """Far out, the rate falls as a power of the score: the tail of reversed proteins is not exponential."""
+    """For motifs that no regression serves. Far out, the rate falls as a power of the score."""
 
     power: float
 
@@ -54,6 +67,6 @@ class NullCurve:
         return low[0] - spread * self.spreads(low[1]), spread
 
 
-def default_rate(motifs: int, alone: bool) -> float:
-    """The highest rate of a call. If no probability backs it up, all motifs together may hit one protein in 200."""
-    return min(DEFAULT_RATE, 0.005 / motifs) if alone else DEFAULT_RATE
+def default_rates(stats: MotifStats) -> Numbers:
+    """The highest rate of a call where significance decides. Motifs trained together may hit one protein in 200."""
+    return np.minimum(DEFAULT_RATE, 0.005 * stats.share.astype(np.float64))

@@ -80,6 +80,6 @@ class Learner(Protocol):
 
 
 class Method(NamedTuple):
-    finder: Callable[[Sequence[Dictionary], PathLike | None, str], Finder]
-    """From dictionaries, a folder with their weights, and a device."""
+    finder: Callable[[Sequence[Dictionary], PathLike | None, str, bool], Finder]
+    """From dictionaries, a folder with their weights, a device, and whether to skip any prefilter."""
     learner: Callable[[Setting], Learner]

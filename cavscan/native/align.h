@@ -16,12 +16,13 @@ typedef struct {
 } Column;
 
 typedef struct {
-    float gain, bias, floor, gap, extend, end, end_limit, letter_weight, letter_gap, letter_extend, letter_bits[8];
+    float gain, bias, floor, gap, extend, end, end_limit, second_copy;
+    float letter_weight, letter_gap, letter_extend, letter_bits[8];
 } Costs;
 
 typedef struct {
     int32_t motif, start, end, first_column, end_column, matched, insertions[INSERTIONS][2];
-    float score, letter_score, bias;
+    float score, letter_score, bias, letter_points;
 } Hit;
 
 /* Where to look for one motif, which is `count` columns from `first`. `start` is a multiple of PANEL. */
@@ -79,11 +80,15 @@ void score_columns(const Column *columns, long count, const ints *query, long pa
     }
 }
 
-/* Add the weighted bits of each residue's letter, as a straight line through the levels gives them. */
+/* The weighted bits of a level, by a straight line through the levels. */
+INLINE int32_t letter_steps(const Costs *costs, int level) {
+    const float *bits = costs->letter_bits, weight = costs->letter_weight * UNIT;
+    return (int32_t)(bits[1] * weight) + (level - 1) * (int32_t)((bits[6] - bits[1]) / 5 * weight);
+}
+
 static void add_letters(const Column *columns, long count, const uint8_t *letters, long length, const Costs *costs,
                         int32_t *scores, long stride) {
-    const float *bits = costs->letter_bits, weight = costs->letter_weight * UNIT;
-    int32_t step = (bits[6] - bits[1]) / 5 * weight, lowest = bits[1] * weight - step;
+    int32_t lowest = letter_steps(costs, 0), step = letter_steps(costs, 1) - lowest;
     for (long i = 0; i < length; i += LANES) {
         ints letter;
         FOR(lane, LANES) letter[lane] = i + lane < length ? letters[i + lane] : 20;
@@ -142,7 +147,8 @@ INLINE int32_t matched(const Table *t, long j, long i) {
     return t->scores[j * t->stride + i] + MAX(t->best[(j - 1) * t->stride + i - 1], -unfinished(t, j));
 }
 
-static void fill(const Table *t, long start, long end) {
+/* Returns the last residue of the best alignment. */
+static long fill(const Table *t, long start, long end) {
     int32_t gap = steps(t->costs->gap), extend = steps(t->costs->extend), *deleting = t->deleting, *ends = t->ends;
     long count = t->task->count;
     ints lanes;
@@ -164,6 +170,9 @@ static void fill(const Table *t, long start, long end) {
             *(ints *)(ends + i) = larger_int(*(ints *)(ends + i), match - closing);
         }
     }
+    long last = start;
+    for (long i = start; i < end; i++) if (ends[i] > ends[last]) last = i;
+    return last;
 }
 
 /* Follow the alignment that ends at residue i back to its start. On the way, score its letters. */
@@ -178,7 +187,11 @@ static Hit trace(const Table *t, long start, long i) {
     for (;;) {
         hit.matched++;
         if (t->path) t->path[i] = j;
-        if (t->letters[i] < 20) letters += costs->letter_bits[t->columns[j].letters >> 3 * t->letters[i] & 7];
+        if (t->letters[i] < 20) {
+            int level = t->columns[j].letters >> 3 * t->letters[i] & 7;
+            letters += costs->letter_bits[level];
+            hit.letter_points += (float)letter_steps(costs, level) / UNIT;
+        }
         seen[t->letters[i]]++;
         FOR(a, 20) mean_odds[a] += odds[t->columns[j].letters >> 3 * a & 7];
         hit.letter_score = MAX(hit.letter_score, letters);
@@ -200,16 +213,38 @@ static Hit trace(const Table *t, long start, long i) {
     return hit;
 }
 
+/* One alignment can join the start of one copy to the end of another, over a long insertion. Then the insertion fits the
+ * motif too, and two alignments score far more. Returns where to cut between the copies, or 0. */
+static long between_copies(const Table *t, const Hit *hit) {
+    long offset = t->task->start, start = hit->start - offset, end = hit->end - offset;
+    FOR(n, INSERTIONS) {
+        long from = hit->insertions[n][0] - offset, to = hit->insertions[n][1] - offset;
+        if (from == to) break;
+        long cut = fill(t, start, to) + 1;
+        int32_t first = t->ends[cut - 1], second = t->ends[fill(t, cut, end)];
+        float joined = hit->score + t->costs->gap + (to - from) * t->costs->extend;
+        if (cut >= from && first + second > (joined + t->costs->second_copy) * UNIT) return cut;
+    }
+    return 0;
+}
+
 /* The best alignment between two residues, then those on either side of it. Returns the end of the hits. */
 static Hit *collect(const Table *t, long start, long end, Hit *next, Hit *limit) {
+    long offset = t->task->start;
     while (start < end && next < limit) {
-        fill(t, start, end);
-        long last = start;
-        for (long i = start; i < end; i++) if (t->ends[i] > t->ends[last]) last = i;
+        long last = fill(t, start, end);
         if (t->ends[last] < t->task->least * UNIT) break;
-        Hit hit = *next++ = trace(t, start, last);
-        next = collect(t, start, hit.start - t->task->start, next, limit);
-        start = hit.end - t->task->start;
+        Hit hit = trace(t, start, last);
+        long cut = t->task->most > 1 ? between_copies(t, &hit) : 0;
+        if (cut) {
+            if (t->path) for (long i = hit.start - offset; i < hit.end - offset; i++) t->path[i] = -1;
+            next = collect(t, start, cut, next, limit);
+            start = cut;
+            continue;
+        }
+        *next++ = hit;
+        next = collect(t, start, hit.start - offset, next, limit);
+        start = hit.end - offset;
     }
     return next;
 }

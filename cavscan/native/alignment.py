@@ -9,7 +9,19 @@ from numpy.typing import NDArray
 
 from cavscan.native import OPERAND, PANEL, aligned, array, call, real, work_space
 from cavscan.native.transformer import Matrix
-from cavscan.records import COLUMN, FEATURES, LETTER_BITS, Columns, Features, Field, Floats, Hits, Table, to_letters
+from cavscan.records import (
+    COLUMN,
+    FEATURES,
+    LETTER_BITS,
+    MAX_COLUMNS,
+    Columns,
+    Features,
+    Field,
+    Floats,
+    Hits,
+    Table,
+    to_letters,
+)
 
 GRID = 32  # a task starts at a multiple of this, which every build's panel divides
 BLOCK = 8  # columns, or residues, that the prefilter pools
@@ -39,6 +51,7 @@ class Costs:
     extend: float = 0.7
     end: float = 1.0  # for each column that is missing at an end
     end_limit: float = 8.0  # for all of them
+    second_copy: float = 10.0  # what two alignments must gain over one with a long insertion, gaps aside
     letter_weight: float = 0.0  # points for a bit of the letters
     letter_gap: float = 4.0  # bits
     letter_extend: float = 0.5
@@ -104,3 +117,13 @@ class ColumnBlocks:
         inputs = self._matrix, self._owners, target.words, target.length, real(link_cost), real(shift_cost)
         call("chain_blocks", *inputs, work, array(best, np.float32))
         return best[:-1]
+
+
+def letter_stretches(columns: Columns, starts: NDArray[np.int64], ends: NDArray[np.int64], sequence: str) -> Floats:
+    """For each motif, the bits of the best stretch of letters without gaps. The count stops at about 120."""
+    if not ((starts >= 0) & (starts < ends) & (ends <= len(columns)) & (ends - starts <= MAX_COLUMNS)).all():
+        raise ValueError("a motif lies outside the columns")
+    best, work = np.empty(len(starts), np.uint8), work_space(21 * (MAX_COLUMNS + 128) // 4)
+    motifs = array(columns, COLUMN), array(starts, np.int64), array(ends, np.int64, len(starts)), len(starts)
+    call("letter_stretches", *motifs, array(to_letters(sequence), np.uint8), len(sequence), work, array(best, np.uint8))
+    return best / np.float32(2)

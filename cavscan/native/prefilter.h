@@ -55,3 +55,36 @@ void chain_blocks(const Matrix *m, const int32_t *owners, const ints *query, lon
         }
     }
 }
+
+#define DIAGONALS 64 /* followed at once */
+
+/* best[motif]: the best stretch without gaps of the protein's letters in the motif's columns, in half bits, which stop
+ * counting at 249. `work` holds 21 rows of bytes, each 2 * DIAGONALS longer than the longest motif. */
+void letter_stretches(const Column *columns, const int64_t *starts, const int64_t *ends, long motifs,
+                      const uint8_t *letters, long length, uint8_t *work, uint8_t *best) {
+    const octets shift = 6 - (octets){0}; /* the table holds half bits plus this */
+    FOR(motif, motifs) {
+        long count = ends[motif] - starts[motif], stride = count + 2 * DIAGONALS;
+        uint8_t *table = work + DIAGONALS, peaks[BYTE_LANES], most = 0;
+        uint16_t packed[4][count];
+        memset(work, 2, 21 * stride);
+        FOR(j, count) FOR(part, 4) packed[part][j] = columns[starts[motif] + j].letters >> 15 * part;
+        UNROLL FOR(a, 20) FOR(j, count) {
+            /* Half bits of the eight levels, rounded: -6, -4, -2, -1, 1, 3, 5, 7. */
+            uint8_t level = packed[a / 5][j] >> 3 * (a % 5) & 7;
+            table[a * stride + j] = 2 * level - (level > 2);
+        }
+        octets peak = {0};
+        for (long first = 1 - length; first < count; first += DIAGONALS) { /* residue i meets column first + i + k */
+            octets sums[DIAGONALS / BYTE_LANES] = {0};
+            for (long i = MAX(0, 1 - DIAGONALS - first); i < MIN(length, count - first); i++) {
+                const octets *row = (const octets *)(table + letters[i] * stride + first + i);
+                UNROLL FOR(k, DIAGONALS / BYTE_LANES)
+                    peak = larger_octet(peak, sums[k] = subtract_capped(add_capped(sums[k], row[k]), shift));
+            }
+        }
+        *(octets *)peaks = peak;
+        FOR(k, BYTE_LANES) most = MAX(most, peaks[k]);
+        best[motif] = most;
+    }
+}

@@ -77,19 +77,23 @@ def _gff(row: Row) -> Feature | None:
         motif = motif_named(name or note or row[2], "", note if name else "")
         return Feature(Region(protein, start, end, motif, score), row.line, row[2], note)
     motif = motif_named(values["motif"], "" if name == values["motif"] else name, note, values.get("clan", ""))
-    numbers = Row([*row.fields[:8], values.get("evalue", ""), values.get("probability", "")], row.path, row.line)
+    numbers = Row(
+        [*row.fields[:8], *(values.get(key, "") for key in ("evalue", "probability", *tsv.ADDED))], row.path, row.line
+    )
+    probability, columns = tsv.chance(numbers, 9, "probability", 1.0), tsv.motif_span(numbers, 11, 12)
     call = Call(
         *(protein, start, end, motif, score),
         evalue=numbers.number(8, "evalue", 0.0),
-        probability=numbers.number(9, "probability", 1.0),
+        probability=probability,
+        presence=tsv.chance(numbers, 10, "presence", probability),
+        motif_start=columns[0],
+        motif_end=columns[1],
         partial=_PARTIAL.get(values.get("partial", ""), ""),
         level="clan" if values.get("level") == "clan" else "family",
         nested_in=values.get("nested_in", ""),
         lost_to=values.get("lost_to", ""),
         spans_stop="spans_stop" in values,
     )
-    if not 0 <= call.probability <= 1:
-        raise row.error(f"the probability is {call.probability:g}, but a probability lies between 0 and 1")
     return Feature(call, row.line, row[2], note)
 
 

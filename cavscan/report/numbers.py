@@ -25,6 +25,7 @@ NUMBERS = (
     SCORE,
     Number("evalue", "E-value", "lower", "1e-5"),
     Number("probability", "Probability", "higher", "0.9"),
+    Number("presence", "Presence", "higher", "0.9"),
 )
 
 

@@ -22,12 +22,16 @@
         #if $motifs
             --motifs=$quote(str($motifs))
         #end if
+        #if str($thresholds.presence)
+            --presence $thresholds.presence
+        #end if
         #if str($thresholds.probability)
             --probability $thresholds.probability
         #end if
         #if str($thresholds.evalue)
             --evalue $thresholds.evalue
         #end if
+        $thresholds.exhaustive
         $thresholds.keep_losers
         #for $kind in $formats
             --$kind 'calls.$kind'
@@ -89,8 +93,10 @@
             </when>
         </conditional>
         <section name="thresholds" title="Thresholds">
-            <param argument="--probability" type="float" optional="true" min="0" max="1" label="Least probability of a call" help="The chance that a curated annotation would put this family here. 0 reports remote relatives too. Leave it empty for 0.25. It does not apply to motifs under 15 residues or to the window method."/>
-            <param argument="--evalue" type="float" optional="true" min="0" label="Highest E-value" help="The chance hits to accept in 1,000 proteins of 400 residues. Leave it empty for the default, which depends on the number of motifs."/>
+            <param argument="--presence" type="float" optional="true" min="0" max="1" label="Least presence of a call" help="The chance that a curated annotation would put this family or a relative here. 0 reports remote relatives too. With this and the next left empty, it is 0.5."/>
+            <param argument="--probability" type="float" optional="true" min="0" max="1" label="Least probability of a call" help="The chance that it is this very family. It does not apply to motifs under 15 residues or to the window method."/>
+            <param argument="--evalue" type="float" optional="true" min="0" label="Highest E-value" help="The chance hits to accept in one protein, as in hmmscan. Leave it empty for no limit."/>
+            <param argument="--exhaustive" type="boolean" truevalue="--exhaustive" falsevalue="" label="Align every motif, without the prefilter" help="This is many times slower, and seldom adds a call."/>
             <param argument="--keep-losers" type="boolean" truevalue="--keep-losers" falsevalue="" label="Also report calls that lost their residues to a better one" help="They are marked."/>
         </section>
         <expand macro="reading"/>
@@ -215,7 +221,8 @@
             </conditional>
             <section name="thresholds">
                 <param name="probability" value="0"/>
-                <param name="evalue" value="0.03"/>
+                <param name="evalue" value="1e-5"/>
+                <param name="exhaustive" value="true"/>
             </section>
             <output name="bed" ftype="bed">
                 <assert_contents>
@@ -251,8 +258,9 @@ Column                Meaning
 protein, start, end   The place. The first residue is 1, and the end is included. BED starts at 0
 motif, name, clan     The family's accession and name, and its group of related families
 score                 Higher is better
-probability           The chance that a curated annotation would put this family here
-evalue                The chance hits this good to expect in 1,000 proteins of 400 residues
+presence              The chance that a curated annotation would put this family or a relative here
+probability           The chance that it would be this very family
+evalue                The chance hits this good to expect in this protein, as in hmmscan
 level                 *clan* if the probability is under 0.5 and it may be a sister family
 partial               N, C or NC: the ends of the motif that are missing
 nested_in             The motif that this call interrupts

@@ -12,7 +12,7 @@ from cavscan.analysis.evaluation import iou
 from cavscan.core import Call, Example, Motif, Protein, Region
 from cavscan.dictionary import Dictionary
 from cavscan.dictionary.selection import FEWEST_GROUPS, near_duplicate_groups
-from cavscan.judge.calling import Caller, Judge
+from cavscan.judge.calling import Caller, Judge, Limits
 from cavscan.methods.interface import Assessment, Fit
 from cavscan.methods.profile.fitting import Crop
 from cavscan.records import Features, MotifStats
@@ -33,7 +33,7 @@ class Assessor:
         self._shipped = (
             Aligner(shipped.vectors, shipped.bounds) if shipped.space.name == dictionary.space.name else None
         )
-        self._known = Caller(shipped.motifs, shipped.stats, judge, evalue=100, probability=0, keep_losers=True)
+        self._known = Caller(shipped.motifs, shipped.stats, judge, Limits(presence=0, evalue=0.1), keep_losers=True)
 
     def __call__(
         self, number: int, examples: Sequence[Example], crops: list[Crop], features: list[Features]
@@ -61,8 +61,8 @@ class Assessor:
                 self._dictionary.motifs, MotifStats.join([stats[:number], fit.stats, stats[number + 1 :]]), self._judge
             )
             lenient, aligner = (
-                replace(strict, evalue=np.inf, probability=0),
-                Aligner(fit.rows, np.array([0, len(fit.rows)])),
+                replace(strict, limits=Limits(presence=0, evalue=np.inf)),
+                Aligner(fit.rows, np.array([0, len(fit.rows)]), unfiltered=True),
             )
             for index in held:
                 protein = Protein("", crops[index].sequence)

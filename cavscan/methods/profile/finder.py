@@ -12,20 +12,29 @@ from cavscan.core import Protein
 from cavscan.dictionary import Dictionary
 from cavscan.embed.embedder import Embedder
 from cavscan.judge.calling import Judge
+from cavscan.judge.evidence import ProfileJudge
 from cavscan.records import FEATURES, Embedded, Features, Floats, Hits
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers
 
+# A motif with this share of its training's examples skips the prefilter, as all of a small dictionary do.
+COMMON = 1 / 150
+
 
 class ProfileFinder:
-    def __init__(self, dictionaries: Sequence[Dictionary], model: PathLike | None, device: str) -> None:
+    def __init__(
+        self, dictionaries: Sequence[Dictionary], model: PathLike | None, device: str, exhaustive: bool
+    ) -> None:
         first, projections = dictionaries[0], [each.projection for each in dictionaries if each.projection]
         distinct = {projection.checksum: projection for projection in projections}
         bundle = bundle_for(first.weights, first.layer)
         self.embedder = Embedder(replace(first.space, projections=tuple(distinct.values())), model, device)
-        self.judge = Judge(bundle.null_curve, bundle.regressions)
+        self.judge: Judge = ProfileJudge(bundle.null_curve, bundle.regressions)
         self._offsets = [FEATURES * list(distinct).index(projection.checksum) for projection in projections]
-        self._aligners = [Aligner(each.vectors, each.bounds, self.embedder.device) for each in dictionaries]
+        self._aligners = [
+            Aligner(each.vectors, each.bounds, self.embedder.device, exhaustive | (each.stats.share >= COMMON))
+            for each in dictionaries
+        ]
         self._firsts = np.cumsum([0, *(len(dictionary.motifs) for dictionary in dictionaries)])
 
     def embed(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]:

@@ -12,6 +12,7 @@ from cavscan.embed import open_encoder
 from cavscan.embed.embedder import Embedder, FeatureSpace
 from cavscan.embed.projection import layers_read
 from cavscan.judge.calling import Judge
+from cavscan.judge.evidence import ProfileJudge
 from cavscan.methods.interface import Assessment, Fit, Setting
 from cavscan.methods.profile.assessment import Assessor
 from cavscan.methods.profile.background import Background, negative_pieces, read_background, unlearned_background
@@ -24,7 +25,7 @@ from cavscan.system.parallel import Workers
 class ProfileLearner:
     def __init__(self, setting: Setting) -> None:
         self._setting, self._bundle = setting, bundle_for(setting.weights.model, setting.layer)
-        self.judge = Judge(self._bundle.null_curve, self._bundle.regressions)
+        self.judge: Judge = ProfileJudge(self._bundle.null_curve, self._bundle.regressions)
 
     @cached_property
     def background(self) -> Background:

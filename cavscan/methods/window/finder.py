@@ -27,7 +27,9 @@ class WindowFinder:
 
     judge: Judge = JUDGE
 
-    def __init__(self, dictionaries: Sequence[Dictionary], model: PathLike | None, device: str) -> None:
+    def __init__(
+        self, dictionaries: Sequence[Dictionary], model: PathLike | None, device: str, exhaustive: bool
+    ) -> None:
         self.embedder = Embedder(dictionaries[0].space, model, device)
         self._dictionaries, self._windows = dictionaries, [n for d in dictionaries for n in d.stats.length.tolist()]
 

@@ -1,0 +1,109 @@
+"""8,000 families on human-dev and life-dev, beside HMMER built from the same examples.
+
+Neither saw a dev protein, nor any near one.
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import common
+import hmmer
+import numpy as np
+
+from cavscan import Call, Protein
+from cavscan.analysis.evaluation import by_iou, iou, match, overlap, ranked
+from cavscan.core import Region
+
+SURE = 0.9
+STRONG = 50  # bits
+
+
+def hmmer_domains(args: argparse.Namespace, name: str, proteins: Sequence[Protein], examples: dict) -> hmmer.Found:
+    def search() -> hmmer.Found:
+        return hmmer.search(hmmer.build_hmms(examples, args.work / "hmm"), proteins, args.threads)
+
+    return hmmer.Found(
+        *(common.comparable(name, calls) for calls in hmmer.kept_search(args.work / f"{name}.hmmer", search))
+    )
+
+
+def recall_rows(truth: Sequence[Region], each: Sequence[Sequence[Call]], kind: Callable[[Region], str]) -> list[list]:
+    """Ours, and the better of HMMER's two."""
+    kinds = {region: kind(region) for region in truth}
+    ours, *theirs = (Counter(kinds[region] for region in match(calls, truth, by_iou(0.5)).found) for calls in each)
+    return [[k, n, ours[k] / n, max(t[k] for t in theirs) / n] for k, n in sorted(Counter(kinds.values()).items())]
+
+
+def calibration_rows(calls: Sequence[Call], truth: Sequence[Region], clans: dict[str, str]) -> list[list]:
+    rows = []
+    for chance, by in (("presence", clans), ("probability", None)):
+        for low, high in pairwise((0, 0.25, 0.5, 0.7, SURE, 1.001)):
+            if some := [call for call in calls if low <= getattr(call, chance) < high]:
+                stated, right = np.mean([getattr(call, chance) for call in some]), match(some, truth, by_iou(0.5, by))
+                rows.append([chance, f"{low} to {min(1, high)}", len(some), float(stated), right.tally.precision])
+    return rows
+
+
+def strong_domains(ours: Sequence[Call], theirs: hmmer.Found, truth: Sequence[Region], clans: dict[str, str]) -> None:
+    """Of the true domains that HMMER scores well, those on which a call of the right clan lies with half of either."""
+    strong, calls = ranked(call for found in theirs for call in found if call.score >= STRONG), ranked(ours)
+    wanted = [r for r in truth if any(c.motif.id == r.motif.id and iou(c, r) >= 0.5 for c in strong.get(r.protein, ()))]
+    evalues = {
+        region: min(
+            (
+                call.evalue
+                for call in calls.get(region.protein, ())
+                if not common.is_unrelated(call, [region], clans)
+                and 2 * overlap(call, region) >= min(call.end - call.start, region.end - region.start)
+            ),
+            default=np.inf,
+        )
+        for region in wanted
+    }
+    shares = [sum(evalue < limit for evalue in evalues.values()) / max(1, len(wanted)) for limit in (np.inf, 1e-5)]
+    common.table(
+        [f"true domains of {STRONG} bits or more", "called in their clan", "with E < 1e-5"],
+        [[len(wanted), *(f"{s:.4f}" for s in shares)]],
+    )
+    print("\nThe others:", *(f"{r.protein} {r.motif.id} (E {e:g});" for r, e in evalues.items() if e >= 1e-5))
+
+
+def report(args: argparse.Namespace, name: str, examples: dict) -> None:
+    (proteins, truth), clans = common.dev_set(args.data, name), common.clans_of(args.data)
+    ours = common.scan(common.held_out(args), proteins, args)
+    common.write_bed(ours, args.work / f"{name}.bed")
+    ours, found = common.comparable(name, ours), hmmer_domains(args, name, proteins, examples)
+    theirs = hmmer.at_its_best(found, truth)
+    rows = [["cavscan", *common.figures(ours, truth, clans)], ["HMMER", *common.best_figures(theirs, truth, clans)]]
+    common.table([name, *common.FIGURES], rows)
+    print(f"\n{sum(call.presence >= SURE for call in ours)} of {len(ours)} calls are sure")
+    common.table(["chance", "from", "calls", "stated", "observed"], calibration_rows(ours, truth, clans))
+    strong_domains(ours, found, truth, clans)
+
+    sequences, copies = {p.id: p.sequence for p in proteins}, Counter((r.protein, r.motif.id) for r in truth)
+
+    def identity(region: Region) -> str:
+        segments = [example.segment for example in examples.get(region.motif.id, ())]
+        segment = sequences[region.protein][region.start : region.end]
+        return f"identity {common.identity_bin(segment, segments)}" if segments else "no example of the family"
+
+    def kind(region: Region) -> str:
+        if copies[region.protein, region.motif.id] >= 3:
+            return "repeats (3 or more copies)"
+        return "short domains (under 100)" if region.end - region.start < 100 else "long domains"
+
+    rows = [row for by in (identity, kind) for row in recall_rows(truth, (ours, *theirs), by)]
+    common.table(["recall at IoU 0.5", "regions", "cavscan", "HMMER"], rows)
+
+
+def main() -> None:
+    args = common.parser(__doc__).parse_args()
+    examples = {motif: choice.chosen for motif, choice in common.tuning_of(args).held_out.items()}
+    for name in common.DEV_SETS:
+        report(args, name, examples)
+
+
+if __name__ == "__main__":
+    main()

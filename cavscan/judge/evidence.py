@@ -1,0 +1,61 @@
+"""Weighing each hit by itself. What comes out is the same in the company of any other motifs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavscan.judge.regression import SHORTEST, Regressions, chances, hit_terms, log_odds
+from cavscan.judge.significance import NullCurve, default_rates, surplus_letters, total_scores
+from cavscan.records import Field, Hits, MotifStats, Numbers, Table
+
+DEFAULT_PRESENCE = 0.5
+HOMOLOG = 36  # bits of letters, beyond composition, that get a hit called whatever else speaks against it
+OWN_REPEAT = 0.75  # bits a residue, beyond composition, that show a run of one word to be the motif's own
+
+
+class Evidence(Table):
+    """A row for each hit."""
+
+    score = Field(np.float64)
+    rate = Field(np.float64)  # chance hits of its motif that are as good, in STANDARD_LENGTH residues
+    presence = Field(np.float64)
+    merit = Field(np.float64)  # as in Regressions, and so is `identity`
+    identity = Field(np.float64)
+
+
+def by_significance(scores: Numbers, rates: Numbers, stats: MotifStats) -> Evidence:
+    """Where no regression applies. The presence only restates the rate, and reaches its default at the default rate."""
+    odds = np.log(default_rates(stats) / rates * DEFAULT_PRESENCE / (1 - DEFAULT_PRESENCE))
+    return Evidence.zeros(len(rates), score=scores, rate=rates, presence=chances(odds), merit=odds, identity=np.inf)
+
+
+def is_one_word(region: str) -> bool:
+    """Whether this is a run of a few letters, or of one short word."""
+    words = [region[i : i + 3] for i in range(len(region) - 2)]
+    return len(set(words)) < 0.35 * min(len(words), 120)
+
+
+@dataclass(frozen=True)
+class ProfileJudge:
+    null_curve: NullCurve
+    regressions: Regressions
+
+    def fitted(self, stats: MotifStats) -> NDArray[np.bool_]:
+        return stats.length >= SHORTEST
+
+    def weigh(self, hits: Hits, stats: MotifStats) -> Evidence:
+        scores, fitted, fit = total_scores(hits), self.fitted(stats), self.regressions
+        # Every two surplus bits halve the rate: half as fast as theory has it for random letters.
+        rates = self.null_curve.rates(scores, stats) * 2 ** -(surplus_letters(hits) / 2).clip(max=800)
+        evidence, hits = by_significance(scores, rates, stats), hits[fitted]
+        terms = hit_terms(hits, stats[fitted])
+        letters = (hits.letter_score - hits.bias).astype(np.float64)
+        by_letters, least_odds = fit.letters_tail.rates(letters), np.where(letters >= HOMOLOG, 0.1, -np.inf)
+        evidence.rate[fitted] = np.minimum(fit.relatedness_tail.rates(log_odds(terms, fit.relatedness)), by_letters)
+        evidence.presence[fitted] = chances(np.maximum(log_odds(terms, fit.presence), least_odds))
+        evidence.merit[fitted], evidence.identity[fitted] = log_odds(terms, fit.merit), log_odds(terms, fit.identity)
+        return evidence
+
+    def is_plain(self, region: str, letters_a_residue: float) -> bool:
+        return letters_a_residue < OWN_REPEAT and is_one_word(region)

@@ -1,0 +1,75 @@
+"""recipes/ and benchmarks/ run from start to end on tiny data, so that they cannot rot."""
+
+import json
+import re
+import runpy
+import shutil
+import sys
+
+import pytest
+from made_data import ROOT, make_data
+
+from cavscan import Dictionary, read_proteins
+from cavscan.methods.profile import background
+
+
+@pytest.fixture(scope="module")
+def folders(tmp_path_factory):
+    return make_data(tmp_path_factory.mktemp("data")), tmp_path_factory.mktemp("work")
+
+
+@pytest.fixture
+def script(folders, monkeypatch, capsys):
+    def script(name, *arguments):
+        monkeypatch.syspath_prepend((ROOT / name).parent)
+        monkeypatch.setattr(sys, "argv", [name, *map(str, (*folders, *arguments))])
+        runpy.run_path(str(ROOT / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    # A model without a bundle embeds the whole background, which is most of the time here.
+    monkeypatch.setattr(background, "REAL", 12)
+    monkeypatch.setattr(background, "SHUFFLED", 2)
+    return script
+
+
+@pytest.mark.parametrize(
+    ("command", "row"),
+    [
+        ("dev.py", r"\| cavscan \| 1.000 \| 1.000 "),
+        ("company.py", r"sure calls with a His tag \| ([1-9]) \| \1 "),
+        ("chance.py", r"\| Pfam \| reversed \| \d"),
+        ("paper.py", r"train-five.bed \| HMMER, best threshold in hindsight \| 1.000 "),
+        ("few_examples.py --draws 1 --examples 2", r"\| 2 \| over 40% \| [1-9] \| 1.000 "),
+        ("short_motifs.py", r"\| mean \|  \|  \| 0\.\d"),
+        ("junk.py", r"\| window \| 2 \| low complexity \| \d+ \| 0 "),
+        ("models.py --families 2 --models 8M", r"\| 8M \| 1.000 "),
+        ("window.py --proteins 2 --examples 4", r"\| profile \| 1.000 "),
+        ("speed.py --peers hmmsearch", r"\| hmmsearch, 2 families \| [\d,]+ "),
+    ],
+    ids=lambda text: text.split()[0] if ".py" in text else "",
+)
+def test_a_benchmark_prints_its_table(script, command, row):
+    name, *options = command.split()
+    assert re.search(row, script(f"benchmarks/{name}", *options))
+
+
+def test_the_judging_is_fitted_anew(script, tmp_path):
+    shutil.copy(shipped := ROOT / "cavscan/data/esm2-35m/bundle.json", bundle := tmp_path / "bundle.json")
+    script("recipes/fit_judging.py", bundle)
+    old, new = (json.loads(path.read_text())["regressions"] for path in (shipped, bundle))
+    assert {name: [*part] for name, part in new.items()} == {name: [*part] for name, part in old.items()}
+    assert new != old and new["relatedness"]["score"] > 0
+
+
+def test_a_projection_is_learned(script, tmp_path):
+    assert "step 1: loss" in script("recipes/learn_projection.py", tmp_path / "out", "--steps", 2)
+    learned = background.read_background(tmp_path / "out")
+    assert learned.projection.weights.shape == Dictionary.load().projection.weights.shape
+
+
+def test_a_background_leaves_out_the_reported_proteins(folders, monkeypatch, capsys, tmp_path):
+    kept, reported = (next(read_proteins(ROOT / f"test-data/{name}.faa")).sequence for name in ("vav", "proteins"))
+    (source := tmp_path / "all.faa").write_text("".join(f">a{n}\n{kept}\n>b{n}\n{reported * 3}\n" for n in range(400)))
+    monkeypatch.setattr(sys, "argv", ["", str(source), str(folders[0])])
+    runpy.run_path(str(ROOT / "recipes/sample_background.py"), run_name="__main__")
+    assert re.findall(r">(.)", capsys.readouterr().out) == ["a"]
