@@ -38,7 +38,8 @@ def _bundle(fields: dict[str, Any]) -> Bundle:
     fitted: dict[str, Any] = {
         name: Tail(**each) if name.endswith("tail") else each for name, each in fields["regressions"].items()
     }
-    return Bundle(**fields | {"null_curve": NullCurve(**fields["null_curve"]), "regressions": Regressions(**fitted)})
+    curve = NullCurve(**fields["null_curve"])
+    return Bundle(fields["name"], fields["weights"], fields["layer"], curve, Regressions(**fitted))
 
 
 @cache

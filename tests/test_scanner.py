@@ -22,7 +22,8 @@ def results(scanner, proteins):
 def test_the_shipped_dictionary_finds_what_hmmer_found_and_no_more(results, data):
     calls = [call for result in results.values() for call in result.calls]
     # SH3_1, SH3_2 and SH3_9 are hardly to be told apart.
-    tally = match(calls, read_regions(data / "proteins.bed"), by_iou(0.8, {"PF07653": "PF00018", "PF14604": "PF00018"})).tally
+    sisters = {"PF07653": "PF00018", "PF14604": "PF00018"}
+    tally = match(calls, read_regions(data / "proteins.bed"), by_iou(0.8, sisters)).tally
     assert (tally.precision, tally.recall) == (1, 1)
     assert all(call.evalue < 0.01 and call.presence > 0.5 and not call.partial for call in calls)
 

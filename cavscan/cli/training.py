@@ -24,7 +24,7 @@ def add_examples(parser: argparse.ArgumentParser) -> None:
         "--fasta",
         required=True,
         metavar="FILE",
-        help="segments or whole proteins in FASTA, an alignment such as Stockholm, A3M or Clustal, or a UniProt flat file",
+        help="segments or proteins in FASTA, an alignment (Stockholm, A3M, Clustal, ...) or a UniProt flat file",
     )
     group.add_argument(
         "--annotations",

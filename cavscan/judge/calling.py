@@ -77,8 +77,9 @@ class Caller:
         if limits.evalue is not None:
             significant = evidence.rate * scale <= limits.evalue
         kept = claims | significant & (present | self.keep_losers)
-        kept[kept] = [not self._is_plain(protein, hits, index) for index in np.flatnonzero(kept)]
-        hits, evidence, claims, present, significant = (x[kept] for x in (hits, evidence, claims, present, significant))
+        kept[kept] = [not self._is_plain(protein, hits, index) for index in np.flatnonzero(kept).tolist()]
+        hits, evidence = hits[kept], evidence[kept]
+        claims, present, significant = claims[kept], present[kept], significant[kept]
 
         probability = evidence.presence * shares(evidence.merit, evidence.identity, rivals(hits, claims))
         passed = present & significant & (probability >= ((limits.probability or 0) if fitted else 0))

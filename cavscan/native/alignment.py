@@ -126,4 +126,4 @@ def letter_stretches(columns: Columns, starts: NDArray[np.int64], ends: NDArray[
     best, work = np.empty(len(starts), np.uint8), work_space(21 * (MAX_COLUMNS + 128) // 4)
     motifs = array(columns, COLUMN), array(starts, np.int64), array(ends, np.int64, len(starts)), len(starts)
     call("letter_stretches", *motifs, array(to_letters(sequence), np.uint8), len(sequence), work, array(best, np.uint8))
-    return best / np.float32(2)
+    return np.asarray(best / 2, np.float32)
