@@ -26,6 +26,7 @@ def without_learned_projection(trainer: Trainer) -> Trainer:
 def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--unlearned", action="store_true", help="also train without the learned projection")
+    parser.add_argument("--examples", nargs="+", default=["train", "train-five"], help="BED files of paper/")
     args = parser.parse_args()
     folder, clans = args.data / "paper", common.clans_of(args.data)
     proteins, truth = list(read_proteins(folder / "test.faa")), read_regions(folder / "test.bed")
@@ -35,7 +36,7 @@ def main() -> None:
         trainers["cavscan, projection from the background alone"] = without_learned_projection(plain)
 
     rows, ranked = [], [["the paper's Table 1", *TABLE_1]]
-    for bed in ("train", "train-five"):
+    for bed in args.examples:
         examples = read_examples(folder / "train.faa.gz", folder / f"{bed}.bed")
         for name, trainer in trainers.items():
             dictionary = trainer.train(examples, bed)

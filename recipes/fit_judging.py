@@ -262,7 +262,7 @@ def fit_sharing(real: Sequence[Sample], presence: Weights) -> list[Weights]:
     present = chances(log_odds(terms, presence))
 
     def loss(merits: np.ndarray, identities: np.ndarray) -> tuple[float, list[np.ndarray]]:
-        """As competition.shares."""
+        """As competition.shares, less its rule for a hit that is far outscored, which seldom changes the order."""
         absent, against = np.exp(-identities.clip(-50)), np.exp((merits[other] - merits[own]).clip(max=50))
         total = 1 + absent + np.bincount(own, against, count)
         chance = (present / total).clip(1e-30, 1 - 1e-4)
@@ -270,7 +270,8 @@ def fit_sharing(real: Sequence[Sample], presence: Weights) -> list[Weights]:
         pull = np.bincount(other, slope[own] * against, count) - np.bincount(own, slope[own] * against, count)
         return -weights @ np.log(np.where(right, chance, 1 - chance)), [pull, -slope * absent]
 
-    return minimized(loss, Network(terms, ["share"], UNITS), Network(terms))
+    # Hidden units gain nothing here on held-out proteins, and `bias` makes the choice between sisters erratic.
+    return minimized(loss, Network(terms, ["share", "bias"]), Network(terms, ["bias"]))
 
 
 def fit(samples: dict[str, list[Sample]], residues: int) -> Regressions:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import Call, Motif, Protein
-from cavscan.judge.competition import WON, compete, host, rivals, shares
+from cavscan.judge.competition import WON, compete, host, shares
 from cavscan.judge.evidence import DEFAULT_PRESENCE, Evidence
 from cavscan.judge.significance import STANDARD_LENGTH, NullCurve
 from cavscan.records import Hits, MotifStats
@@ -81,7 +81,7 @@ class Caller:
         hits, evidence = hits[kept], evidence[kept]
         claims, present, significant = claims[kept], present[kept], significant[kept]
 
-        probability = evidence.presence * shares(evidence.merit, evidence.identity, rivals(hits, claims))
+        probability = evidence.presence * shares(hits, evidence, claims)
         passed = present & significant & (probability >= ((limits.probability or 0) if fitted else 0))
         order = np.lexsort((-evidence.merit, -probability, ~claims, ~passed))
         outcome = compete(hits, order[(significant if self.keep_losers else passed)[order]].tolist())

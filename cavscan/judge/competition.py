@@ -5,9 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from cavscan.judge.evidence import Evidence
 from cavscan.records import Hits, Numbers
 
 OVERLAP = 0.3  # the share of the smaller of two calls that both may claim
+# In the same place, by this IoU, a hit that scores so many times more than another leads it, however rare its motif is.
+SAME_PLACE, OUTSCORED = 0.7, 1.5
 WON = -1
 
 
@@ -63,8 +66,12 @@ def rivals(hits: Hits, claims: NDArray[np.bool_]) -> NDArray[np.int64]:
     return np.hstack(pairs)
 
 
-def shares(merits: Numbers, identities: Numbers, pairs: NDArray[np.int64]) -> Numbers:
+def shares(hits: Hits, evidence: Evidence, claims: NDArray[np.bool_]) -> Numbers:
     """Each hit's share of its region, which it divides with its `rivals` and with a sister that the scan lacks."""
-    own, other = pairs
-    against = np.bincount(own, np.exp((merits[other] - merits[own]).clip(max=50)), len(merits))
-    return np.asarray(1 / (1 + np.exp(-identities.clip(-50)) + against))
+    own, other = rivals(hits, claims)
+    behind, ratio = evidence.merit[other] - evidence.merit[own], evidence.score[other] / evidence.score[own]
+    starts, ends = hits.start[[own, other]], hits.end[[own, other]]
+    same = ends.min(axis=0) - starts.max(axis=0) >= SAME_PLACE * (ends.max(axis=0) - starts.min(axis=0))
+    behind = behind.clip(np.where(same & (ratio > OUTSCORED), 2, -50), np.where(same & (ratio < 1 / OUTSCORED), -2, 50))
+    against = np.bincount(own, np.exp(behind), len(hits))
+    return np.asarray(1 / (1 + np.exp(-evidence.identity.clip(-50)) + against))

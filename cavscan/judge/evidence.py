@@ -10,7 +10,7 @@ from cavscan.judge.significance import NullCurve, default_rates, surplus_letters
 from cavscan.records import Field, Hits, MotifStats, Numbers, Table
 
 DEFAULT_PRESENCE = 0.5
-HOMOLOG = 36  # bits of letters, beyond composition, that get a hit called whatever else speaks against it
+CERTAIN_RATE = 2e-8  # a hit this rare by chance is called whatever else speaks against it; letters need 37 bits
 OWN_REPEAT = 0.75  # bits a residue, beyond composition, that show a run of one word to be the motif's own
 
 
@@ -50,10 +50,10 @@ class ProfileJudge:
         rates = self.null_curve.rates(scores, stats) * 2 ** -(surplus_letters(hits) / 2).clip(max=800)
         evidence, hits = by_significance(scores, rates, stats), hits[fitted]
         terms = hit_terms(hits, stats[fitted])
-        letters = (hits.letter_score - hits.bias).astype(np.float64)
-        by_letters, least_odds = fit.letters_tail.rates(letters), np.where(letters >= HOMOLOG, 0.1, -np.inf)
-        evidence.rate[fitted] = np.minimum(fit.relatedness_tail.rates(log_odds(terms, fit.relatedness)), by_letters)
-        evidence.presence[fitted] = chances(np.maximum(log_odds(terms, fit.presence), least_odds))
+        by_letters = fit.letters_tail.rates((hits.letter_score - hits.bias).astype(np.float64))
+        rates = np.minimum(fit.relatedness_tail.rates(log_odds(terms, fit.relatedness)), by_letters)
+        odds = np.maximum(log_odds(terms, fit.presence), np.where(rates <= CERTAIN_RATE, 0.1, -np.inf))
+        evidence.rate[fitted], evidence.presence[fitted] = rates, chances(odds)
         evidence.merit[fitted], evidence.identity[fitted] = log_odds(terms, fit.merit), log_odds(terms, fit.identity)
         return evidence
 

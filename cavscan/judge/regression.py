@@ -29,7 +29,7 @@ class Regressions:
     presence: Weights
     """That a curated annotation has this family or a relative here."""
     merit: Weights
-    """Its claim to a region, against another motif's. Beside a much better fit, being common counts for little."""
+    """Its claim to a region, against another motif's."""
     identity: Weights
     """That it is this very family, and not a sister that the scan lacks."""
 
