@@ -5,7 +5,7 @@ import pytest
 
 from cavscan.core import AMINO_ACIDS
 from cavscan.native.search import (
-    CHAIN_STEPS,
+    CHAIN_FEATURES, CHAIN_STEPS,
     GAIN,
     STEPS,
     Letters,
@@ -40,12 +40,12 @@ class Case:
         self.spans = np.stack([np.cumsum(lengths) - lengths, np.cumsum(lengths)], axis=1)
         self.tables = make_tables(self.vectors, 0.3 * self.bits, 2.0)
 
-    def scores(self, signs, letters):
+    def scores(self, signs, letters, count=66):
         """[column, residue], by looking each plane up."""
         fours = (signs > 0).reshape(len(signs), 64, 4) @ [1, 2, 4, 8]
         codes = np.minimum(letters - np.uint8(ord("A")), 26).astype(int)
         planes = np.column_stack([np.minimum(codes, 15), np.maximum(codes - 14, 0), fours])
-        return self.tables[:, np.arange(66), planes].sum(axis=2, dtype=np.uint8).astype(int)
+        return self.tables[:, np.arange(count), planes[:, :count]].sum(axis=2, dtype=np.uint8).astype(int)
 
     def letter_bits(self, letters):
         return np.pad(self.bits, ((0, 0), (0, 1)))[:, [AMINO_ACIDS.find(chr(letter)) for letter in letters]]
@@ -71,10 +71,11 @@ def plain_chains(scores, rise, gap, extend):
 def test_chains_are_those_of_each_span_alone(step, width, rise, columns):
     case = Case(columns, [126, 0, 1, 900, 31, 128])
     strips = Strips(case.residues, case.spans, step, width)
+    case.tables = make_tables(case.vectors[:, :CHAIN_FEATURES] * 2**0.5, 0.3 * case.bits, 2.0)
     peaks = strips.chains(case.tables, rise, 5 / CHAIN_STEPS, 1 / CHAIN_STEPS)
     for (start, end), first, places in zip(case.spans, strips.firsts, strips.places, strict=True):
         pooled = np.array([case.signs[at : min(at + width, end)].sum(axis=0) for at in range(start, end, step)])
-        scores = case.scores(pooled.reshape(-1, 256), case.letters[start:end:step])
+        scores = case.scores(pooled.reshape(-1, 256), case.letters[start:end:step], 2 + CHAIN_FEATURES // 4)
         assert peaks[first : first + places].tolist() == [*plain_chains(scores, rise, 5, 1), 0, 0]
     assert peaks.max() > 0
 
@@ -139,7 +140,7 @@ def test_seeds_are_the_good_stretches_around_shared_words(columns):
 
     for number, (start, end) in enumerate(case.spans):
         done = start
-        for i in range(start, end - 3):
+        for i in range(start, end - 3, 2):
             if i >= done and (j := case.sequence.rfind(case.letters[i : i + 4].tobytes().decode())) >= 0:
                 right, taken = extended(bits[j:, i:end].diagonal())
                 if right + extended(bits[:j, start:i][::-1, ::-1].diagonal())[0] >= 17:

@@ -3,6 +3,7 @@
  * No cell depends on another of its row, so that neighbouring places fill a vector. The price is that a gap takes one
  * row for each further place that it inserts.
  */
+#define CHAIN_PLANES (2 + SIGN_BYTES) /* the letter, and the first half of the features */
 #define LEAD 4 /* empty rows before the first, and so the most rows that a place can stand for */
 
 /* A row's cells in this strip, after the last of the strip before. */
@@ -21,7 +22,7 @@ void chain_strips(const Tables *tables, long count, long rise, const Strip *stri
         octets *peak = (octets *)(peaks + s * STRIP);
         memset(peak, 0, STRIP);
         FOR(j, count) {
-            if (j % 2 == 0) score_strip(tables + j, strips + s, STRIP, (uint8_t *)scores, STRIP);
+            if (j % 2 == 0) score_strip(tables + j, CHAIN_PLANES, strips + s, STRIP, (uint8_t *)scores, STRIP);
             CELLS(matched[j], -BYTE_LANES) = CELLS(matched[j], STRIP - BYTE_LANES);
             CELLS(gapped[j], -BYTE_LANES) = CELLS(gapped[j], STRIP - BYTE_LANES);
             UNROLL for (long i = 0; i < STRIP; i += BYTE_LANES) {

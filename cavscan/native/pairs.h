@@ -135,7 +135,7 @@ long align_spans(const Tables *tables, const ColumnLetters *columns, long count,
         Strip *strips = (Strip *)(scores + ROUND_UP(count, 2) * stride);
         lay_strips(signs, letters, spans + s, 1, 1, 1, strips);
         for (long i = 0; i < length; i += STRIP) for (long j = 0; j < count; j += 2)
-            score_strip(tables + j, strips + i / STRIP, MIN(STRIP, length - i), scores + j * stride + i, stride);
+            score_strip(tables + j, PLANES, strips + i / STRIP, MIN(STRIP, length - i), scores + j * stride + i, stride);
         FOR(i, length) paths[done + i] = -1;
         Grid g = {*costs, count, stride, scores, rows + 3 * stride, rows, rows + stride,
                   columns, letters + spans[s].start, paths + done};

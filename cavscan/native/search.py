@@ -13,6 +13,7 @@ from cavscan.records import FEATURES, MAX_COLUMNS, Field, Floats, Table, to_lett
 GAIN = 20  # points for a cosine of 1
 STEPS = 6.4  # steps of a table in one point: each of 256 equal signs then counts half a step
 CHAIN_STEPS = STEPS / 4
+CHAIN_FEATURES = FEATURES // 2  # the first ones, which are all that a chain reads
 FULL_CHAIN = 255  # a chain rises no further
 SPACING = 8  # residues of a span for each pair that it can give
 
@@ -50,15 +51,16 @@ def _by_code(values: Floats) -> Floats:
 
 
 def make_tables(vectors: Floats | None, letter_points: Floats, bias: float) -> NDArray[np.uint8]:
-    """Columns in which a residue scores GAIN * (vector . signs / 16) + its letter's points - bias.
+    """Columns in which a residue scores GAIN * (vector . unit signs) + its letter's points - bias.
 
-    A score must lie from -17 to 22 points, or it wraps round. An odd number of columns gains one that never matches.
+    The vectors can be of the first features only. A score must lie from -17 to 22 points, or it wraps round.
+    An odd number of columns gains one that never matches.
     """
     count = len(letter_points)
     steps = np.zeros((count + count % 2, _PLANES, 16), np.int8)
     if vectors is not None:
-        scaled = vectors * np.float32(GAIN * STEPS / FEATURES**0.5)
-        steps[:count, 2:] = np.rint(scaled.reshape(-1, 4) @ _SIGNS).reshape(count, -1, 16)
+        scaled = vectors * np.float32(GAIN * STEPS / vectors.shape[1] ** 0.5)
+        steps[:count, 2 : 2 + vectors.shape[1] // 4] = np.rint(scaled.reshape(-1, 4) @ _SIGNS).reshape(count, -1, 16)
     letters = np.rint((_by_code(letter_points) - bias) * STEPS + _EVEN).astype(np.int16)
     steps[:count, 0, :15], steps[:count, 1, 1:14] = letters[:, :15], letters[:, 15:]
     return steps.view(np.uint8)

@@ -1,4 +1,5 @@
-/* The search's second filter, by letters alone: a word of four that the query holds too, extended without gaps. */
+/* The search's second filter, by letters alone: a word of four that the query holds too, extended without gaps.
+ * Only every second word of a target is tried, which finds any five shared letters. */
 #define WORD_BITS 16
 #define DROP 8.0f /* bits below its best at which an extension stops */
 
@@ -29,14 +30,14 @@ INLINE float extension(const ColumnLetters *column, const uint8_t *letter, long 
 long find_seeds(const int16_t *places, const ColumnLetters *columns, long count, const uint8_t *letters,
                 const Span *spans, long span_count, float least, int64_t (*seeds)[2]) {
     long found = 0, left, right;
-    FOR(s, span_count) for (long start = spans[s].start, end = spans[s].end, i = start; i + 4 <= end; i++) {
+    FOR(s, span_count) for (long start = spans[s].start, end = spans[s].end, i = start; i + 4 <= end; i += 2) {
         long j = places[word_at(letters + i)];
         if (__builtin_expect(j < 0, 1)) continue;
         float bits = extension(columns + j, letters + i, 1, MIN(count - j, end - i), &right);
         if (j && i > start) bits += extension(columns + j - 1, letters + i - 1, -1, MIN(j, i - start), &left);
         if (bits < least) continue;
         seeds[found][0] = s, seeds[found++][1] = i + right - start;
-        i += MAX(right, 4) - 1;
+        i += ROUND_UP(MAX(right, 4), 2) - 2;
     }
     return found;
 }

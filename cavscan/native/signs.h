@@ -80,11 +80,11 @@ void lay_strips(const signs256 *signs, const uint8_t *letters, const Span *spans
     }
 }
 
-/* The scores of two columns at `vectors` vectors of a strip's places, from place `first`. */
-INLINE void score_places(const Tables *tables, const Strip *strip, long first, long vectors, uint8_t *scores,
-                         long stride) {
+/* The scores of two columns, over so many planes, at `vectors` vectors of a strip's places from place `first`. */
+INLINE void score_places(const Tables *tables, long planes, const Strip *strip, long first, long vectors,
+                         uint8_t *scores, long stride) {
     octets sums[2][4] = {{{0}}};
-    _Pragma("GCC unroll 2") FOR(p, PLANES) {
+    _Pragma("GCC unroll 2") FOR(p, planes) {
         octets one = load_table(tables[0].plane[p]), other = load_table(tables[1].plane[p]);
         UNROLL FOR(v, vectors) {
             octets values = *(const octets *)(strip->plane[p] + first + v * BYTE_LANES);
@@ -95,8 +95,9 @@ INLINE void score_places(const Tables *tables, const Strip *strip, long first, l
 }
 
 /* The scores of two columns at the first `places` of a strip, or a few more. */
-INLINE void score_strip(const Tables *tables, const Strip *strip, long places, uint8_t *scores, long stride) {
+INLINE void score_strip(const Tables *tables, long planes, const Strip *strip, long places, uint8_t *scores,
+                        long stride) {
     long i = 0;
-    for (; places - i > 2 * BYTE_LANES; i += 4 * BYTE_LANES) score_places(tables, strip, i, 4, scores, stride);
-    if (i < places) score_places(tables, strip, i, 2, scores, stride);
+    for (; places - i > 2 * BYTE_LANES; i += 4 * BYTE_LANES) score_places(tables, planes, strip, i, 4, scores, stride);
+    if (i < places) score_places(tables, planes, strip, i, 2, scores, stride);
 }

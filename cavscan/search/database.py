@@ -14,8 +14,8 @@ from cavscan.search.probe import Candidate, Probe, best_proteins
 from cavscan.search.significance import Significance
 from cavscan.system.parallel import Workers
 
-CHUNK = 500_000  # residues of the targets in one piece of work
-GROUP = 8  # queries in it, which share the chunk's layout
+CHUNK = 1_000_000  # residues of the targets in one piece of work
+GROUP = 16  # queries in it at most, which share the chunk's layout
 
 _FIELDS = ["start", "end", "first_column", "end_column", "matched", "identical", "gaps"]
 
@@ -32,14 +32,16 @@ class Database:
     most: int
 
     def search(self, probes: Sequence[Probe], workers: Workers) -> list[list[Candidate]]:
-        def run(job: tuple[tuple[int, range], range]) -> list[tuple[int, list[Candidate]]]:
+        def run(job: tuple[tuple[int, range], list[int]]) -> list[tuple[int, list[Candidate]]]:
             (part, numbers), group = job
             residues, spans = self.indexes[part].residues, self.indexes[part].spans(numbers)
             laid = {mesh: mesh.lay(residues, spans) for mesh in {probes[n].sieve.mesh for n in group}}
             return [(n, [*self._find(probes[n], part, numbers, spans, laid[probes[n].sieve.mesh])]) for n in group]
 
         chunks = [(part, numbers) for part, index in enumerate(self.indexes) for numbers in index.chunks(CHUNK)]
-        groups = [range(len(probes))[first : first + GROUP] for first in range(0, len(probes), GROUP)]
+        order = sorted(range(len(probes)), key=lambda number: probes[number].sieve.mesh)
+        size = max(min(GROUP, len(probes) * len(chunks) // (2 * workers.threads)), 1)
+        groups = [order[first : first + size] for first in range(0, len(probes), size)]
         found: list[list[Candidate]] = [[] for _ in probes]
         limits = [2 * self.most] * len(probes)
         for done in workers.map(run, product(chunks, groups)):

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import AMINO_ACIDS
-from cavscan.native.search import FULL_CHAIN, Residues, Spans, Strips, make_tables
+from cavscan.native.search import CHAIN_FEATURES, FULL_CHAIN, Residues, Spans, Strips, make_tables
 from cavscan.records import Floats
 from cavscan.search.query import unit
 from cavscan.search.reference import PIECE, Reference
 
 BIAS, GAP, EXTEND = 2.0, 3.0, 0.7  # points
 QUANTILES = 0.3, 0.8  # of the background's best chains; few pieces are true relatives, which lie above
-SPREADS = 2.6  # by which a chain must pass the upper quantile
+SPREADS = 2.3  # by which a chain must pass the upper quantile
 LENGTH_SPREADS = 0.7  # more for each factor of e in the target's length
 
 
@@ -38,7 +38,7 @@ class Sieve:
 
     def __init__(self, vectors: Floats, reference: Reference, exhaustive: bool = False) -> None:
         self.mesh = mesh_for(len(vectors))
-        padded = np.pad(vectors, ((0, self.mesh.width), (0, 0)))
+        padded = np.pad(vectors[:, :CHAIN_FEATURES], ((0, self.mesh.width), (0, 0)))
         pooled = np.sum(
             [padded[k : k + len(vectors) : self.mesh.step // self.mesh.rise] for k in range(self.mesh.width)], 0
         )
