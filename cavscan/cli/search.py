@@ -31,9 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--inclusion",
         type=options.positive,
         metavar="X",
-        help="the highest E-value of a hit that joins; weaker hits count less (default: 10, and less for few targets)",
+        help="the highest E-value of a hit that joins; weaker hits count less (default: 20, and less for few targets)",
     )
-    add("--exhaustive", action="store_true", help="align every target, and skip the filter; about 15 times as slow")
+    add("--exhaustive", action="store_true", help="align every target, and skip the filter; many times as slow")
     outputs = parser.add_argument_group("outputs", "With no table or alignment named, the TSV goes to standard output.")
     for kind, form in KINDS.items():
         outputs.add_argument(f"--{kind}", dest=kind, metavar="FILE", help=form.help)

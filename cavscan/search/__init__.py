@@ -29,8 +29,8 @@ from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
 
 EVALUE = 50.0
-INCLUSION = 10.0
-INCLUDED_BY_CHANCE = 0.001  # of the targets, at most, by default
+INCLUSION = 20.0
+INCLUDED_BY_CHANCE = 0.002  # of the targets, at most, by default
 MAX_HITS = 500
 BATCH = 8000  # columns of the queries that share one pass over the targets, each counted as at least 250
 CONSIDERED = 2000  # proteins of a round, at least, from which the members of the next are drawn
@@ -71,7 +71,7 @@ class Searcher:
     max_hits: the most proteins to report for a query.
     database_size: the number of proteins that E-values are for, if the targets are a part of those.
     iterations: the most rounds. After each, the hits with an E-value of at most `inclusion` join the query.
-        By default that is 10, or a thousandth of the number of targets if that is less.
+        By default that is 20, or the number of targets over 500 if that is less.
     exhaustive: align every target, and not only those that pass the filter.
     progress: is told residues of the targets as they are embedded.
     """

@@ -14,7 +14,7 @@ from cavscan.search.query import Query, sign_vectors, unit
 
 HALF_WEIGHT = 0.01  # of the inclusion threshold, the E-value at which a hit counts half
 FADING = 0.6  # the power of its E-value by which a weaker hit's weight falls
-OWN_SHARE = 0.1  # of a column, the least that comes from the query
+OWN_SHARE = 0.05  # of a column, the least that comes from the query
 MOST_MEMBERS = 200
 FOLDS = 4
 _COMPARED = 128  # columns in which members are compared with one another

@@ -54,7 +54,7 @@
             <param argument="--max-hits" type="integer" value="500" min="1" label="Most proteins for a query"/>
             <param argument="--query-coverage" type="float" value="0" min="0" max="1" label="Least share of the query that a hit spans"/>
             <param argument="--protein-coverage" type="float" value="0" min="0" max="1" label="Least share of its protein that a hit spans"/>
-            <param argument="--inclusion" type="float" optional="true" min="0" label="Highest E-value of a hit that joins the query" help="Only with several rounds. Weaker hits count less. Leave it empty for 10, or a thousandth of the number of proteins if that is less."/>
+            <param argument="--inclusion" type="float" optional="true" min="0" label="Highest E-value of a hit that joins the query" help="Only with several rounds. Weaker hits count less. Leave it empty for 20, or the number of proteins over 500 if that is less."/>
             <param argument="--database-size" type="integer" optional="true" min="1" label="Number of proteins that E-values are for" help="Leave it empty for the number searched."/>
         </section>
         <expand macro="reading"/>
