@@ -1,6 +1,6 @@
 """How much `cavscan search` finds, how right its E-values are, and how fast it is, beside its peers.
 
-python benchmarks/search.py DATA WORK [scop whole speed]
+python benchmarks/search.py DATA WORK [scop whole speed scan]
 """
 
 import random
@@ -12,11 +12,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
+import common
 import numpy as np
 from common import clans_of, parser, table
 from search_peers import PEERS, Pair, hmmer_command, pairs_of
 
-from cavscan import Index, Protein, Searcher, read_proteins, read_regions
+from cavscan import Index, Protein, Scanner, Searcher, read_proteins, read_regions
+from cavscan.analysis.evaluation import by_iou, match
 from cavscan.embed.embedder import Embedder
 from cavscan.index.building import write_index
 from cavscan.index.space import default_space
@@ -165,9 +167,9 @@ def speed(bench: Bench) -> None:
     data, work, threads = bench.args.data, bench.args.work, bench.args.threads
     proteins, asked = list(read_proteins(data / "scop/scop40.faa.gz")), list(read_proteins(data / "scop/report.faa"))
     ours, rows = [sys.executable, "-c", _WITH_MEMORY, work / "peak"], []
-    sample = bench.fasta("sample", proteins[:: max(len(proteins) // 100, 1)])
+    sample = bench.fasta("sample", proteins[:: max(len(proteins) // 200, 1)])
     indexing = _timed([*ours, "index", sample, "--out", work / "sample.cavi", "--threads", threads, "--quiet"])
-    for copies, count in ((1, 200), (10, 40)):
+    for copies, count in ((1, 100), (10, 30)):
         repeated = (Protein(f"{p.id}.{n}", p.sequence) for n in range(copies) for p in proteins)
         index = bench.index(targets := bench.fasta(f"scop-{copies}", repeated))
         chosen = random.Random(0).sample(asked, min(count, len(asked)))
@@ -200,7 +202,21 @@ def speed(bench: Bench) -> None:
     table(["residues", f"--threads {threads}", "queries", "seconds a query", "core-seconds a query"], rows)
 
 
-PARTS = {"scop": scop, "whole": whole, "speed": speed}
+def scan(bench: Bench) -> None:
+    """A scan of an index beside that of the FASTA file, with the dictionary that saw no dev protein."""
+    dictionary, clans, rows = common.held_out(bench.args), clans_of(bench.args.data), []
+    for name in bench.args.sets:
+        proteins, truth = common.dev_set(bench.args.data, name)
+        whole = common.comparable(name, common.scan(dictionary, proteins, bench.args))
+        results = Scanner(dictionary, threads=bench.args.threads).scan(Index(bench.index(bench.fasta(name, proteins))))
+        signs = common.comparable(name, [call for result in results for call in result.calls])
+        shared = len(match(signs, whole, by_iou(0.5)).found)
+        for source, calls in (("FASTA", whole), ("index", signs)):
+            rows.append([name, source, len(calls), len(calls) - shared, *common.figures(calls, truth, clans)])
+    table(["set", "scan of", "calls", "not in the other", *common.FIGURES], rows)
+
+
+PARTS = {"scop": scop, "scan": scan, "whole": whole, "speed": speed}
 
 if __name__ == "__main__":
     made = parser(__doc__)
@@ -208,6 +224,7 @@ if __name__ == "__main__":
     made.add_argument("--queries", choices=("report", "tune"), default="report")
     made.add_argument("--exhaustive", action="store_true", help="also measure what the filter costs")
     made.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
+    made.add_argument("--sets", nargs="+", choices=common.DEV_SETS, default=common.DEV_SETS)
     arguments = made.parse_args()
     for part in arguments.parts or PARTS:
         PARTS[part](Bench(arguments))

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
-    from cavscan.alignments import Hit as Hit
-    from cavscan.alignments import Ranking as Ranking
     from cavscan.analysis.evaluation import evaluate as evaluate
     from cavscan.core import Call as Call
     from cavscan.core import Example as Example
+    from cavscan.core import Hit as Hit
     from cavscan.core import Motif as Motif
     from cavscan.core import Protein as Protein
     from cavscan.core import Result as Result
     from cavscan.dictionary import Dictionary as Dictionary
     from cavscan.errors import CavscanError as CavscanError
     from cavscan.index import Index as Index
+    from cavscan.ranking import Ranking as Ranking
     from cavscan.read.annotations import read_regions as read_regions
     from cavscan.read.examples import read_examples as read_examples
     from cavscan.read.fasta import read_proteins as read_proteins
@@ -26,11 +26,11 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
-    **dict.fromkeys(("Call", "Example", "Motif", "Protein", "Result"), "core"),
-    **dict.fromkeys(("Hit", "Ranking"), "alignments"),
+    **dict.fromkeys(("Call", "Example", "Hit", "Motif", "Protein", "Result"), "core"),
     "CavscanError": "errors",
     "Dictionary": "dictionary",
     "Index": "index",
+    "Ranking": "ranking",
     "Scanner": "scan",
     "Searcher": "search",
     "Trainer": "train",

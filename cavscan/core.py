@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 
 from cavscan.errors import InputError
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 AMINO_ACIDS = "LAGVSERTIDPKQNFYMHWC"  # in the order of ESM's tokens
+SIGNIFICANT = 0.01  # the highest E-value of a significant hit
+HMMER_BITS = 4.6  # a hit of HMMER's with a P-value of 2 ** -n scores this much less than n bits
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +101,66 @@ class Call(Region):
         return bool(self.lost_to)
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Hit:
+    """Residues `start` to `end` of a protein align to columns `motif_start` to `motif_end` of a motif."""
+
+    motif: Motif
+    consensus: str = field(repr=False)
+    """One letter for each column of the motif: a query's own sequence, or the likeliest amino acids."""
+    protein: Protein = field(repr=False)
+    start: int
+    end: int
+    motif_start: int
+    motif_end: int
+    score: float
+    """In bits, on HMMER's scale."""
+    evalue: float
+    path: NDArray[np.int16] = field(repr=False)
+    """For each residue from `start` to `end` its column, or -1 in an insertion."""
+    matched: int
+    """The residues that lie in a column."""
+    identical: int
+    """Those of them that are the column's letter."""
+    gaps: int
+
+    @property
+    def significant(self) -> bool:
+        return self.evalue <= SIGNIFICANT
+
+    @property
+    def length(self) -> int:
+        """Of the alignment, with its gaps."""
+        return self.end - self.start + self.motif_end - self.motif_start - self.matched
+
+    @property
+    def identity(self) -> float:
+        return self.identical / self.length
+
+    @property
+    def motif_coverage(self) -> float:
+        return (self.motif_end - self.motif_start) / len(self.consensus)
+
+    @property
+    def protein_coverage(self) -> float:
+        return (self.end - self.start) / len(self.protein.sequence)
+
+    def rows(self) -> tuple[str, str]:
+        """The motif's letters and the protein's, with dashes for gaps."""
+        residues, upper, lower = self.protein.sequence[self.start : self.end], "", ""
+        column, path = self.motif_start, self.path
+        lasts = (path[1:] != path[:-1] + (path[:-1] >= 0)).nonzero()[0].tolist()  # of runs, matched or inserted
+        for before, last in pairwise([-1, *lasts, len(path) - 1]):
+            run, first = residues[before + 1 : last + 1], path.item(before + 1)
+            if first < 0:
+                upper, lower = upper + "-" * len(run), lower + run
+            else:
+                upper += self.consensus[column : first + len(run)]
+                lower += "-" * (first - column) + run
+                column = first + len(run)
+        return upper, lower
+
+
 @dataclass(frozen=True, slots=True)
 class Result:
     """A protein's calls, by rising start, and its tracks: by motif id, one value a residue."""
@@ -105,6 +168,8 @@ class Result:
     protein: Protein
     calls: tuple[Call, ...] = ()
     tracks: Mapping[str, NDArray[np.float32]] = field(default_factory=dict)
+    alignments: tuple[Hit, ...] = field(default=(), compare=False)
+    """One for each winner, if they were asked for."""
 
     @property
     def winners(self) -> list[Call]:

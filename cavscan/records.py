@@ -122,11 +122,22 @@ def to_features(vectors: NDArray[Any]) -> Features:
     return np.asarray(np.clip(np.rint(scaled), -127, 127), np.int8)
 
 
-def to_columns(vectors: NDArray[Any], letter_bits: Floats | None = None) -> Columns:
+def to_columns(vectors: NDArray[Any], bits: Floats | None = None) -> Columns:
     """From [column, feature] and, if letters are to be scored, [column, amino acid]."""
     columns = np.zeros(len(vectors), COLUMN)
     columns["signs"] = np.packbits(vectors > 0, axis=1, bitorder="little")
-    if letter_bits is not None:
-        levels = np.digitize(letter_bits, (LETTER_BITS[1:] + LETTER_BITS[:-1]) / 2).astype(np.uint64)
+    if bits is not None:
+        levels = np.digitize(bits, (LETTER_BITS[1:] + LETTER_BITS[:-1]) / 2).astype(np.uint64)
         columns["letters"] = (levels << np.arange(0, 60, 3, dtype=np.uint64)).sum(axis=1)
     return columns
+
+
+def letter_bits(columns: Columns) -> Floats:
+    """[column, amino acid] of log-odds."""
+    levels = columns["letters"][:, None] >> np.arange(0, 60, 3, dtype=np.uint64) & np.uint64(7)
+    return np.asarray(LETTER_BITS[levels])
+
+
+def consensus(bits: Floats) -> str:
+    """Of the amino acids that score best in a column, the commonest."""
+    return "".join(AMINO_ACIDS[place] for place in bits.argmax(axis=1))

@@ -10,8 +10,12 @@ from itertools import chain
 from cavscan import __version__
 from cavscan.core import Protein, Result
 from cavscan.dictionary import DEFAULT_NAME, Dictionary, check_together, find_motifs
+from cavscan.errors import UsageError
+from cavscan.index import Index
+from cavscan.index.restoring import Restorer
 from cavscan.judge.calling import Caller, Limits
 from cavscan.methods import METHODS
+from cavscan.methods.profile.finder import ProfileFinder
 from cavscan.native.devices import GPU_BATCH
 from cavscan.read.given import as_proteins
 from cavscan.records import Embedded, MotifStats
@@ -19,6 +23,7 @@ from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
 
 REMEMBERED = 1_000_000  # residues of the latest distinct sequences, whose copies are not embedded again
+INDEX_BATCH = 10_000  # residues of an index in one piece of work
 
 
 @dataclass
@@ -38,6 +43,7 @@ class Scanner:
     exhaustive: align every motif, without the prefilter.
     motifs: report only these accessions, names or clans. The others still compete with them.
     tracks: give each protein the tracks of the motifs called in it, and those of `track_motifs`.
+    alignments: give each protein the alignments of its calls.
     """
 
     def __init__(
@@ -55,6 +61,7 @@ class Scanner:
         keep_losers: bool = False,
         tracks: bool = False,
         track_motifs: Iterable[str] = (),
+        alignments: bool = False,
     ) -> None:
         given = [dictionaries] if isinstance(dictionaries, Dictionary | str | os.PathLike) else dictionaries
         loaded = [each if isinstance(each, Dictionary) else Dictionary.load(each) for each in given or [DEFAULT_NAME]]
@@ -65,6 +72,9 @@ class Scanner:
         self._tracked = find_motifs(known, track_motifs)
         self._tracks = tracks or bool(self._tracked)
         self._threads, self.finder = threads, METHODS[loaded[0].method].finder(loaded, model, device, exhaustive)
+        self._aligner = self.finder if alignments and isinstance(self.finder, ProfileFinder) else None
+        if alignments and not self._aligner:
+            raise UsageError("a motif of the window method has no columns, and so no alignments")
         stats = MotifStats.join(dictionary.stats for dictionary in loaded)
         self.caller = Caller(
             known, stats, self.finder.judge, limits := Limits(presence, probability, evalue), keep_losers
@@ -79,8 +89,11 @@ class Scanner:
     def scan(self, proteins: object) -> Iterator[Result]:
         """One result a protein, in their order. They may also be strings, Biopython records, or a mapping of ids.
 
-        The model loads when the first protein arrives.
+        The model loads when the first protein arrives. An `Index` needs none.
         """
+        if isinstance(proteins, Index):
+            yield from self.scan_index(proteins, range(len(proteins)))
+            return
         proteins = as_proteins(proteins)
         if (first := next(proteins, None)) is None:
             return
@@ -96,7 +109,19 @@ class Scanner:
             for result in self.scan_embedded(self.finder.embed(distinct(), workers), workers):
                 protein, answer = waiting.popleft()
                 known = answer.result = answer.result or result
-                yield Result(protein, tuple(replace(call, protein=protein.id) for call in known.calls), known.tracks)
+                calls = tuple(replace(call, protein=protein.id) for call in known.calls)
+                yield Result(protein, calls, known.tracks, tuple(replace(a, protein=protein) for a in known.alignments))
+
+    def scan_index(self, index: Index, numbers: Iterable[int]) -> Iterator[Result]:
+        """As `scan`, for these proteins of an index."""
+        index.check_space(self.finder.embedder.space)
+        with Workers(self._threads) as workers:
+            restore, batches = Restorer(index.space), batched(numbers, lambda n: len(index.signs(n)), INDEX_BATCH)
+
+            def results(batch: list[int]) -> list[Result]:
+                return self._results([Embedded(index[number], restore(index.signs(number))) for number in batch])
+
+            yield from chain.from_iterable(workers.map(results, batches, ahead=2))
 
     def scan_embedded(self, embedded: Iterable[Embedded], workers: Workers) -> Iterator[Result]:
         """As `scan`, for proteins that come with their features in the space of `finder.embedder`."""
@@ -115,7 +140,9 @@ class Scanner:
             calls = tuple(call for call in self.caller(protein, next(found)) if call.motif.id in self._reported)
             tracked = self._tracked | {call.motif.id for call in calls if self._tracks and not call.lost}
             tracks = {motif: self.finder.track(embedded, self._numbers[motif]) for motif in sorted(tracked)}
-            results.append(Result(protein, calls, tracks))
+            aligner, winners = self._aligner, (call for call in calls if not call.lost)
+            aligned = (aligner.alignment(embedded, self._numbers[c.motif.id], c) for c in winners) if aligner else ()
+            results.append(Result(protein, calls, tracks, tuple(aligned)))
         return results
 
 

@@ -5,12 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from Bio import AlignIO, SearchIO
 
-from cavscan import Dictionary, Index, Protein, Searcher, read_proteins
+from cavscan import Dictionary, Index, Protein, Searcher, read_proteins, read_regions
 from cavscan.errors import InputError, OutputError
+from cavscan.formats.tsv import read_calls
 from cavscan.index import building
 from cavscan.index.file import HEADER_BYTES, parse_header
 from cavscan.index.space import default_space
+from cavscan.write import job
 
 
 @pytest.fixture(scope="module")
@@ -147,3 +150,52 @@ def test_chunks_cover_every_protein_once(data):
     for size in (1, 300, 10**6):
         spans = np.concatenate([index.spans(chunk) for chunk in index.chunks(size)])
         assert np.diff(spans)[:, 0].tolist() == [len(protein.sequence) for protein in index]
+
+
+def test_a_scan_of_an_index_needs_no_model_and_calls_what_that_of_fasta_does(run, data, own, tmp_path):
+    def calls(source, *options):
+        assert run("scan", data / source, "--dictionary", own, "--tsv", tmp_path / "calls", *options).code == 0
+        return read_calls(tmp_path / "calls")
+
+    whole, signs = calls("proteins.faa"), calls("format-1.cavi", "--model", "no-such-folder")
+    assert [(c.protein, c.motif) for c in signs] == [(c.protein, c.motif) for c in whole] and len(whole) == 4
+    assert [c.start for c in signs] == pytest.approx([c.start for c in whole], abs=2)
+    assert [c.score for c in signs] == pytest.approx([c.score for c in whole], rel=0.1)
+    assert "window method" in run("scan", data / "format-1.cavi", "--dictionary", data / "sh3.cavs").err
+
+
+def test_a_scan_of_an_index_resumes(run, data, own, tmp_path, monkeypatch):
+    command = "scan", data / "format-1.cavi", "--dictionary", own, "--stockholm", tmp_path / "sto", "--tsv", "-"
+    expected, save = (run(*command).out, (tmp_path / "sto").read_text()), job.Job._save
+
+    def stop(self, spool, tally):
+        save(self, spool, tally)
+        if tally.proteins == 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(job, "LONGEST_INTERVAL", 0)
+        patch.setattr(job.Job, "_save", stop)
+        assert run(*command).code == 130
+    done = run(*command)
+    assert "resuming after protein 2" in done.err and (done.out, (tmp_path / "sto").read_text()) == expected
+
+
+def test_a_scan_writes_its_calls_alignments(run, data, own, proteins, tmp_path):
+    kinds = [f"--{kind}={tmp_path / kind}" for kind in ("tsv", "domtblout", "pairs", "stockholm")]
+    assert run("scan", data / "format-1.cavi", "--dictionary", own, *kinds, f"--a3m={tmp_path}/a3m/").code == 0
+    calls = read_calls(tmp_path / "tsv")
+    hsps = [hsp for each in SearchIO.parse(tmp_path / "domtblout", "hmmscan3-domtab") for hsp in each.hsps]
+    assert [(h.query_id, *h.query_range, *h.hit_range, h.evalue) for h in hsps] == [
+        (c.protein, c.start, c.end, c.motif_start, c.motif_end, c.evalue) for c in calls
+    ]
+    assert [region.protein for region in read_regions(tmp_path / "domtblout")] == [call.protein for call in calls]
+    families = list(AlignIO.parse(tmp_path / "stockholm", "stockholm"))
+    assert [family[0].id for family in families] == ["homeodomain", "sh3"]
+    assert {row.id: str(row.seq).upper().replace("-", "") for family in families for row in family[1:]} == {
+        f"{c.protein}/{c.start + 1}-{c.end}": proteins[c.protein].sequence[c.start : c.end] for c in calls
+    }
+    assert (tmp_path / "a3m/sh3.a3m").read_text().count(">") == 4 == (tmp_path / "pairs").read_text().count("> P")
+    for kind in ("domtblout", "pairs"):
+        assert run("gather", kind, tmp_path / kind, "--out", "-").out == (tmp_path / kind).read_text()
+    assert "no alignments" in run("scan", data / "vav.faa", "--dictionary", data / "sh3.cavs", "--pairs", "-").err

@@ -13,8 +13,8 @@ import pytest
 from Bio import AlignIO, SearchIO, SeqIO
 
 from cavscan import Dictionary, Index, Protein, Scanner, Searcher, read_proteins, read_regions
-from cavscan.alignments import COLUMNS
 from cavscan.errors import InputError, UsageError
+from cavscan.ranking import COLUMNS
 from cavscan.search import database, iteration
 from cavscan.write.rankings import KINDS
 

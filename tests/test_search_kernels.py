@@ -5,7 +5,8 @@ import pytest
 
 from cavscan.core import AMINO_ACIDS
 from cavscan.native.search import (
-    CHAIN_FEATURES, CHAIN_STEPS,
+    CHAIN_FEATURES,
+    CHAIN_STEPS,
     GAIN,
     STEPS,
     Letters,

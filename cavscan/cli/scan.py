@@ -2,35 +2,21 @@
 
 import argparse
 import logging
-import math
-from contextlib import suppress
 
 from cavscan.cli import options
 from cavscan.cli.reading import add_reading, reading
 from cavscan.errors import UsageError
 from cavscan.read.fasta import check_proteins, read_proteins
 from cavscan.system.files import is_stream
-from cavscan.write.kinds import FOLDERS, TEXTS, WITH_TRACKS
+from cavscan.write.kinds import FAMILIES, FOLDERS, TEXTS, WITH_ALIGNMENTS, WITH_TRACKS
 
 log = logging.getLogger(__name__)
 
 
-def _evalue(text: str) -> float:
-    with suppress(ValueError):
-        if 0 < float(text) < math.inf:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
-
-
-def _probability(text: str) -> float:
-    with suppress(ValueError):
-        if 0 <= float(text) <= 1:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("proteins", metavar="PROTEINS", help="FASTA, plain or compressed; - is standard input")
+    parser.add_argument(
+        "proteins", metavar="PROTEINS", help="an index, or FASTA, plain or compressed; - is standard input"
+    )
     search = parser.add_argument_group("what to find")
     search.add_argument(
         "--dictionary",
@@ -47,22 +33,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     search.add_argument(
         "--presence",
-        type=_probability,
+        type=options.share,
         metavar="P",
         help="the least chance that a curated annotation would put this family or a relative here; "
         "0 reports remote relatives too (default: 0.5, unless --probability is given)",
     )
     search.add_argument(
-        "--probability", type=_probability, metavar="P", help="the least chance that it is this very family"
+        "--probability", type=options.share, metavar="P", help="the least chance that it is this very family"
     )
     search.add_argument(
-        "--evalue", type=_evalue, metavar="X", help="the most chance hits to expect in the protein, as in hmmscan"
+        "--evalue",
+        type=options.positive,
+        metavar="X",
+        help="the most chance hits to expect in the protein, as in hmmscan",
     )
     search.add_argument("--exhaustive", action="store_true", help="align every motif, without the prefilter; slow")
     search.add_argument("--keep-losers", action="store_true", help="also report, marked, calls that lost their region")
     outputs = parser.add_argument_group("outputs", "With none named, the TSV goes to standard output.")
     for kind, text in TEXTS.items():
         outputs.add_argument(f"--{kind}", dest=kind, metavar="FILE", help=text.help)
+    for kind, description in FAMILIES.items():
+        outputs.add_argument(f"--{kind}", metavar="FILE", help=description)
     for kind, description in FOLDERS.items():
         outputs.add_argument(f"--{kind}", metavar="DIR", help=description)
     outputs.add_argument(
@@ -77,26 +68,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_runtime(parser)
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def run(args: argparse.Namespace) -> None:
-    from tqdm.contrib.logging import logging_redirect_tqdm
-
     from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary
     from cavscan.embed.models import model_files
+    from cavscan.index import Index
+    from cavscan.index.file import is_index
     from cavscan.scan import Scanner
     from cavscan.write.folder import check_folder
-    from cavscan.write.job import Job
+    from cavscan.write.job import Job, Scan
     from cavscan.write.publish import SUFFIXES, check_publishable
 
-    outputs = {kind: path for kind in (*TEXTS, *FOLDERS) if (path := getattr(args, kind)) is not None} or {"tsv": "-"}
+    outputs = {kind: path for kind in (*TEXTS, *FOLDERS, *FAMILIES) if (path := getattr(args, kind)) is not None} or {
+        "tsv": "-"
+    }
     tracks = any(kind in outputs for kind in WITH_TRACKS)
     if args.track_motifs and not tracks:
         raise UsageError("--track-motifs needs --tracks, --bigwig or --jalview-annotations")
     check_publishable(outputs, [args.proteins, DEFAULT_DICTIONARY, *(args.dictionary or ()), *model_files(args.model)])
-    census = None if is_stream(args.proteins) else check_proteins(args.proteins, **reading(args))
+    index = Index(args.proteins) if is_index(args.proteins) else None
+    census = None if index is not None or is_stream(args.proteins) else check_proteins(args.proteins, **reading(args))
     dictionaries = [Dictionary.load(path) for path in args.dictionary or [None]]
     for kind in FOLDERS.keys() & outputs:
         check_folder(outputs[kind], SUFFIXES[kind], (motif.id for each in dictionaries for motif in each.motifs))
@@ -113,23 +103,26 @@ def run(args: argparse.Namespace) -> None:
         keep_losers=args.keep_losers,
         tracks=tracks,
         track_motifs=args.track_motifs or (),
+        alignments=any(kind in outputs for kind in WITH_ALIGNMENTS),
     )
-    proteins = read_proteins(args.proteins, **reading(args), checked=census is not None)
-    job = Job(outputs, scanner.fingerprint, census.digest if census else "")
-    with (
-        options.progress(census.residues if census else None, "residue") as bar,
-        logging_redirect_tqdm([logging.getLogger("cavscan")]),
-    ):
-
-        def resumed(residues: int) -> None:
-            # Work done before does not count towards the rate, or the time left would be too short.
-            bar.initial = bar.n = bar.last_print_n = residues
-
-        tally = job.run(scanner.scan, proteins, restart=args.restart, resumed=resumed, advanced=bar.update)
+    if index is None:
+        proteins = read_proteins(args.proteins, **reading(args), checked=census is not None)
+        job, residues = (
+            Job(outputs, scanner.fingerprint, census.digest if census else ""),
+            census.residues if census else None,
+        )
+        scan: Scan = scanner.scan
+    else:
+        numbers = iter(range(len(index)))  # A resumed job uses some up, and the scan takes the rest.
+        proteins, scan = map(index.__getitem__, numbers), lambda rest: scanner.scan_index(index, numbers)
+        job, residues = Job(outputs, f"index {scanner.fingerprint}", index.digest), len(index.residues.letters)
+    with options.residue_bar(residues) as advance:
+        told = {"resumed": lambda done: advance(done, True), "advanced": lambda done: advance(done, False)}
+        tally = job.run(scan, proteins, restart=args.restart, **told)
     log.info(
         "%s in %s of %s (%s)",
-        _counted(tally.calls, "call"),
+        options.counted(tally.calls, "call"),
         f"{tally.proteins_with_calls:,}",
-        _counted(tally.proteins, "protein"),
-        _counted(tally.residues, "residue"),
+        options.counted(tally.proteins, "protein"),
+        options.counted(tally.residues, "residue"),
     )

@@ -51,7 +51,8 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.search.saving import Motifs
     from cavscan.system.files import rereadable
     from cavscan.train import Trainer
-    from cavscan.write.rankings import check_rankings, write_rankings
+    from cavscan.write.publish import check_publishable
+    from cavscan.write.rankings import write_rankings
 
     outputs = {kind: path for kind in KINDS if (path := getattr(args, kind)) is not None} or {"tsv": "-"}
     inputs = [args.queries, *args.targets, DEFAULT_DICTIONARY, *model_files(args.model)]
@@ -59,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError("the queries and the targets cannot both come from standard input")
     if args.inclusion and (args.iterations or 1) < 2:
         raise UsageError("--inclusion needs --iterations 2 or more")
-    check_rankings(outputs, [args.save_motifs], inputs)
+    check_publishable(outputs | ({} if args.save_motifs is None else {"motifs": args.save_motifs}), inputs)
     settings = {name: value for name in _SETTINGS if (value := getattr(args, name)) is not None}
     runtime, tally, motifs = {"threads": args.threads, "device": args.device}, Counter[str](), Motifs()
     with ExitStack() as stack:
@@ -88,7 +89,7 @@ def run(args: argparse.Namespace) -> None:
             if args.save_motifs:
                 motifs.dictionary(name_of_file(args.save_motifs)).save(args.save_motifs)
 
-        write_rankings(counted(), outputs, inputs)
+        write_rankings(counted(), outputs)
     hits, asked = options.counted(tally["hits"], "hit"), options.counted(count, "query", "queries")
     converged = f"; {tally['converged']:,} converged" * (searcher.iterations > 1)
     log.info("%s, %s of them significant, for %s%s", hits, f"{tally['significant']:,}", asked, converged)

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from cavscan.alignments import Hit
-from cavscan.core import Motif
+from cavscan.core import Hit, Motif
 
 WIDTH = 60
 _INSERTIONS = re.compile(r"([a-z]*)([A-Z-]|$)")
@@ -36,13 +35,14 @@ def blocks(rows: tuple[str, str], names: tuple[str, str], starts: tuple[int, int
     return "\n".join(lines) + "\n"
 
 
-def pair(hit: Hit, verdict: str) -> str:
+def pair(hit: Hit) -> str:
     protein, motif = hit.protein, hit.motif
+    verdict = "significant" if hit.significant else "not significant"
     return (
         f"> {protein.id} {protein.description}".rstrip() + "\n"
         f"  residues {hit.start + 1}-{hit.end} of {len(protein.sequence)} with {motif.id}, columns "
         f"{hit.motif_start + 1}-{hit.motif_end} of {len(hit.consensus)}\n"
-        f"  score {hit.score:.1f}, E-value {hit.evalue:.2g}, identity {hit.identity:.0%}, {verdict}\n\n"
+        f"  {hit.score:.1f} bits, E-value {hit.evalue:.2g}, identity {hit.identity:.0%}, {verdict}\n\n"
     ) + blocks(hit.rows(), (motif.name or motif.id, protein.id), (hit.motif_start, hit.start))
 
 
@@ -56,7 +56,7 @@ class Member(NamedTuple):
 
 def member(hit: Hit) -> Member:
     row = "".join(letter.lower() if above == "-" else letter for above, letter in zip(*_plain(hit.rows()), strict=True))
-    description = f"score={hit.score:.1f} evalue={hit.evalue:.2g} {hit.protein.description}".rstrip()
+    description = f"bits={hit.score:.1f} evalue={hit.evalue:.2g} {hit.protein.description}".rstrip()
     whole = ("-" * hit.motif_start + row) + "-" * (len(hit.consensus) - hit.motif_end)
     return Member(f"{hit.protein.id}/{hit.start + 1}-{hit.end}", description, whole)
 
@@ -98,3 +98,6 @@ def stockholm(motif: Motif, consensus: str, members: Sequence[Member]) -> Iterat
     )
     yield from (f"{name:<{named}} {padded(each.row)}\n" for name, each in zip(names, members, strict=True))
     yield f"{'#=GC RF':<{named}} {padded('X' * len(consensus)).lower()}\n//\n"
+
+
+FORMS = {"a3m": a3m, "stockholm": stockholm}

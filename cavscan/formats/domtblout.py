@@ -1,11 +1,11 @@
 """HMMER's --domtblout: 22 fields and a description, for programs that were written for hmmsearch or hmmscan."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from cavscan.alignments import HMMER_BITS, Ranking
+from cavscan.core import HMMER_BITS, Hit, Result
+from cavscan.ranking import Ranking
 
 _TITLES = (
     "# target name        accession   tlen query name           accession   qlen   E-value  score  bias   #  of"
@@ -20,47 +20,41 @@ class Side(NamedTuple):
     description: str = ""
 
 
-class Domain(NamedTuple):
-    """Positions are 0-based and half-open."""
-
-    start: int
-    end: int
-    motif_start: int
-    motif_end: int
-    score: float  # bits
-    accuracy: float = 1.0
-
-
 def header(program: str) -> str:
     """Readers tell by the program's name which side the protein is on."""
     return f"# Program:         {program}\n# Written by cavscan in that program's layout.\n{_TITLES}"
 
 
-def to_bits(chance: float) -> float:
-    """The score at which HMMER has this P-value."""
-    return -math.log2(max(chance, 1e-300)) - HMMER_BITS
-
-
-def lines(target: Side, query: Side, domains: Sequence[Domain], targets: int, reported: int) -> Iterator[str]:
-    """One target's domains. E-values are for all `targets`, and conditional ones for the `reported` among them."""
-
-    def evalue(score: float, count: int) -> str:
-        return f"{count * 2 ** -(score + HMMER_BITS):9.2g}"
-
+def _lines(target: Side, query: Side, hits: Sequence[Hit], reported: int) -> Iterator[str]:
+    """One target's hits. A conditional E-value is for the `reported` targets alone."""
     sides = " ".join(f"{side.name:<20} {side.accession or '-':<10} {side.length:5}" for side in (target, query))
-    best = max(domain.score for domain in domains)
-    for number, each in enumerate(sorted(domains), 1):
-        whole = f"{evalue(best, targets)} {best:6.1f}   0.0 {number:3} {len(domains):3}"
-        own = f"{evalue(each.score, reported)} {evalue(each.score, targets)} {each.score:6.1f}   0.0"
-        places = f"{each.motif_start + 1:5} {each.motif_end:5}" + f" {each.start + 1:5} {each.end:5}" * 2
-        yield f"{sides} {whole} {own} {places} {each.accuracy:4.2f} {target.description or '-'}\n"
+    best = max(hits, key=lambda hit: hit.score)
+    for number, hit in enumerate(sorted(hits, key=lambda hit: hit.start), 1):
+        whole = f"{best.evalue:9.2g} {best.score:6.1f}   0.0 {number:3} {len(hits):3}"
+        own = f"{reported * 2 ** -(hit.score + HMMER_BITS):9.2g} {hit.evalue:9.2g} {hit.score:6.1f}   0.0"
+        places = f"{hit.motif_start + 1:5} {hit.motif_end:5}" + f" {hit.start + 1:5} {hit.end:5}" * 2
+        yield f"{sides} {whole} {own} {places} 1.00 {' '.join(target.description.split()) or '-'}\n"
+
+
+def _sides(hit: Hit) -> tuple[Side, Side]:
+    motif, protein = hit.motif, hit.protein
+    name = "_".join(motif.name.split())
+    return (
+        Side(name or motif.id, motif.id if name else "", len(hit.consensus), motif.description),
+        Side(protein.id, "", len(protein.sequence), protein.description),
+    )
 
 
 def of_search(ranking: Ranking) -> Iterator[str]:
-    motif = ranking.motif
-    query = Side(*(("_".join(motif.name.split()), motif.id) if motif.name else (motif.id, "")), len(ranking.consensus))
-    proteins = [(protein, [*hits]) for protein, hits in groupby(ranking.hits, lambda hit: hit.protein)]
-    for protein, hits in proteins:
-        target = Side(protein.id, "", len(protein.sequence), protein.description)
-        domains = [Domain(hit.start, hit.end, hit.motif_start, hit.motif_end, hit.score) for hit in hits]
-        yield from lines(target, query, domains, ranking.database_size, len(proteins))
+    proteins = [[*hits] for _, hits in groupby(ranking.hits, lambda hit: hit.protein)]
+    for hits in proteins:
+        motif, protein = _sides(hits[0])
+        yield from _lines(protein, motif, hits, len(proteins))
+
+
+def of_scan(result: Result) -> str:
+    """The best motif comes first."""
+    motifs: dict[str, list[Hit]] = {}
+    for hit in sorted(result.alignments, key=lambda hit: -hit.score):
+        motifs.setdefault(hit.motif.id, []).append(hit)
+    return "".join(line for hits in motifs.values() for line in _lines(*_sides(hits[0]), hits, len(motifs)))

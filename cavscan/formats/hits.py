@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cavscan.alignments import COLUMNS, Hit, Ranking
+from cavscan.core import Hit
 from cavscan.formats import bed, gff3
 from cavscan.formats.headed import Layout, cell, uncell
 from cavscan.formats.tables import Row
+from cavscan.ranking import COLUMNS, Ranking
 from cavscan.system.files import PathLike, numbered_pieces
 
 HEADER = "\t".join(COLUMNS) + "\n"

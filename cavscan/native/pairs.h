@@ -57,7 +57,7 @@ static long fill_grid(const Grid *g, long start, long end) {
             /* With the ramp added, the best place to open an insertion is a running maximum. */
             ints here = larger_int(match, deleted), peak = running_maximum(here + ramp);
             *(ints *)(row + i) = larger_int(here, larger_int(peak, carried) - ramp - gap);
-            carried = larger_int(carried, splat_int(peak[LANES - 1]));
+            carried = larger_int(carried, SHUFFLE(peak, LAST, 0));
             *(ints *)(deleting + i) = deleted;
             *(ints *)(ends + i) = larger_int(*(ints *)(ends + i), match - closing);
         }

@@ -47,6 +47,30 @@ INLINE int32_t largest_lane(ints x) {
     return best;
 }
 
+#if LANES == 16
+#define EACH_LANE(f, n) f(0, n), f(1, n), f(2, n), f(3, n), f(4, n), f(5, n), f(6, n), f(7, n), \
+                        f(8, n), f(9, n), f(10, n), f(11, n), f(12, n), f(13, n), f(14, n), f(15, n)
+#elif LANES == 8
+#define EACH_LANE(f, n) f(0, n), f(1, n), f(2, n), f(3, n), f(4, n), f(5, n), f(6, n), f(7, n)
+#else
+#define EACH_LANE(f, n) f(0, n), f(1, n), f(2, n), f(3, n)
+#endif
+#define BEHIND(lane, n) ((lane) >= (n) ? (lane) - (n) : 0)
+#define LAST(lane, n) (LANES - 1)
+#ifdef __clang__
+#define SHUFFLE(x, f, n) __builtin_shufflevector(x, x, EACH_LANE(f, n))
+#else
+#define SHUFFLE(x, f, n) __builtin_shuffle(x, (ints){EACH_LANE(f, n)})
+#endif
+
+INLINE ints running_maximum(ints x) {
+    x = larger_int(x, SHUFFLE(x, BEHIND, 1));
+    x = larger_int(x, SHUFFLE(x, BEHIND, 2));
+    if (LANES > 4) x = larger_int(x, SHUFFLE(x, BEHIND, 4));
+    if (LANES > 8) x = larger_int(x, SHUFFLE(x, BEHIND, 8));
+    return x;
+}
+
 #ifndef OWN_POWER_OF_TWO
 /* 2^x for x below 127, to 3e-6. */
 INLINE floats power_of_two(floats x) {

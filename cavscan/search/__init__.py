@@ -9,13 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeGuard
 
-from cavscan.alignments import HMMER_BITS, Hit, Ranking
+from cavscan.core import HMMER_BITS, Hit
 from cavscan.dictionary import Dictionary
 from cavscan.embed.embedder import Embedder, FeatureSpace
 from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.file import is_index
 from cavscan.index.space import default_space, require_projection
+from cavscan.ranking import Ranking
 from cavscan.read.fasta import read_proteins
 from cavscan.read.given import as_proteins
 from cavscan.search.database import Database

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.core import AMINO_ACIDS, Motif, Protein
+from cavscan.core import Motif, Protein
 from cavscan.dictionary import Dictionary
 from cavscan.errors import InputError
 from cavscan.methods.profile.fitting import USUAL_LIKENESS, _blosum
-from cavscan.records import LETTER_BITS, MAX_COLUMNS, Columns, Embedded, Floats, to_letters
+from cavscan.records import MAX_COLUMNS, Embedded, Floats, consensus, letter_bits, to_letters
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +48,6 @@ def from_protein(embedded: Embedded) -> Query:
     return Query(
         motif, protein.sequence, unit(embedded.features.astype(np.float32)), bits[to_letters(protein.sequence)]
     )
-
-
-def letter_bits(columns: Columns) -> Floats:
-    levels = columns["letters"][:, None] >> np.arange(0, 60, 3, dtype=np.uint64) & np.uint64(7)
-    return np.asarray(LETTER_BITS[levels])
-
-
-def consensus(bits: Floats) -> str:
-    """Of the amino acids that score best in a column, the commonest."""
-    return "".join(AMINO_ACIDS[place] for place in bits.argmax(axis=1))
 
 
 def from_dictionary(dictionary: Dictionary) -> Iterator[Query]:

@@ -15,7 +15,8 @@ from cavscan.core import Protein, Result
 from cavscan.errors import InputError, OutputError
 from cavscan.formats.bedgraph import length_line
 from cavscan.system.files import PathLike, hidden_path, is_stream, text_output
-from cavscan.write.kinds import FOLDERS, TEXTS, is_live
+from cavscan.write.families import spool_members
+from cavscan.write.kinds import FAMILIES, FOLDERS, TEXTS, is_live
 from cavscan.write.publish import publish
 from cavscan.write.spool import DamagedSpoolError, Spool, open_spool, remove
 
@@ -56,7 +57,7 @@ def checkpoint_path(outputs: Mapping[str, PathLike]) -> Path | None:
     """It lies with the first output that is no stream and has a folder that can be written."""
     paths = (
         hidden_path(outputs[kind], "checkpoint")
-        for kind in (*TEXTS, *FOLDERS)
+        for kind in (*TEXTS, *FOLDERS, *FAMILIES)
         if kind in outputs and not is_stream(outputs[kind])
     )
     return next((path for path in paths if os.access(path.parent, os.W_OK)), None)
@@ -164,7 +165,9 @@ class Job:
                         spool.add_text(kind, text)
                     if kind in streams:
                         streams[kind].write(text)
-                if len(texts) < len(self._outputs):
+                if FAMILIES.keys() & self._outputs:
+                    spool_members(spool, result.alignments)
+                if FOLDERS.keys() & self._outputs:
                     spool.add_text("lengths", length_line(result))
                     for motif, track in result.tracks.items():
                         spool.add_track(motif, result.protein.id, track)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cavscan.core import Result
-from cavscan.formats import bed, gff3, interproscan, jalview, summary, tsv
+from cavscan.formats import aligned, bed, domtblout, gff3, interproscan, jalview, summary, tsv
 from cavscan.system.files import PathLike, is_stream
 from cavscan.write import domains
 
@@ -15,6 +15,18 @@ def first_column(previous: str, line: str) -> str:
 
 def _segment_owner(previous: str, line: str) -> str:
     return line[1:].split(" ", 1)[0].rpartition("/")[0] if line.startswith(">") else ""
+
+
+def _fourth_word(previous: str, line: str) -> str:
+    return "".join(line.split()[3:4])
+
+
+def _pairs(result: Result) -> str:
+    return "".join(map(aligned.pair, result.alignments))
+
+
+def _pair_owner(previous: str, line: str) -> str:
+    return "".join(line.split()[1:2]) if line.startswith(">") else ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,10 @@ TEXTS = {
     "summary": TextKind("one row a protein, with its architecture", summary.text, (6,), summary.HEADER),
     "domains": TextKind("the called residues as FASTA", domains.text, (0,), protein=_segment_owner),
     "interproscan": TextKind("calls in the columns of InterProScan's TSV", interproscan.text, (12,)),
+    "domtblout": TextKind(
+        "calls in the layout of hmmscan's", domtblout.of_scan, (0,), domtblout.header("hmmscan"), protein=_fourth_word
+    ),
+    "pairs": TextKind("each call's alignment with its motif, to read", _pairs, (0,), protein=_pair_owner),
     "jalview-features": TextKind("calls for Jalview", jalview.features, (6,), protein=jalview.feature_owner),
     "jalview-annotations": TextKind(
         "tracks for Jalview", jalview.annotations, (2, 3), jalview.ANNOTATIONS_HEADER, protein=jalview.track_owner
@@ -46,6 +62,11 @@ FOLDERS = {
     "tracks": "one bedGraph a motif, and the proteins' lengths",
     "bigwig": "one bigWig a motif, and the proteins' lengths (needs pyBigWig)",
 }
+FAMILIES = {
+    "a3m": "each motif with its calls, as A3M; a folder gets one file a motif",
+    "stockholm": "each motif with its calls, as Stockholm",
+}
+WITH_ALIGNMENTS = ("domtblout", "pairs", *FAMILIES)
 WITH_TRACKS = ("tracks", "bigwig", "jalview-annotations")
 
 

@@ -6,7 +6,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 
 from cavscan.core import Protein
@@ -95,7 +95,7 @@ def _joined(
 def _lines(kind: str, part: PathLike, *, preamble: bool) -> Iterator[str]:
     """A part's lines after its header: those of the preamble, or the others."""
     form, lines = TEXTS[kind], numbered_lines(part, ended=True)
-    if form.header and next(lines, (1, ""))[1] + "\n" != form.header:
+    if "".join(f"{line}\n" for _, line in islice(lines, form.header.count("\n"))) != form.header:
         raise InputError(f"not the --{kind} output of a scan: it lacks the header", part, 1)
     for number, line in lines:
         if form.preamble and line.startswith("##"):
@@ -103,7 +103,7 @@ def _lines(kind: str, part: PathLike, *, preamble: bool) -> Iterator[str]:
                 yield line + "\n"
         elif preamble:
             break
-        elif line.count("\t") in form.tabs and (kind != "domains" or number > 1 or line.startswith(">")):
+        elif line.count("\t") in form.tabs and (kind not in ("domains", "pairs") or number > 1 or line.startswith(">")):
             yield line + "\n"
         else:
             raise InputError(f"not a line of a scan's --{kind} output", part, number)

@@ -9,8 +9,9 @@ from pathlib import Path
 from cavscan.errors import UsageError
 from cavscan.formats import bedgraph, bigwig
 from cavscan.system.files import PathLike, check_outputs, is_stream, stage_text
+from cavscan.write.families import family_writer, is_folder, spooled_families
 from cavscan.write.folder import check_neighbours, replacing_tracks
-from cavscan.write.kinds import TEXTS, is_live
+from cavscan.write.kinds import FAMILIES, TEXTS, is_live
 from cavscan.write.spool import Spool
 
 SUFFIXES = {"tracks": bedgraph.SUFFIX, "bigwig": bigwig.SUFFIX}
@@ -22,11 +23,12 @@ def check_publishable(outputs: Mapping[str, PathLike], inputs: Iterable[PathLike
         if not os.fspath(path) or (kind in SUFFIXES and is_stream(path)):
             raise UsageError(f"the {kind} output needs the name of a {'folder' if kind in SUFFIXES else 'file'}")
     folders = [path for kind, path in outputs.items() if kind in SUFFIXES]
-    files = [path for kind, path in outputs.items() if kind not in SUFFIXES]
+    others = [path for kind, path in outputs.items() if is_folder(kind, path)]
+    files = [path for kind, path in outputs.items() if kind not in SUFFIXES and not is_folder(kind, path)]
     for kind in SUFFIXES.keys() & outputs:
         check_neighbours(files, outputs[kind], SUFFIXES[kind])
     lengths = [Path(folder, bedgraph.LENGTHS) for folder in folders if os.path.isdir(folder)]
-    check_outputs([*files, *lengths], inputs, folders)
+    check_outputs([*files, *lengths], inputs, [*folders, *others])
     if "bigwig" in outputs:
         bigwig.library()
 
@@ -50,5 +52,9 @@ def publish(spool: Spool, outputs: Mapping[str, PathLike]) -> None:
         for kind, path in outputs.items():
             if kind in SUFFIXES:
                 _stage_folder(stack, spool, kind, path)
+            elif kind in FAMILIES:
+                write = stack.enter_context(family_writer(kind, path))
+                for family in spooled_families(spool):
+                    write(*family)
             elif not is_live(kind, path):
                 stage_text(stack, path, chain([TEXTS[kind].header], spool.texts(f"{kind} preamble"), spool.texts(kind)))

@@ -1,23 +1,21 @@
 """The outputs of a search. Each file appears whole or not at all, and a stream is written as the queries finish."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import chain, groupby
-from pathlib import Path
+from itertools import chain, groupby, islice
 
-from cavscan.alignments import Hit, Ranking
-from cavscan.core import Motif
+from cavscan.core import Hit
 from cavscan.formats import aligned, domtblout, gff3, hits
-from cavscan.formats.bedgraph import file_name
-from cavscan.system.files import PathLike, check_outputs, is_stream, text_output
+from cavscan.ranking import Ranking
+from cavscan.system.files import PathLike, is_stream, text_output
+from cavscan.write.families import family_writer
 from cavscan.write.spool import open_spool
 
 
 @dataclass(frozen=True)
 class RankingKind:
-    """An output is each query's `text` in turn, or else each hit's `line`, sorted by protein and start."""
+    """An output is each query's `text` in turn, or each hit's `line` sorted by protein and start, or else a family."""
 
     help: str
     header: str = ""
@@ -27,13 +25,7 @@ class RankingKind:
 
 def _pairs(ranking: Ranking) -> Iterator[str]:
     yield f"Query: {ranking.motif.id} {ranking.motif.description}".rstrip() + f"\nHits: {len(ranking.hits)}\n\n"
-    yield from (aligned.pair(hit, "significant" if hit.significant else "not significant") for hit in ranking.hits)
-
-
-def _together(
-    form: Callable[[Motif, str, Sequence[aligned.Member]], Iterator[str]],
-) -> Callable[[Ranking], Iterable[str]]:
-    return lambda each: form(each.motif, each.consensus, [*map(aligned.member, each.hits)]) if each.consensus else ()
+    yield from map(aligned.pair, ranking.hits)
 
 
 KINDS = {
@@ -43,47 +35,34 @@ KINDS = {
     "bed": RankingKind("hits as BED", line=hits.bed_line),
     "gff3": RankingKind("hits as GFF3", gff3.HEADER, line=hits.gff3_line),
     "pairs": RankingKind("each hit's alignment, to read", text=_pairs),
-    "a3m": RankingKind("each query with its hits, as A3M; a folder gets one file a query", text=_together(aligned.a3m)),
-    "stockholm": RankingKind("each query with its hits, as Stockholm", text=_together(aligned.stockholm)),
+    "a3m": RankingKind("each query with its hits, as A3M; a folder gets one file a query"),
+    "stockholm": RankingKind("each query with its hits, as Stockholm"),
 }
 
 
-def _a3m_folder(outputs: Mapping[str, PathLike]) -> PathLike | None:
-    """HH-suite reads one alignment a file."""
-    path = outputs.get("a3m", "")
-    return path if os.path.isdir(path) or os.fspath(path).endswith(os.sep) else None
-
-
-def check_rankings(
-    outputs: Mapping[str, PathLike], others: Iterable[PathLike | None], inputs: Iterable[PathLike]
-) -> None:
-    folder = _a3m_folder(outputs)
-    check_outputs([*(path for kind, path in outputs.items() if kind != "a3m" or not folder), *others], inputs, [folder])
-
-
-def write_rankings(
-    rankings: Iterable[Ranking], outputs: Mapping[str, PathLike], inputs: Sequence[PathLike] = ()
-) -> None:
-    rankings, folder = iter(rankings), _a3m_folder(outputs)
+def write_rankings(rankings: Iterable[Ranking], outputs: Mapping[str, PathLike]) -> None:
+    rankings = iter(rankings)
     # A search that fails at once sends no header, which would pass for a result without hits.
-    first = [*filter(None, [next(rankings, None)])]
+    first = list(islice(rankings, 1))
     with ExitStack() as stack:
         spool = stack.enter_context(open_spool(None))
-        handles = {kind: stack.enter_context(text_output(path)) for kind, path in outputs.items() if path is not folder}
+        families = [
+            stack.enter_context(family_writer(kind, outputs[kind])) for kind in aligned.FORMS if kind in outputs
+        ]
+        handles = {
+            kind: stack.enter_context(text_output(outputs[kind])) for kind in outputs if kind not in aligned.FORMS
+        }
         for kind, handle in handles.items():
             handle.write(KINDS[kind].header)
         for ranking in chain(first, rankings):
-            for kind in outputs:
-                if line := KINDS[kind].line:
+            for write in families if ranking.consensus else ():
+                write(ranking.motif, ranking.consensus, [*map(aligned.member, ranking.hits)])
+            for kind, handle in handles.items():
+                if text := KINDS[kind].text:
+                    handle.writelines(text(ranking))
+                elif line := KINDS[kind].line:
                     for hit in ranking.hits:
                         spool.add_sorted(kind, hit.protein.id, hit.start, line(hit))
-                elif (text := KINDS[kind].text) and kind in handles:
-                    handles[kind].writelines(text(ranking))
-                elif text and folder:
-                    Path(folder).mkdir(exist_ok=True)
-                    check_outputs([path := Path(folder, file_name(ranking.motif.id, ".a3m"))], inputs)
-                    with text_output(path) as handle:
-                        handle.writelines(text(ranking))
             for hit in ranking.hits if "gff3" in outputs else ():
                 spool.add_sorted("regions", hit.protein.id, 0, hits.gff3_region(hit))
         if "gff3" in handles:

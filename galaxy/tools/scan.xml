@@ -46,7 +46,7 @@
         @MODEL@
     ]]></command>
     <inputs>
-        <param name="proteins" type="data" format="fasta,fasta.gz" label="Proteins"/>
+        <param name="proteins" type="data" format="fasta,fasta.gz,binary" label="Proteins" help="FASTA, or an index from cavscan index."/>
         <expand macro="model" help="The model that the dictionary was trained with. For the built-in dictionary that is esm2_t12_35M."/>
         <conditional name="dictionary">
             <param name="source" type="select" label="Dictionary of motifs to look for">
@@ -77,6 +77,9 @@
             <option value="summary">Summary: one row a protein, with its architecture</option>
             <option value="domains">FASTA of the called residues</option>
             <option value="interproscan">Table in InterProScan's columns</option>
+            <option value="domtblout">Table in the layout of hmmscan's</option>
+            <option value="pairs">Each call's alignment with its motif, to read</option>
+            <option value="stockholm">Each motif with its calls, as Stockholm</option>
         </param>
         <conditional name="tracks">
             <param name="kind" type="select" label="Tracks of the evidence at each residue" help="One dataset for each motif that is called. A whole proteome gives thousands.">
@@ -119,6 +122,15 @@
         </data>
         <data name="interproscan" format="tabular" from_work_dir="calls.interproscan" label="${tool.name} on ${on_string}: InterProScan table">
             <filter>'interproscan' in formats</filter>
+        </data>
+        <data name="domtblout" format="txt" from_work_dir="calls.domtblout" label="${tool.name} on ${on_string}: HMMER table">
+            <filter>'domtblout' in formats</filter>
+        </data>
+        <data name="pairs" format="txt" from_work_dir="calls.pairs" label="${tool.name} on ${on_string}: pairwise alignments">
+            <filter>'pairs' in formats</filter>
+        </data>
+        <data name="stockholm" format="stockholm" from_work_dir="calls.stockholm" label="${tool.name} on ${on_string}: Stockholm">
+            <filter>'stockholm' in formats</filter>
         </data>
         <collection name="bedgraphs" type="list" label="${tool.name} on ${on_string}: bedGraph tracks">
             <filter>tracks['kind'] == 'tracks'</filter>

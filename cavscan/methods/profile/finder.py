@@ -1,19 +1,21 @@
 """Finding the profiles of a scan's dictionaries."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from cavscan.align.aligner import Aligner
+from cavscan.align.paths import aligned_call
 from cavscan.align.tracks import profile_track
 from cavscan.bundle import bundle_for
-from cavscan.core import Protein
+from cavscan.core import HMMER_BITS, Call, Hit, Protein
 from cavscan.dictionary import Dictionary
 from cavscan.embed.embedder import Embedder
 from cavscan.judge.calling import Judge
 from cavscan.judge.evidence import ProfileJudge
-from cavscan.records import FEATURES, Embedded, Features, Floats, Hits
+from cavscan.records import FEATURES, Columns, Embedded, Features, Floats, Hits
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers
 
@@ -51,9 +53,18 @@ class ProfileFinder:
                 hits.motif += self._firsts[number]
         return [Hits.join(parts) for parts in zip(*found, strict=True)]
 
-    def track(self, embedded: Embedded, motif: int) -> Floats:
+    def _columns(self, motif: int) -> tuple[int, Columns]:
+        """The number of its dictionary, and its columns."""
         number = int(np.searchsorted(self._firsts, motif, "right")) - 1
         aligner, motif = self._aligners[number], motif - self._firsts[number]
-        return profile_track(
-            aligner.columns[slice(*aligner.bounds[motif : motif + 2])], self._features(embedded, number)
-        )
+        return number, aligner.columns[slice(*aligner.bounds[motif : motif + 2])]
+
+    def alignment(self, embedded: Embedded, motif: int, call: Call) -> Hit:
+        number, columns = self._columns(motif)
+        # The call's E-value counts the chance hits of all the motifs.
+        bits = math.log2(self._firsts[-1]) - math.log2(max(call.evalue, 1e-300)) - HMMER_BITS
+        return aligned_call(call, embedded.protein, self._features(embedded, number), columns, bits)
+
+    def track(self, embedded: Embedded, motif: int) -> Floats:
+        number, columns = self._columns(motif)
+        return profile_track(columns, self._features(embedded, number))

@@ -1,0 +1,32 @@
+"""A call's alignment, residue by residue. A scan keeps only the ends of its hits, so it is found again."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cavscan.align.aligner import BY_FEATURES, BY_LETTERS
+from cavscan.core import Call, Hit, Protein
+from cavscan.native.alignment import Target, Tasks, align
+from cavscan.records import Columns, Features, consensus, letter_bits
+
+
+def aligned_call(call: Call, protein: Protein, features: Features, columns: Columns, bits: float) -> Hit:
+    """`features` are the protein's, and `columns` all of the motif's."""
+    residues, paths = protein.sequence[call.start : call.end], []
+    target = Target(features[call.start : call.end], residues)
+    task = Tasks([(0, call.motif_start, call.motif_end - call.motif_start, 0, len(residues), 1, -np.inf)])
+    for costs in (BY_FEATURES, BY_LETTERS):
+        paths.append(path := np.full(len(residues), -1, np.int32))
+        align(columns, target, task, replace(costs, end=100.0, end_limit=1e4, second_copy=1e4), path)
+        if min(path[0], path[-1]) >= 0:
+            break
+    path = max(paths, key=lambda path: np.ptp(np.flatnonzero(path >= 0)))
+    matched, letters = np.flatnonzero(path >= 0), consensus(letter_bits(columns))
+    at = path[matched] + call.motif_start
+    path[matched] = at
+    identical = sum(residues[residue] == letters[column] for residue, column in zip(matched, at, strict=True))
+    gaps = int((np.diff(matched) > 1).sum() + (np.diff(at) > 1).sum())
+    start, end = int(matched[0]), int(matched[-1]) + 1
+    places = call.start + start, call.start + end, int(at[0]), int(at[-1]) + 1
+    kept = path[start:end].astype(np.int16)
+    return Hit(call.motif, letters, protein, *places, bits, call.evalue, kept, len(at), identical, gaps)
