@@ -32,6 +32,23 @@ HARD = {
     "Q8IWE5": "PKHM2_HUMAN Pleckstrin homology domain-containing family M member 2",
     "P04050": "RPB1_YEAST DNA-directed RNA polymerase II subunit RPB1",
 }
+RELATIVES = {
+    "P62987": "RL40_HUMAN Ubiquitin-60S ribosomal protein L40",
+    "Q15843": "NEDD8_HUMAN NEDD8",
+    "O60260": "PRKN2_HUMAN E3 ubiquitin-protein ligase parkin",
+    "P63165": "SUMO1_HUMAN Small ubiquitin-related modifier 1",
+    "Q15370": "ELOB_HUMAN Elongin-B",
+    "P61960": "UFM1_HUMAN Ubiquitin-fold modifier 1",
+    "O94817": "ATG12_HUMAN Ubiquitin-like protein ATG12",
+    "O95166": "GBRAP_HUMAN GABA receptor-associated protein",
+    "Q9BTM9": "URM1_HUMAN Ubiquitin-related modifier 1",
+    "O32583": "THIS_ECOLI Sulfur carrier protein ThiS",
+    "P30748": "MOAD_ECOLI Molybdopterin synthase sulfur carrier subunit",
+    "P00698": "LYSC_CHICK Lysozyme C",
+    "P02144": "MYG_HUMAN Myoglobin",
+    "P10599": "THIO_HUMAN Thioredoxin",
+    "P99999": "CYC_HUMAN Cytochrome c",
+}
 NO_DOMAINS = ("O96001", "P0C7Q2", "P59020")
 SH3 = ("P15891", "P46108", "P14598", "P41240", "P39743", "P40073", "Q14847", "Q99962")
 HOMEODOMAIN = ("P02833", "P02836", "P26367", "P52952", "P61371", "P32243", "P28360", "Q01860")
@@ -134,6 +151,8 @@ def main(work: Path) -> None:
     save(HERE / "vav.faa", [Protein("Q9NHV9", swissprot["Q9NHV9"], "VAV_DROME Protein vav")])
     save(HERE / "gfp.faa", [Protein("P42212", swissprot["P42212"], "GFP_AEQVI Green fluorescent protein")])
     save(HERE / "hard.faa", [Protein(key, swissprot[key], name) for key, name in HARD.items()])
+    save(HERE / "relatives.faa", [Protein(key, swissprot[key], name) for key, name in RELATIVES.items()])
+    save(HERE / "ubiquitin.faa", [Protein("ubiquitin", swissprot["P62987"][:76])])
     known = [f"{hit.protein}\t{hit.start}\t{hit.end}\t{bed_name(hit.motif)}\n" for hit in search(work, proteins)]
     (HERE / "proteins.bed").write_text("".join(known))
     table = (work / "proteins.domtblout").read_text().splitlines(keepends=True)

@@ -56,6 +56,12 @@ def make_data(folder):
     clans = {"PF00018": "CL0010", "PF14604": "CL0010", "PF00046": "CL0123", "PF05920": "CL0123"}
     write("pfam/Pfam-A.clans.tsv.gz", "".join(f"{m}\t{clan}\tclan\tname{m}\ttext\n" for m, clan in clans.items()))
 
+    related = [*read_proteins(source / "relatives.faa")]
+    classes = ["d.15.1.1"] * 5 + ["d.15.1.2"] * 3 + ["d.15.3.1"] * 3 + ["d.2.1.2", "a.1.1.2", "c.47.1.1", "a.3.1.1"]
+    records = [f">{p.id} {name}\n{p.sequence[:150]}\n" for p, name in zip(related, classes, strict=True)]
+    for name, part in (("scop40.faa.gz", records), ("tune.faa", records[3:]), ("report.faa", records[:2])):
+        write(f"scop/{name}", "".join(part))
+
     sites = [
         (name, found) for name, sequence in proteins.items() for found in re.finditer("[YF].[YF][QDEK]|WF.N", sequence)
     ]

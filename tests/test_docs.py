@@ -8,7 +8,7 @@ import pytest
 from cavscan.cli import COMMANDS
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "benchmarks/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "benchmarks").glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.fixture
@@ -33,6 +33,16 @@ def test_the_tutorial_runs_and_says_what_happens(run, checkout):
     ]
     assert {"mySH3", "PF00017"} <= set((checkout / "both.tsv").read_text().split())
     assert all((checkout / name).stat().st_size > 10_000 for name in ("mine.html", "grb2.png", "layers.png"))
+
+
+def test_the_search_tutorial_runs_and_says_what_happens(run, checkout):
+    page = (ROOT / "docs/search-tutorial.md").read_text()
+    lines = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines()
+    assert [run(*shlex.split(line)[1:]).code for line in lines] == [0] * 5
+    rows = [line.split("\t") for line in (checkout / "hits.tsv").read_text().splitlines()[1:]]
+    assert {(row[1], row[8]) for row in rows} == {(name, "yes") for name in re.findall(r"^[OPQ]\d\w{4}", page, re.M)}
+    assert re.search(r"  O32583 +1 .{20}", page)[0] in (checkout / "hits.txt").read_text()
+    assert (checkout / "family.a3m").read_text().count(">") == 12 == (checkout / "family.bed").read_text().count("\n") + 1
 
 
 def test_the_api_page_runs(checkout):
