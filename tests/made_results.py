@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cavscan.core import Call, Motif, Protein, Result
+from cavscan.core import Call, Hit, Motif, Protein, Result
 from cavscan.write import job
 from cavscan.write.kinds import FOLDERS, TEXTS
 
@@ -56,7 +56,13 @@ def made_scan(proteins: Iterable[Protein]) -> Iterator[Result]:
             for start in sorted(rng.sample(range(length), min(length, rng.randint(0, 4))))
         )
         tracks = {call.motif.id: np.array([rng.uniform(-2, 8) for _ in range(length)], "f") for call in calls}
-        yield Result(protein, calls, tracks)
+        yield Result(protein, calls, tracks, tuple(made_hit(protein, call) for call in calls if not call.lost))
+
+
+def made_hit(protein: Protein, call: Call) -> Hit:
+    count = call.end - call.start
+    places, path = (call.start, call.end, 0, count), np.arange(count, dtype=np.int16)
+    return Hit(call.motif, "A" * 60, protein, *places, call.score, call.evalue, path, count, 0, 0)
 
 
 def every_output(folder: Path) -> dict[str, Path]:

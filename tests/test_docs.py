@@ -42,7 +42,9 @@ def test_the_search_tutorial_runs_and_says_what_happens(run, checkout):
     rows = [line.split("\t") for line in (checkout / "hits.tsv").read_text().splitlines()[1:]]
     assert {(row[1], row[8]) for row in rows} == {(name, "yes") for name in re.findall(r"^[OPQ]\d\w{4}", page, re.M)}
     assert re.search(r"  O32583 +1 .{20}", page)[0] in (checkout / "hits.txt").read_text()
-    assert (checkout / "family.a3m").read_text().count(">") == 12 == (checkout / "family.bed").read_text().count("\n") + 1
+    assert (
+        (checkout / "family.a3m").read_text().count(">") == 12 == (checkout / "family.bed").read_text().count("\n") + 1
+    )
 
 
 def test_the_api_page_runs(checkout):
