@@ -24,16 +24,26 @@ from cavscan.dictionary import merge
 from cavscan.dictionary.selection import Choice
 from cavscan.judge.competition import WON, compete, rivals
 from cavscan.judge.evidence import DEFAULT_PRESENCE
-from cavscan.judge.regression import HIDDEN, SHORTEST, Regressions, Terms, Weights, chances, hit_terms, log_odds
+from cavscan.judge.regression import (
+    HIDDEN,
+    SHORTEST,
+    Regressions,
+    Terms,
+    Weights,
+    chances,
+    context_terms,
+    hit_terms,
+    log_odds,
+)
 from cavscan.judge.significance import STANDARD_LENGTH, Tail
 from cavscan.records import Hits
 from cavscan.system.parallel import Workers
 
 EXAMPLES = 5, 40, 2, 8, 20, 5, 5, 1, 3, 2, 1, 5  # of each motif, in each of the small dictionaries
 SMALL_WEIGHT = 0.3  # of a small dictionary's hit, since the twelve meet the same domains three times
-PRIOR, COMPANY = ("share", "commonness"), ("copies", "best_copy")  # terms that are not the hit's own evidence
+HOLDER_WEIGHT = 0.9  # in a protein that holds one of its motifs, since users scan such proteins above all
 HUMAN_WEIGHT = 3  # the human proteins are fewer, and their labels are of the dictionary's own Pfam release
-UNITS, DECAY = 8, 5
+UNITS, DECAY = 8, 12
 SAMPLED = 24  # one motif in so many is also aligned without the prefilter, to count the chance hits that it hides
 
 
@@ -204,13 +214,11 @@ def fit_relatedness(samples: dict[str, list[Sample]]) -> Weights:
     rows = [(s.family >= 0.5) | by_chance(s) & (s.weight > 0) & (s.terms["surplus_letters"] < 0.4) for s in real]
     rows += [by_chance(s) for s in decoys]
     right = np.concatenate([s.family[r] >= 0.5 for s, r in zip([*real, *decoys], rows, strict=True)])
-    return Network(stacked([*real, *decoys], rows), without=COMPANY + PRIOR).regress(right)
+    return Network(stacked([*real, *decoys], rows)).regress(right)
 
 
-def fit_tail(
-    samples: dict[str, list[Sample]], residues: int, values: Callable[[Sample], np.ndarray], slope: float
-) -> Tail:
-    """The rates that were seen on reversed proteins, for as long as ten hits stand behind them."""
+def fit_tail(samples: dict[str, list[Sample]], residues: int, values: Callable[[Sample], np.ndarray]) -> Tail:
+    """The rates that were seen on reversed proteins, which go on at the slope that they had where hits were few."""
     motifs = sum(len(each.dictionary.motifs) for each in samples["reversed"])
     seen = [
         (values(s)[by_chance(s)], weight)
@@ -221,7 +229,20 @@ def fit_tail(
     order = np.argsort(-found)
     decades = np.log10(np.cumsum(weights[order]) / (motifs * residues / STANDARD_LENGTH))
     knots = np.linspace(decades[-1], decades[min(9, len(decades) // 2)], 12)
-    return Tail(np.interp(knots, decades, found[order]).round(2).tolist(), knots.round(2).tolist(), slope)
+    passed = np.interp(knots, decades, found[order])
+    slope = (knots[6] - knots[-1]) / max(passed[-1] - passed[6], 1)
+    # Now and then a coiled coil stands far out, which a last point at the third best hit allows for.
+    passed, knots = np.append(passed, max(passed[-1], found[order[2]])), np.append(knots, min(knots[-1], decades[2]))
+    return Tail(passed.round(2).tolist(), knots.round(2).tolist(), round(float(slope), 3))
+
+
+def in_context(each: Sample, relatedness: np.ndarray) -> Terms:
+    rows, first = [], 0
+    for hits in each.hits:
+        part = slice(first, first := first + len(hits))
+        own = {name: term[part] for name, term in each.terms.items()}
+        rows.append(context_terms(hits, each.dictionary.stats[hits.motif], own, relatedness[part]))
+    return {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
 
 
 def leaders(each: Sample, odds: np.ndarray, merits: np.ndarray) -> np.ndarray:
@@ -236,16 +257,20 @@ def leaders(each: Sample, odds: np.ndarray, merits: np.ndarray) -> np.ndarray:
 
 
 def hit_weights(real: Sequence[Sample], rows: Sequence[np.ndarray]) -> np.ndarray:
-    return np.concatenate(
-        [each.weight[r] * (SMALL_WEIGHT if n else 1) for n, (each, r) in enumerate(zip(real, rows, strict=True))]
-    )
+    """The large dictionary comes first."""
+    weights = [real[0].weight]
+    for each in real[1:]:
+        protein = np.repeat(np.arange(len(each.hits)), [len(hits) for hits in each.hits])
+        holds = np.bincount(protein, each.family >= 0.5)[protein] > 0
+        weights.append(each.weight * np.where(holds, HOLDER_WEIGHT, SMALL_WEIGHT))
+    return np.concatenate([weight[r] for weight, r in zip(weights, rows, strict=True)])
 
 
 def fit_presence(real: Sequence[Sample], *rounds: Sequence[np.ndarray]) -> Weights:
     """On each round's leaders. Fitted on all hits, it would credit a weak call with the truth of its strong sisters."""
     rows = [np.concatenate(parts) for parts in zip(*rounds, strict=True)]
     right = np.concatenate([each.clan[r] >= 0.5 for each, r in zip(real, rows, strict=True)])
-    return Network(stacked(real, rows), units=UNITS).regress(right, hit_weights(real, rows) / len(rounds))
+    return Network(stacked(real, rows), ["bias"], UNITS).regress(right, hit_weights(real, rows) / len(rounds))
 
 
 def fit_sharing(real: Sequence[Sample], presence: Weights) -> list[Weights]:
@@ -270,7 +295,7 @@ def fit_sharing(real: Sequence[Sample], presence: Weights) -> list[Weights]:
         pull = np.bincount(other, slope[own] * against, count) - np.bincount(own, slope[own] * against, count)
         return -weights @ np.log(np.where(right, chance, 1 - chance)), [pull, -slope * absent]
 
-    # Hidden units gain nothing here on held-out proteins, and `bias` makes the choice between sisters erratic.
+    # Hidden units gain nothing here on held-out proteins. `bias` is left out as above, being erratic near 0.
     return minimized(loss, Network(terms, ["share", "bias"]), Network(terms, ["bias"]))
 
 
@@ -278,6 +303,8 @@ def fit(samples: dict[str, list[Sample]], residues: int) -> Regressions:
     """`residues` are those of the reversed proteins."""
     relatedness = fit_relatedness(samples)
     real, odds = samples["real"], [log_odds(each.terms, relatedness) for each in samples["real"]]
+    for each, own in zip(real, odds, strict=True):
+        each.terms |= in_context(each, own)
     first = [leaders(each, own, own) for each, own in zip(real, odds, strict=True)]
     merit, _ = fit_sharing(real, presence := fit_presence(real, first))
 
@@ -292,9 +319,8 @@ def fit(samples: dict[str, list[Sample]], residues: int) -> Regressions:
     def letters(each: Sample) -> np.ndarray:
         return (hits := Hits.join(each.hits)).letter_score - hits.bias
 
-    # A unit of log-odds divides the rate by e. A bit of letters would halve it, were real proteins random letters.
-    by_odds = fit_tail(samples, residues, lambda each: log_odds(each.terms, relatedness), round(math.log10(math.e), 3))
-    by_letters = fit_tail(samples, residues, letters, round(0.75 * math.log10(2), 3))
+    by_odds = fit_tail(samples, residues, lambda each: log_odds(each.terms, relatedness))
+    by_letters = fit_tail(samples, residues, letters)
     return Regressions(relatedness, by_odds, by_letters, presence, *fit_sharing(real, presence))
 
 

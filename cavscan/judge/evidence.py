@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.judge.regression import SHORTEST, Regressions, chances, hit_terms, log_odds
+from cavscan.judge.regression import SHORTEST, Regressions, chances, context_terms, hit_terms, log_odds
 from cavscan.judge.significance import NullCurve, default_rates, surplus_letters, total_scores
 from cavscan.records import Field, Hits, MotifStats, Numbers, Table
 
@@ -50,8 +50,9 @@ class ProfileJudge:
         rates = self.null_curve.rates(scores, stats) * 2 ** -(surplus_letters(hits) / 2).clip(max=800)
         evidence, hits = by_significance(scores, rates, stats), hits[fitted]
         terms = hit_terms(hits, stats[fitted])
+        terms |= context_terms(hits, stats[fitted], terms, relatedness := log_odds(terms, fit.relatedness))
         by_letters = fit.letters_tail.rates((hits.letter_score - hits.bias).astype(np.float64))
-        rates = np.minimum(fit.relatedness_tail.rates(log_odds(terms, fit.relatedness)), by_letters)
+        rates = np.minimum(fit.relatedness_tail.rates(relatedness), by_letters)
         odds = np.maximum(log_odds(terms, fit.presence), np.where(rates <= CERTAIN_RATE, 0.1, -np.inf))
         evidence.rate[fitted], evidence.presence[fitted] = rates, chances(odds)
         evidence.merit[fitted], evidence.identity[fitted] = log_odds(terms, fit.merit), log_odds(terms, fit.identity)

@@ -35,12 +35,8 @@ class Regressions:
 
 
 def hit_terms(hits: Hits, stats: MotifStats) -> Terms:
-    """For all of one protein's hits. `stats` has a row a hit."""
+    """The evidence of each hit itself. `stats` has a row a hit."""
     score, matched = np.maximum(hits.score - hits.letter_points, 1).astype(np.float64), hits.matched
-    motifs, which = np.unique(hits.motif, return_inverse=True)
-    best = np.zeros(len(motifs))
-    np.maximum.at(best, which, score)
-    copies = np.bincount(which, score > best[which] / 3)
     return {
         "constant": np.ones(len(hits)),
         "score": np.log(score + 10),
@@ -61,12 +57,29 @@ def hit_terms(hits: Hits, stats: MotifStats) -> Terms:
         "likeness": stats.likeness.astype(np.float64),
         "examples": np.log(np.minimum(stats.examples, 40)),
         "diversity": np.log(np.minimum(stats.diversity, 20)),
-        "share": np.log(np.minimum(stats.share, COMMONEST)),
-        # Every motif of a small dictionary has a large share, which its few examples cannot vouch for.
-        "commonness": np.log(np.minimum(stats.share, 1e-5 * np.minimum(stats.examples, 40) ** 2)),
-        "copies": np.log(np.minimum(copies[which], 30)),
-        "best_copy": np.log(best[which] / score),
     }
+
+
+def context_terms(hits: Hits, stats: MotifStats, own: Terms, relatedness: Numbers) -> Terms:
+    """What else bears on whether an annotation has each of one protein's hits: its other copies, and how common it is."""
+    motifs, which = np.unique(hits.motif, return_inverse=True)
+    best = np.zeros(len(motifs))
+    np.maximum.at(best, which, own["score"])
+    weight = (relatedness + 4).clip(0)  # 0 for a hit that is ordinary by chance
+    others = np.log1p((np.bincount(which, weight)[which] - weight).clip(0))
+    # Every motif of a small dictionary has a large share, which its few examples cannot vouch for.
+    commonness = np.log(np.minimum(stats.share, 1e-5 * np.minimum(stats.examples, 40) ** 2))
+    with_others = {name: others * own[name] for name in ("coverage", "cosine", "bias_a_residue")}
+    return {
+        "relatedness": relatedness.clip(-9, 4),
+        "share": np.log(np.minimum(stats.share, COMMONEST)),
+        "commonness": commonness,
+        "very_common": (commonness + 8).clip(0),
+        "best_copy": best[which] - own["score"],
+        "copies": np.log(np.bincount(which, own["score"] > best[which] - 1)[which].clip(max=30)),
+        "others": others,
+        "others_by_commonness": others * commonness,
+    } | {f"others_by_{name}": term for name, term in with_others.items()}
 
 
 def log_odds(terms: Terms, weights: Weights) -> Numbers:
