@@ -10,7 +10,7 @@ from cavscan.judge.significance import NullCurve, default_rates, surplus_letters
 from cavscan.records import Field, Hits, MotifStats, Numbers, Table
 
 DEFAULT_PRESENCE = 0.5
-CERTAIN_RATE = 2e-8  # a hit this rare by chance is called whatever else speaks against it; letters need 37 bits
+CERTAIN_RATE = 2e-8  # a hit this rare by chance is called whatever else speaks against it
 OWN_REPEAT = 0.75  # bits a residue, beyond composition, that show a run of one word to be the motif's own
 
 
