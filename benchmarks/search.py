@@ -1,6 +1,6 @@
 """How much `cavscan search` finds, how right its E-values are, and how fast it is, beside its peers.
 
-python benchmarks/search.py DATA WORK [scop whole speed scan]
+python benchmarks/search.py DATA WORK [scop filter whole speed scan]
 """
 
 import random
@@ -28,6 +28,7 @@ from cavscan.system.parallel import Workers
 from cavscan.write.rankings import write_rankings
 
 OURS = {"cavscan": {}, "cavscan, 3 rounds": {"iterations": 3}}
+FILTERS = {"cavscan": {}, "cavscan --exhaustive": {"exhaustive": True}}
 RELATED = [{f"c.{n}" for n in (2, 3, 4, 5, 27, 28, 30, 31)}, {f"b.{n}" for n in range(66, 71)}]  # folds
 LEVELS = "family", "superfamily", "fold"
 LIMITS = 0.01, 0.1, 1
@@ -62,7 +63,7 @@ class Bench:
         return (np.array([time.perf_counter(), time.process_time()]) - started).tolist()
 
     def everyone(
-        self, queries: Path, targets: Path, ours: Mapping[str, dict]
+        self, queries: Path, targets: Path, ours: Mapping[str, dict], peers: Sequence[str]
     ) -> dict[str, dict[str, dict[str, float]]]:
         """For each program and query, the E-value of each target that it reports, best first."""
         runs, index = {}, self.index(targets)
@@ -70,7 +71,7 @@ class Bench:
             out = self.args.work / f"{queries.stem}, {name}.tab"
             self.search(queries, index, {"blast-tab": out}, max_hits=2000, **options)
             runs[name] = [Pair(row[0], row[1], float(row[10])) for row in map(str.split, out.read_text().splitlines())]
-        runs |= {peer: pairs_of(peer, queries, targets, self.args.work, self.args.threads) for peer in self.args.peers}
+        runs |= {peer: pairs_of(peer, queries, targets, self.args.work, self.args.threads) for peer in peers}
         ranked = {name: defaultdict(dict) for name in runs}
         for name, pairs in runs.items():
             for pair in pairs:
@@ -86,6 +87,8 @@ def before_first(hits: Iterable[str], is_false: Callable[[str], bool]) -> Iterab
 
 
 def sure_hits(ranked) -> None:
+    if "phmmer" not in ranked:
+        return
     sure = [
         (query, target) for query, hits in ranked["phmmer"].items() for target, evalue in hits.items() if evalue < 1e-10
     ]
@@ -93,11 +96,14 @@ def sure_hits(ranked) -> None:
     print(f"\nOf phmmer's {len(sure):,} hits at E < 1e-10, {kept:,} are significant for cavscan.")
 
 
-def scop(bench: Bench) -> None:
+def scop(bench: Bench, filter_only: bool = False) -> None:
+    """With `filter_only`, what the filter costs on every fourth query of tune.faa."""
     proteins = list(read_proteins(bench.args.data / "scop/scop40.faa.gz"))
     lineage = {p.id: [".".join(p.description.split(".")[:parts]) for parts in (4, 3, 2)] for p in proteins}
     sizes = Counter(name for each in lineage.values() for name in each)
     queries = bench.args.data / f"scop/{bench.args.queries}.faa"
+    if filter_only:
+        queries = bench.fasta("fourth", [*read_proteins(bench.args.data / "scop/tune.faa")][::4])
     names, targets = [protein.id for protein in read_proteins(queries)], bench.args.work / "scop40.faa"
     targets.write_text("".join(f">{p.id} {p.description}\n{p.sequence}\n" for p in proteins))
 
@@ -109,15 +115,15 @@ def scop(bench: Bench) -> None:
         folds = {lineage[query][2], lineage[hit][2]}
         return len(folds) > 1 and not any(folds <= each for each in RELATED)
 
-    ours = OURS | {"cavscan --exhaustive": {"exhaustive": True}} if bench.args.exhaustive else OURS
-    ranked, rows = bench.everyone(queries, targets, ours), []
+    ours, peers = (FILTERS, ()) if filter_only else (OURS, bench.args.peers)
+    ranked, rows = bench.everyone(queries, targets, ours, peers), []
     for name, hits in ranked.items():
         first = [shares(q, before_first(hits[q], lambda hit, q=q: lineage[hit][2] != lineage[q][2])) for q in names]
         significant = [shares(q, (hit for hit, evalue in hits[q].items() if evalue <= 0.01)) for q in names]
         false = np.array([min((e for hit, e in hits[q].items() if unrelated(q, hit)), default=np.inf) for q in names])
         rows.append([name, *np.mean(first, 0), *np.mean(significant, 0)[:2], *(np.mean(false <= e) for e in LIMITS)])
     table(["SCOP40", *LEVELS, *(f"{n} at 0.01" for n in LEVELS[:2]), *(f"false at {e}" for e in LIMITS)], rows)
-    for name in OURS:
+    for name in ours:
         own = sum(next(iter(ranked[name][query]), "") == query for query in names)
         print(f"{name}: {own:,} of {len(names):,} queries are their own best hit.")
     sure_hits(ranked)
@@ -136,7 +142,10 @@ def whole(bench: Bench) -> None:
     domains = [each for each in domains if holders[each[3]] > 1]
     chosen = {f"q{n}": each for n, each in enumerate(random.Random(0).sample(domains, min(len(domains), 500)))}
     cut = (Protein(name, proteins[own].sequence[start:end]) for name, (own, start, end, _) in chosen.items())
-    ranked, rows = bench.everyone(bench.fasta("domains", cut), bench.fasta("dev", proteins.values()), OURS), []
+    ranked, rows = (
+        bench.everyone(bench.fasta("domains", cut), bench.fasta("dev", proteins.values()), OURS, bench.args.peers),
+        [],
+    )
     for name, hits in ranked.items():
         each = []
         for query, (own, _, _, clan) in chosen.items():
@@ -216,13 +225,12 @@ def scan(bench: Bench) -> None:
     table(["set", "scan of", "calls", "not in the other", *common.FIGURES], rows)
 
 
-PARTS = {"scop": scop, "scan": scan, "whole": whole, "speed": speed}
+PARTS = {"scop": scop, "filter": lambda bench: scop(bench, True), "whole": whole, "speed": speed, "scan": scan}
 
 if __name__ == "__main__":
     made = parser(__doc__)
     made.add_argument("parts", nargs="*", metavar="PART", help=f"default: {' '.join(PARTS)}")
     made.add_argument("--queries", choices=("report", "tune"), default="report")
-    made.add_argument("--exhaustive", action="store_true", help="also measure what the filter costs")
     made.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
     made.add_argument("--sets", nargs="+", choices=common.DEV_SETS, default=common.DEV_SETS)
     arguments = made.parse_args()

@@ -35,7 +35,7 @@ from cavscan.system.parallel import Workers
 LIFE, DOMAINS, WHOLE, PIECES = 2000, 250, 100, 100
 STRETCH = 120  # residues
 COMMON = 0.45  # the length of the common direction; a column has about 1
-KNOTS = 30, 3, 0.3, 0.03  # unrelated hits a query in SCOP40
+KNOTS = 30, 0.03  # unrelated hits a query in SCOP40, at the first and the last of the curve's four knots
 RELATED = [{f"c.{n}" for n in (2, 3, 4, 5, 27, 28, 30, 31)}, {f"b.{n}" for n in range(66, 71)}]  # folds
 
 
@@ -142,7 +142,8 @@ def fit_weights(table: dict[str, np.ndarray]) -> dict[str, float]:
 
 def fit_curve(weights: dict[str, float], table: dict[str, np.ndarray], tasks: Sequence[Task]) -> list[list[float]]:
     chance = np.sort(Significance(weights, [], 0).strengths(table)[table["unrelated"]])[::-1]
-    ranks = np.unique(np.clip(np.array(KNOTS) * len(tasks), 1, len(chance)).astype(int))[::-1]
+    ends = np.clip(np.array(KNOTS) * len(tasks), 1, len(chance))
+    ranks = np.unique(np.rint(np.geomspace(*ends, 4)).astype(int))[::-1]
     pairs = sum(task.unrelated.sum() for task in tasks)
     return np.transpose([chance[ranks - 1], np.log2(pairs / ranks)]).round(3).tolist()
 

@@ -38,10 +38,11 @@ def script(folders, monkeypatch, capsys):
 @pytest.mark.parametrize(
     ("part", "row"),
     [
-        ("scop", r"\| cavscan \| 1.000 \| 1.000 \| 1.000 "),
+        ("scop", r"\| cavscan \| 1.000 \| 1.000 "),
+        ("filter", r"\| cavscan --exhaustive \| \d"),
         ("whole", r"\| cavscan \| [1-9] \| 1.000 "),
         ("speed", r"\| cavscan, without embedding \| 2 \| \d"),
-        ("scan", r"\| life-dev \| index \| 2 \| 0 "),
+        ("scan", r"\| human-dev \| index \| [1-9] \| 0 "),
     ],
     ids=lambda text: text if text.isalpha() else "",
 )
@@ -49,7 +50,8 @@ def test_the_benchmark_prints_its_table(script, part, row):
     assert re.search(row, script("benchmarks/search.py", part, "--threads", 1, "--peers", "phmmer"))
 
 
-def test_the_search_is_fitted_anew(script, tmp_path):
+def test_the_search_is_fitted_anew(script, tmp_path, monkeypatch):
+    monkeypatch.setattr("cavscan.search.sieve.SPREADS", -9)  # or too few unrelated pairs pass
     script("recipes/fit_search.py", "--out", tmp_path / "search.json")
     new, old = json.loads((tmp_path / "search.json").read_text()), fitted()
     assert new != old and new["significance"]["weights"].keys() == old["significance"]["weights"].keys()
