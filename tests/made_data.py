@@ -40,7 +40,7 @@ def make_data(folder):
     # The recipes learn nothing from the paper's families, so these stand under other accessions too.
     renamed = [(*row[:3], {"PF00018": "PF14604", "PF00046": "PF05920"}[row[3]]) for row in examples]
     labelled(
-        "pfam/other-species.faa.gz", "pfam/other-species.bed.gz", examples + renamed + regions, lambda name: f"x{name}"
+        "pfam/other-species.faa.gz", "pfam/other-species.bed.gz", examples + renamed + regions, lambda name: f"0{name}"
     )
     labelled("pfam/human-train.faa.gz", "pfam/human-train.bed.gz", regions, lambda name: tuned[tested.index(name)])
     labelled("pfam/human-dev.faa.gz", "pfam/human-dev.bed", [r for r in regions if r[0] in ("P09067", "P62993")])
@@ -51,8 +51,13 @@ def make_data(folder):
         [r for r in regions if r[0] == "P01112"],
         lambda name: f"fly_{name}",
     )
+    # Reversed again by the recipe, these give it hits to take for chance.
+    backwards = [f">fly_back{n}\n{proteins[name][::-1]}\n" for n, name in enumerate(tested * 4)]
+    write(
+        "life/life-train.faa.gz", "".join(backwards + [f">fly_{name}\n{proteins[name]}\n" for name, *_ in examples[:2]])
+    )
     for name in ("pfam/near-dev.txt", "life/near-life-dev.txt", "life/near-human-dev.txt"):
-        write(name, f"x{examples[0][0]}\n")
+        write(name, f"0{examples[0][0]}\n")
     clans = {"PF00018": "CL0010", "PF14604": "CL0010", "PF00046": "CL0123", "PF05920": "CL0123"}
     write("pfam/Pfam-A.clans.tsv.gz", "".join(f"{m}\t{clan}\tclan\tname{m}\ttext\n" for m, clan in clans.items()))
 

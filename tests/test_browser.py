@@ -117,9 +117,9 @@ def test_losers_are_not_counted_as_calls(page):
 
 def test_the_table_is_one_based_and_marks_doubtful_calls(page):
     place = [ADAPTOR, "11", "60", "SH3_1", "PF00018", "CL0010"]
-    assert cells(page)[0] == [*place, "95.50", "2e-20", "0.985", "", "SH3 domain"]
+    assert cells(page)[0] == [*place, "95.50", "2e-20", "0.985", "1.000", "", "SH3 domain"]
     notes = ["", "", "partial: lacks C end", "clan level", "", "nested in PF00069"]
-    assert column(page, 9) == notes
+    assert column(page, 10) == notes
 
 
 def test_numbers_do_not_sort_as_text(page):
@@ -431,13 +431,14 @@ def test_a_galaxy_that_allows_scripts_shows_the_whole_report(galaxy, scan):
 
 def test_a_galaxy_that_shows_the_source_opens_with_the_calls(galaxy):
     top = [" ".join(line.split()) for line in galaxy("source").locator("body").inner_text().splitlines()[:20]]
-    assert {"Calls: 6", f"{ADAPTOR} 201 240 SH3_1 PF00018 9.50 0.4 1.000 partial: lacks C end"} <= set(top)
+    assert {"Calls: 6", f"{ADAPTOR} 201 240 SH3_1 PF00018 9.50 0.4 1.000 1.000 partial: lacks C end"} <= set(top)
 
 
 def test_a_galaxy_that_strips_scripts_keeps_the_tables_and_shows_no_code(galaxy):
     page = galaxy("stripped")
     assert figures(page)["calls"] == "6"
-    row = [ADAPTOR, "201", "240", "SH3_1", "PF00018", "9.50", "0.4", "1.000", "partial: lacks C end", "SH3 domain"]
+    row = [ADAPTOR, "201", "240", "SH3_1", "PF00018", "9.50", "0.4", "1.000", "1.000"]
+    row += ["partial: lacks C end", "SH3 domain"]
     assert row in cells(page, ".rows")
     assert ["SH2", "PF00017", "2", "SH2 domain"] in cells(page, ".rows")
     assert "{" not in page.locator("body").text_content()
@@ -452,7 +453,7 @@ def test_markup_in_names_stays_text(visit, tmp_path):
     page = ready(visit(path.as_uri()))
     page.locator("#rows tbody tr").click()
     ready(page.reload() and page).locator("#drawing .region").hover()
-    assert [cells(page)[0][n] for n in (0, 3, 6, 10)] == [name, motif.name, "20.00", words]
+    assert [cells(page)[0][n] for n in (0, 3, 6, 11)] == [name, motif.name, "20.00", words]
     assert page.locator("#protein").inner_text() == name
     assert "nested in <u>host</u>" in page.locator("#tip").inner_text()
     plain = visit(sanitised(path).as_uri())
@@ -541,7 +542,7 @@ def test_igv_puts_a_call_and_its_track_on_the_right_residues(visit, scan, server
         "calls.bed": [[call.start, call.end, f"{call.motif.id}|{call.motif.name}"] for call in calls],
         "calls.gff3": [[call.start, call.end, call.motif.name] for call in calls],
         "tracks/PF00017.bedgraph": steps,
-        "bigwig/PF00017.bw": steps,
+        "bigwig/PF00017.bw": [[at, at + 1, value] for start, end, value in steps for at in range(start, end)],
     }
 
 

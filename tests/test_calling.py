@@ -52,8 +52,9 @@ def test_missing_ends_are_marked():
 
 
 def test_a_distant_relative_is_reported_only_on_request_and_as_its_clan():
-    assert calls(hit(0, 0, 100, 0.25)) == []
-    assert [call.level for call in calls(hit(0, 0, 100, 0.25), hit(1, 200, 300), probability=0)] == ["clan", "family"]
+    assert calls(hit(0, 0, 70, 0.45, (10, 80))) == []
+    remote = calls(hit(0, 0, 70, 0.45, (10, 80)), hit(1, 200, 300), probability=0)
+    assert [call.level for call in remote] == ["clan", "family"]
 
 
 def test_evalue_is_a_further_limit():
@@ -93,7 +94,7 @@ def test_the_evalue_counts_this_protein_and_every_motif_of_the_scan():
 
 
 def test_a_motif_without_a_clan_is_not_at_the_family_level_when_it_is_unlikely():
-    (call,) = calls(hit(2, 0, 100, 0.25), presence=0)
+    (call,) = calls(hit(2, 0, 100, 0.2), presence=0, evalue=1)
     assert (call.motif.clan, call.level) == ("", "clan")
     assert call.probability <= call.presence < 0.5
 

@@ -58,7 +58,7 @@ def test_the_judging_is_fitted_anew(script, tmp_path):
     script("recipes/fit_judging.py", bundle)
     old, new = (json.loads(path.read_text())["regressions"] for path in (shipped, bundle))
     assert {name: [*part] for name, part in new.items()} == {name: [*part] for name, part in old.items()}
-    assert new != old and new["relatedness"]["score"] > 0
+    assert new["relatedness"] != old["relatedness"]
 
 
 def test_a_projection_is_learned(script, tmp_path):

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 from cavscan.core import Call, Motif, Protein
 from cavscan.judge.competition import WON, compete, host, shares
 from cavscan.judge.evidence import DEFAULT_PRESENCE, Evidence
-from cavscan.judge.significance import STANDARD_LENGTH, NullCurve
+from cavscan.judge.significance import DEFAULT_RATE, STANDARD_LENGTH, NullCurve
 from cavscan.records import Hits, MotifStats
 
 MISSING_END = 0.2  # a call is partial if it lacks more than this share of the motif's columns at one end
-LOOSEST_RATE = 1 / 1000  # with a lowered threshold and no E-value, a hit must still be this rare by chance
 _CONTEXT = 24  # the fewest residues whose complexity is judged
 
 
@@ -73,7 +72,7 @@ class Caller:
         # A lowered probability brings in remote relatives. Where significance decides, a raised E-value does.
         by_default = limits.presence is None and (limits.probability if fitted else limits.evalue) is None
         present = claims if by_default else evidence.presence >= (limits.presence or 0)
-        significant = claims | (evidence.rate <= LOOSEST_RATE)
+        significant = evidence.rate <= DEFAULT_RATE
         if limits.evalue is not None:
             significant = evidence.rate * scale <= limits.evalue
         kept = claims | significant & (present | self.keep_losers)

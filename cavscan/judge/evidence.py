@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.judge.regression import SHORTEST, Regressions, chances, context_terms, hit_terms, log_odds
-from cavscan.judge.significance import NullCurve, default_rates, surplus_letters, total_scores
+from cavscan.judge.significance import DEFAULT_RATE, NullCurve, default_rates, surplus_letters, total_scores
 from cavscan.records import Field, Hits, MotifStats, Numbers, Table
 
 DEFAULT_PRESENCE = 0.5
-CERTAIN_RATE = 2e-8  # a hit this rare by chance is called whatever else speaks against it
+CERTAIN_RATE = 2e-8
 OWN_REPEAT = 0.75  # bits a residue, beyond composition, that show a run of one word to be the motif's own
 
 
@@ -53,7 +53,9 @@ class ProfileJudge:
         terms |= context_terms(hits, stats[fitted], terms, relatedness := log_odds(terms, fit.relatedness))
         by_letters = fit.letters_tail.rates((hits.letter_score - hits.bias).astype(np.float64))
         rates = np.minimum(fit.relatedness_tail.rates(relatedness), by_letters)
-        odds = np.maximum(log_odds(terms, fit.presence), np.where(rates <= CERTAIN_RATE, 0.1, -np.inf))
+        # Whatever the regression makes of an odd hit, one that chance gives often is not called, and a certain one is.
+        odds = np.minimum(log_odds(terms, fit.presence), np.log(DEFAULT_RATE / rates))
+        odds = np.maximum(odds, np.where(rates <= CERTAIN_RATE, 0.1, -np.inf))
         evidence.rate[fitted], evidence.presence[fitted] = rates, chances(odds)
         evidence.merit[fitted], evidence.identity[fitted] = log_odds(terms, fit.merit), log_odds(terms, fit.identity)
         return evidence

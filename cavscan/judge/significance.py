@@ -14,7 +14,7 @@ from cavscan.records import Hits, MotifStats, Numbers
 STANDARD_LENGTH = 400
 PIECE = 192  # residues in one piece of background; a multiple of alignment.GRID
 QUANTILES = 0.5, 0.95
-DEFAULT_RATE = 1 / 1000  # of a motif that significance alone must judge
+DEFAULT_RATE = 1 / 1000  # the highest of a default call
 CHANCE_LETTERS = 22  # bits; by chance, letters hardly ever agree better
 
 _MEDIAN_RATE, _RATE = (-math.log(quantile) * STANDARD_LENGTH / PIECE for quantile in QUANTILES)
