@@ -142,7 +142,7 @@ def test_a_damaged_cache_is_named(run):
     assert run(*command).code == 0
     (file,) = Path("deep/cache").iterdir()
     os.truncate(file, 500)
-    assert refused(run(*command), f"{file}: cannot keep embeddings here (file is not a database)")
+    assert refused(run(*command), f"{file}: these cached embeddings are damaged")
 
 
 def test_gather_refuses_cut_parts_and_reads_pipes(run):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.errors import OutputError
+from cavscan.errors import InputError, OutputError
 from cavscan.system.files import PathLike, is_stream
 
 _TABLES = """PRAGMA synchronous = OFF;
@@ -53,8 +53,10 @@ def stored(
                 yield np.load(
                     io.BytesIO(store.execute("SELECT rows FROM rows WHERE sequence = ?", [key]).fetchall()[0][0])
                 )
-    except sqlite3.Error as error:
-        raise OutputError(f"{path}: cannot keep embeddings here ({error}); if the file is damaged, delete it") from None
+    except sqlite3.OperationalError as error:
+        raise OutputError(f"cannot write {path}: {error}") from None
+    except sqlite3.DatabaseError:
+        raise InputError("these cached embeddings are damaged; delete the file and run again", path) from None
 
 
 @contextmanager
