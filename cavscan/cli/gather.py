@@ -3,7 +3,6 @@
 import argparse
 
 from cavscan.write.kinds import FOLDERS, TEXTS
-from cavscan.write.parts import gather
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,4 +13,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from cavscan.write.parts import gather
+
     gather(args.kind, args.parts, args.out)

@@ -9,8 +9,6 @@ from cavscan.core import Hit
 from cavscan.formats import aligned, domtblout, gff3, hits
 from cavscan.ranking import Ranking
 from cavscan.system.files import PathLike, is_stream, text_output
-from cavscan.write.families import family_writer
-from cavscan.write.spool import open_spool
 
 
 @dataclass(frozen=True)
@@ -44,6 +42,10 @@ def write_rankings(rankings: Iterable[Ranking], outputs: Mapping[str, PathLike])
     rankings = iter(rankings)
     # A search that fails at once sends no header, which would pass for a result without hits.
     first = list(islice(rankings, 1))
+    # These bring numpy, which `search --help` should not wait for.
+    from cavscan.write.families import family_writer
+    from cavscan.write.spool import open_spool
+
     with ExitStack() as stack:
         spool = stack.enter_context(open_spool(None))
         families = [
