@@ -45,7 +45,8 @@ test:
   imports:
     - cavscan.native
     - cavscan.scan
-    - cavscan.training
+    - cavscan.search
+    - cavscan.train
   commands:
     - cavscan --version | grep -Fx "cavscan {{ version }}"
     - cavscan-scan --help

@@ -7,7 +7,6 @@ The file is rewritten with the new values. Features, dictionaries and hits stay 
 
 import argparse
 import json
-import math
 import operator
 import random
 from collections.abc import Callable, Iterator, Sequence

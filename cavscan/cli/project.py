@@ -6,14 +6,7 @@ from contextlib import nullcontext
 from cavscan.cli.lines import write_lines
 from cavscan.cli.reading import add_reading, reading
 from cavscan.errors import UsageError
-from cavscan.formats.bedgraph import SUFFIX, track_files, track_paths
-from cavscan.genome.genes import Genes
-from cavscan.genome.output import bed12_lines, gff3_lines, log_outcome, unplaced_lines
-from cavscan.genome.projection import Projector, read_outlines
-from cavscan.genome.tracks import projecting_tracks
-from cavscan.read.annotations import read_regions_on
 from cavscan.system.files import check_outputs
-from cavscan.write.folder import check_neighbours
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +22,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from cavscan.formats.bedgraph import SUFFIX, track_files, track_paths
+    from cavscan.genome.genes import Genes
+    from cavscan.genome.output import bed12_lines, gff3_lines, log_outcome, unplaced_lines
+    from cavscan.genome.projection import Projector, read_outlines
+    from cavscan.genome.tracks import projecting_tracks
+    from cavscan.read.annotations import read_regions_on
+    from cavscan.write.folder import check_neighbours
+
     if bool(args.tracks) != bool(args.genome_tracks):
         raise UsageError("--tracks and --genome-tracks go together: the folder to read, and the folder to write")
     bed = args.bed or (None if args.gff3 or args.genome_tracks else "-")

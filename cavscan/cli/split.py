@@ -3,7 +3,6 @@
 import argparse
 
 from cavscan.cli.reading import add_reading, reading
-from cavscan.write.parts import split_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,4 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from cavscan.write.parts import split_file
+
     split_file(args.proteins, args.out, args.parts, args.residues, **reading(args))

@@ -61,7 +61,7 @@ def hit_terms(hits: Hits, stats: MotifStats) -> Terms:
 
 
 def context_terms(hits: Hits, stats: MotifStats, own: Terms, relatedness: Numbers) -> Terms:
-    """What else bears on whether an annotation has each of one protein's hits: its other copies, and how common it is."""
+    """What else bears on whether each of one protein's hits is annotated: its other copies, and how common it is."""
     motifs, which = np.unique(hits.motif, return_inverse=True)
     best = np.zeros(len(motifs))
     np.maximum.at(best, which, own["score"])
