@@ -1,7 +1,10 @@
+import runpy
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from made_data import ROOT
 
 from cavscan import Scanner, Trainer, read_examples, read_proteins
 from cavscan.cli import main
@@ -50,3 +53,16 @@ def own(data, tmp_path_factory):
     path = tmp_path_factory.mktemp("own") / "own.cavs"
     Trainer().train([*read_examples(data / "sh3.faa"), *read_examples(data / "homeodomain.faa")], "own").save(path)
     return path
+
+
+@pytest.fixture
+def script(folders, monkeypatch, capsys):
+    """Run a recipe or a benchmark on the `folders` of the test's module."""
+
+    def script(name, *arguments):
+        monkeypatch.syspath_prepend((ROOT / name).parent)
+        monkeypatch.setattr(sys, "argv", [name, *map(str, (*folders, *arguments))])
+        runpy.run_path(str(ROOT / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return script

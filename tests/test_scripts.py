@@ -18,18 +18,11 @@ def folders(tmp_path_factory):
     return make_data(tmp_path_factory.mktemp("data")), tmp_path_factory.mktemp("work")
 
 
-@pytest.fixture
-def script(folders, monkeypatch, capsys):
-    def script(name, *arguments):
-        monkeypatch.syspath_prepend((ROOT / name).parent)
-        monkeypatch.setattr(sys, "argv", [name, *map(str, (*folders, *arguments))])
-        runpy.run_path(str(ROOT / name), run_name="__main__")
-        return capsys.readouterr().out
-
-    # A model without a bundle embeds the whole background, which is most of the time here.
+@pytest.fixture(autouse=True)
+def small_background(monkeypatch):
+    """A model without a bundle embeds the whole background, which would be most of the time here."""
     monkeypatch.setattr(background, "REAL", 12)
     monkeypatch.setattr(background, "SHUFFLED", 2)
-    return script
 
 
 @pytest.mark.parametrize(

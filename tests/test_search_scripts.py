@@ -2,9 +2,7 @@
 
 import json
 import re
-import runpy
 import shutil
-import sys
 
 import numpy as np
 import pytest
@@ -22,17 +20,6 @@ def folders(tmp_path_factory):
         shutil.copy(data / f"life/life-train{ending}{'.gz' * (ending == '.bed')}", data / f"pfam/human-dev{ending}")
     shutil.copy(ROOT / "test-data/format-1.cavs", work / "pfam-held-out.cavs")
     return data, work
-
-
-@pytest.fixture
-def script(folders, monkeypatch, capsys):
-    def script(name, *arguments):
-        monkeypatch.syspath_prepend((ROOT / name).parent)
-        monkeypatch.setattr(sys, "argv", [name, *map(str, (*folders, *arguments))])
-        runpy.run_path(str(ROOT / name), run_name="__main__")
-        return capsys.readouterr().out
-
-    return script
 
 
 @pytest.mark.parametrize(

@@ -233,7 +233,7 @@
             </conditional>
             <section name="thresholds">
                 <param name="probability" value="0"/>
-                <param name="evalue" value="1e-5"/>
+                <param name="evalue" value="3e-5"/>
                 <param name="exhaustive" value="true"/>
             </section>
             <output name="bed" ftype="bed">
