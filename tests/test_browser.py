@@ -457,7 +457,7 @@ def test_markup_in_names_stays_text(visit, tmp_path):
     assert page.locator("#protein").inner_text() == name
     assert "nested in <u>host</u>" in page.locator("#tip").inner_text()
     plain = visit(sanitised(path).as_uri())
-    assert [cells(plain, ".rows")[-1][n] for n in (0, 3, 5, 9)] == [name, motif.name, "20.00", words]
+    assert [cells(plain, ".rows")[-1][n] for n in (0, 3, 5, 10)] == [name, motif.name, "20.00", words]
     for each in (page, plain):
         assert each.locator("#title").inner_text() == words
         assert each.locator("i, u, a").count() == 0
