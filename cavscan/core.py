@@ -175,7 +175,7 @@ class Result:
     def winners(self) -> list[Call]:
         return [call for call in self.calls if not call.lost]
 
-    def records(self) -> list[dict[str, str | float | None]]:
+    def records(self) -> list[dict[str, object]]:
         """A flat row for each call, with the columns of the TSV. Its positions too are 1-based and inclusive."""
         return [
             {"protein": call.protein, "start": call.start + 1, "end": call.end}

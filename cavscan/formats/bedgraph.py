@@ -39,7 +39,7 @@ def file_name(motif_id: str, suffix: str = SUFFIX) -> str:
 
 
 def thousandths(track: Track) -> NDArray[np.int64]:
-    return np.rint(np.asarray_chkfinite(track, np.float64).clip(-HIGHEST, HIGHEST) * 1000).astype(np.int64)
+    return np.asarray(np.rint(np.asarray_chkfinite(track, np.float64).clip(-HIGHEST, HIGHEST) * 1000), np.int64)
 
 
 @cache
