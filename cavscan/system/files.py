@@ -212,7 +212,8 @@ def staging(output: PathLike, wait: bool = False) -> Iterator[Path]:
     """
     with named_errors(output), ExitStack() as stack:
         while True:
-            (path := hidden_path(output, "partial")).mkdir(exist_ok=True)
+            with suppress(FileExistsError):  # exist_ok would fail if the folder went between its two looks
+                (path := hidden_path(output, "partial")).mkdir()
             with suppress(FileNotFoundError):  # The run that held the lock has removed or renamed the folder.
                 stack.callback(os.close, descriptor := os.open(path, os.O_RDONLY | os.O_NOFOLLOW))
                 try:
