@@ -60,7 +60,8 @@ class Caller:
 
     def __call__(self, protein: Protein, hits: Hits) -> list[Call]:
         hits = hits[np.lexsort((hits.start, self._ranks[hits.motif]))]
-        evidence, fitted = self.judge.weigh(hits, self.stats[hits.motif]), self.judge.fitted(self.stats[hits.motif])
+        stats = self.stats[hits.motif]
+        evidence, fitted = self.judge.weigh(hits, stats), self.judge.fitted(stats)
         # A short motif may lie in a domain, so each of the two kinds competes by itself.
         kinds = ((hits[fitted == kind], evidence[fitted == kind], kind) for kind in set(fitted.tolist()))
         calls = [call for kind in kinds for call in self._calls(protein, *kind)]

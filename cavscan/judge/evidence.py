@@ -48,9 +48,10 @@ class ProfileJudge:
         scores, fitted, fit = total_scores(hits), self.fitted(stats), self.regressions
         # Every two surplus bits halve the rate: half as fast as theory has it for random letters.
         rates = self.null_curve.rates(scores, stats) * 2 ** -(surplus_letters(hits) / 2).clip(max=800)
-        evidence, hits = by_significance(scores, rates, stats), hits[fitted]
-        terms = hit_terms(hits, stats[fitted])
-        terms |= context_terms(hits, stats[fitted], terms, relatedness := log_odds(terms, fit.relatedness))
+        evidence = by_significance(scores, rates, stats)
+        hits, stats = hits[fitted], stats[fitted]
+        terms = hit_terms(hits, stats)
+        terms |= context_terms(hits, stats, terms, relatedness := log_odds(terms, fit.relatedness))
         by_letters = fit.letters_tail.rates((hits.letter_score - hits.bias).astype(np.float64))
         rates = np.minimum(fit.relatedness_tail.rates(relatedness), by_letters)
         # Whatever the regression makes of an odd hit, one that chance gives often is not called, and a certain one is.
