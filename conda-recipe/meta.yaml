@@ -31,6 +31,7 @@ requirements:
     - python
     - biopython >=1.83
     - huggingface_hub >=0.24
+    - logomaker >=0.8.6
     - matplotlib-base >=3.8
     - numpy >=1.26
     - pyyaml >=6
