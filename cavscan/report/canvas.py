@@ -54,9 +54,9 @@ def figure_format(path: PathLike) -> str:
 
 
 @contextmanager
-def figure_of(protein: Protein, names: Iterable[str], height: float, path: PathLike) -> Iterator[Figure]:
-    """A titled figure, `height` inches tall, with fonts for `names`, that is saved to `path` when the block ends."""
-    kind, title = figure_format(path), shorten(f"{protein.id}  {protein.description}".strip(), 80)
+def styled(title: str, names: Iterable[str], size: tuple[float, float], kind: str) -> Iterator[Figure]:
+    """A titled figure of this size in inches, with fonts for `names`. Render it before the block ends."""
+    title = shorten(title, 80)
     families, missing = families_for("".join([title, *names]))
     if missing and kind != "svg":  # an SVG's letters are drawn by the program that shows it
         letters = shorten("".join(sorted(missing)), 20)
@@ -66,13 +66,26 @@ def figure_of(protein: Protein, names: Iterable[str], height: float, path: PathL
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not support")
-        figure = Figure(figsize=(WIDTH, height), layout="constrained")
-        figure.suptitle(title, x=0.008, ha="left", fontsize=8.5, fontweight="bold")
+        figure = Figure(figsize=size, layout="constrained")
+        if title:
+            figure.suptitle(title, x=0.008, ha="left", fontsize=8.5, fontweight="bold")
         yield figure
-        # In memory first: matplotlib's PDF writer meets a full disk with an AttributeError.
-        figure.savefig(content := io.BytesIO(), format=kind, metadata=_METADATA[kind])
+
+
+def rendered(figure: Figure, kind: str) -> bytes:
+    """In memory, since matplotlib's PDF writer meets a full disk with an AttributeError."""
+    figure.savefig(content := io.BytesIO(), format=kind, metadata=_METADATA[kind])
+    return content.getvalue()
+
+
+@contextmanager
+def figure_of(protein: Protein, names: Iterable[str], height: float, path: PathLike) -> Iterator[Figure]:
+    """A protein's figure, `height` inches tall, that is saved to `path` when the block ends."""
+    kind = figure_format(path)
+    with styled(f"{protein.id}  {protein.description}".strip(), names, (WIDTH, height), kind) as figure:
+        yield figure
         with replacing(path) as temporary:
-            temporary.write_bytes(content.getbuffer())
+            temporary.write_bytes(rendered(figure, kind))
 
 
 def edge(position: int) -> float:
