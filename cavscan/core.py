@@ -41,6 +41,8 @@ class Motif:
     name: str = ""
     description: str = ""
     clan: str = ""
+    source: str = field(default="", compare=False)
+    """What it was made from, if that was not examples: "HMM" or "consensus"."""
 
 
 @dataclass(frozen=True, slots=True)

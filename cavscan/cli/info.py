@@ -2,7 +2,10 @@
 
 import argparse
 import json
+from collections import Counter
 from dataclasses import asdict
+
+COLUMNS = "id", "name", "description", "clan", "length", "examples", "source"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,33 +17,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import Dictionary
-    from cavscan.dictionary.file import FORMAT
     from cavscan.formats.headed import cell
 
     dictionary = Dictionary.load(args.dictionary)
+    sources = [motif.source or "examples" for motif in dictionary.motifs]
     if args.list or args.search is not None:
         words = (args.search or "").casefold().split()
         rows = [
-            asdict(motif)
+            dict.fromkeys(COLUMNS)
+            | asdict(motif)
             | {"length": int(dictionary.stats.length[number]), "examples": int(dictionary.stats.examples[number])}
+            | {"source": sources[number]}
             for number, motif in enumerate(dictionary.motifs)
             if all(word in f"{motif.id} {motif.name} {motif.description} {motif.clan}".casefold() for word in words)
         ]
         if args.json:
             print(json.dumps(rows, indent=1))
             return
-        print("id", "name", "description", "clan", "length", "examples", sep="\t")
+        print(*COLUMNS, sep="\t")
         for row in rows:
-            print(*(cell(str(value)) for value in row.values()), sep="\t")
+            print(*(cell(str(value)) for value in map(row.get, COLUMNS)), sep="\t")
         return
     summary = {
         "name": dictionary.name,
         "version": dictionary.version,
-        "format": FORMAT,
+        "format": dictionary.format,
         "method": dictionary.method,
         "motifs": len(dictionary.motifs),
         "clans": len({motif.clan for motif in dictionary.motifs} - {""}),
         "examples": int(dictionary.stats.examples.sum()),
+        "sources": ", ".join(f"{count} from {source}" for source, count in Counter(sources).most_common()),
         "model": dictionary.model,
         "layer": dictionary.layer,
         "model_revision": dictionary.weights.revision,

@@ -1,7 +1,7 @@
 """A dictionary: motifs, their CAVs and their calibration, for one model and layer."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -20,6 +20,7 @@ from cavscan.system.files import PathLike
 
 DEFAULT_DICTIONARY = Path(__file__).parent.parent / "data" / "pfam.cavs"
 DEFAULT_NAME = "pfam"
+FORMAT = 2
 
 MethodName = Literal["profile", "window"]
 
@@ -43,6 +44,8 @@ class Dictionary:
     projection: Projection | None = field(default=None, repr=False)
     checksum: str = ""
     """The SHA-256 of the content, if it was read from a file."""
+    format: int = FORMAT
+    """Of that file. A dictionary is always saved in the latest."""
 
     @property
     def model(self) -> str:
@@ -81,7 +84,9 @@ class Dictionary:
             self,
             motifs=[self.motifs[index] for index in kept],
             stats=self.stats[kept],
-            vectors=np.concatenate([self.vectors[bounds[index] : bounds[index + 1]] for index in kept]),
+            vectors=np.concatenate(
+                [self.vectors[:0], *(self.vectors[bounds[index] : bounds[index + 1]] for index in kept)]
+            ),
             checksum="",
         )
 
@@ -109,18 +114,23 @@ def find_motifs(motifs: Sequence[Motif], names: Iterable[str]) -> set[str]:
     return found
 
 
-def check_together(dictionaries: Sequence[Dictionary]) -> None:
-    """Refuse dictionaries that one pass of one model cannot serve, or that give one id to two motifs."""
+def _check_alike(dictionaries: Sequence[Dictionary], trait: Callable[[Dictionary], str], remedy: str) -> None:
     first = dictionaries[0]
     for other in dictionaries[1:]:
-        for what, ours, theirs in (
-            ("model", first.model, other.model if first.weights.checksum != other.weights.checksum else first.model),
-            ("weights", first.weights.checksum[:12], other.weights.checksum[:12]),
-            ("layer", first.layer, other.layer),
-            ("method", first.method, other.method),
-        ):
-            if ours != theirs:
-                raise DictionaryError(f"{first.name} has {what} {ours}, but {other.name} has {what} {theirs}")
+        if trait(first) != trait(other):
+            raise DictionaryError(f"{first.name} has {trait(first)}, but {other.name} has {trait(other)}: {remedy}")
+
+
+def check_one_encoder(dictionaries: Sequence[Dictionary], remedy: str) -> None:
+    names = {each.weights.checksum: each.model for each in reversed(dictionaries)}  # a folder's name is no part of it
+    _check_alike(dictionaries, lambda each: f"model {names[each.weights.checksum]}", remedy)
+    _check_alike(dictionaries, lambda each: f"weights {each.weights.checksum[:12]}", remedy)
+    _check_alike(dictionaries, lambda each: f"layer {each.layer}", remedy)
+
+
+def check_together(dictionaries: Sequence[Dictionary]) -> None:
+    """Refuse dictionaries that one scan cannot serve, or that give one id to two motifs."""
+    _check_alike(dictionaries, lambda each: f"method {each.method}", "scan for each by itself")
     counts = Counter(motif.id for dictionary in dictionaries for motif in dictionary.motifs)
     if twice := [motif for motif, count in counts.items() if count > 1]:
         holders = [each.name for each in dictionaries if any(motif.id == twice[0] for motif in each.motifs)]
@@ -132,6 +142,7 @@ def check_together(dictionaries: Sequence[Dictionary]) -> None:
 
 def merge(dictionaries: Sequence[Dictionary], name: str, version: str = "1") -> Dictionary:
     """One dictionary with the motifs of all."""
+    check_one_encoder(dictionaries, "they cannot be merged, though one scan can take both if they are profiles")
     check_together(dictionaries)
     if len({each.projection.checksum for each in dictionaries if each.projection}) > 1:
         names = " and ".join(each.name for each in dictionaries)

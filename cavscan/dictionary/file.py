@@ -4,8 +4,10 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Mapping
+import zlib
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, astuple
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -14,29 +16,40 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from cavscan.core import Motif
-from cavscan.dictionary import Dictionary
+from cavscan.dictionary import FORMAT, Dictionary, columns
 from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection, layers_read
 from cavscan.errors import DictionaryError
 from cavscan.records import COLUMN, MAX_COLUMNS, MotifStats
 from cavscan.system.files import PathLike, is_stream, replacing
 
-FORMAT = 1
 MAX_BYTES = 1 << 30
 
 Tensors = Mapping[str, NDArray[Any]]
 _MALFORMED = SafetensorError, ValueError, TypeError, LookupError, AttributeError, RecursionError, FloatingPointError
 _STATS = MotifStats.DTYPE.names or ()
+_COUNTS = "length", "examples", "diversity", "share", "spread"
 _ID = re.compile(r"[^\s|]+")
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def _checksum(header: Mapping[str, Any], tensors: Tensors) -> str:
-    digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
+def _content(header: Mapping[str, Any], tensors: Tensors) -> Iterator[bytes | memoryview]:
+    yield json.dumps(header, sort_keys=True).encode()
     for name in sorted(tensors):
-        digest.update(f"{name} {tensors[name].dtype.str} {list(tensors[name].shape)}".encode())
-        digest.update(tensors[name].data)
+        yield f"{name} {tensors[name].dtype.str} {list(tensors[name].shape)}".encode()
+        yield tensors[name].reshape(-1).data
+
+
+def _checksum(header: Mapping[str, Any], tensors: Tensors) -> str:
+    digest = hashlib.sha256()
+    for part in _content(header, tensors):
+        digest.update(part)
     return digest.hexdigest()
+
+
+def _crc(header: Mapping[str, Any], tensors: Tensors) -> int:
+    """This catches damage at about the speed of reading. The checksum only names the content."""
+    return reduce(lambda value, part: zlib.crc32(part, value), _content(header, tensors), 0)
 
 
 def _text(value: str) -> str:
@@ -55,15 +68,15 @@ def write(dictionary: Dictionary, path: PathLike) -> None:
     }
     tensors = {f"motifs.{name}": dictionary.stats.rows[name] for name in _STATS}
     if dictionary.projection:
-        tensors |= dictionary.projection.tensors()
-        tensors["columns"] = dictionary.vectors.view(np.uint8).reshape(-1, COLUMN.itemsize)
+        tensors |= dictionary.projection.tensors() | columns.pack(dictionary.vectors)
     else:
         tensors["windows"] = dictionary.vectors
     tensors = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
+    header["checksum"] = _checksum(header, tensors)
     # One entry, since safetensors writes several in no fixed order.
-    text = json.dumps(header | {"checksum": _checksum(header, tensors)}, separators=(",", ":"))
+    text = json.dumps(header | {"crc": _crc(header, tensors)}, separators=(",", ":"))
     try:
-        _assemble(header, tensors, "")
+        _assemble(header, tensors)
         content = save(tensors, {"cavscan": text})
         _require(len(content) <= MAX_BYTES, f"it is over the limit of {MAX_BYTES >> 30} GiB")
     except ValueError as error:
@@ -88,11 +101,12 @@ def read(path: PathLike) -> Dictionary:
                     f"{path}: format {header['format']} is newer than this cavscan, which reads up to {FORMAT}; upgrade"
                 )
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        checksum = header.pop("checksum")
-        _require(checksum == _checksum(header, tensors), "its checksum does not match")
+        key, check = ("checksum", _checksum) if header["format"] == 1 else ("crc", _crc)
+        stated = header.pop(key)
+        _require(stated == check(header, tensors), "its checksum does not match")
         with np.errstate(over="raise"):  # a finite number can be too large for the type that it is used in
-            return _assemble(header, tensors, checksum)
-    except _MALFORMED as error:
+            return _assemble(header | {key: stated}, tensors)
+    except (*_MALFORMED, zlib.error) as error:
         cause = _text(str(error))[:120]
         raise DictionaryError(f"{path}: damaged, cut short, compressed or not a cavscan dictionary ({cause})") from None
 
@@ -102,35 +116,36 @@ def _require(condition: object, cause: str) -> None:
         raise ValueError(cause)
 
 
-def _assemble(header: Mapping[str, Any], tensors: Tensors, checksum: str) -> Dictionary:
+def _assemble(header: Mapping[str, Any], tensors: Tensors) -> Dictionary:
     """The kernels index by these numbers, so each is checked."""
     motifs, model = [Motif(*fields) for fields in header["motifs"]], ModelId(**header["model"])
-    texts = [header["name"], header["version"], *astuple(model), *(text for row in header["motifs"] for text in row)]
+    texts = [header["name"], header["version"], header["checksum"], *astuple(model), *map("".join, header["motifs"])]
     _require(not _NOT_TEXT.search("".join(texts)), "a name holds a control character")
     _require(all(_ID.fullmatch(motif.id) for motif in motifs), "a motif's id holds a blank or a pipe")
-    _require(0 < len(motifs) == len({motif.id for motif in motifs}), "its motifs are missing or repeated")
+    _require(len(motifs) == len({motif.id for motif in motifs}), "its motifs are repeated")
     _require(type(header["layer"]) is int and header["layer"] > 0 and model.checksum, "its model is not stated")
     _require(all(t.dtype.kind in "iu" or np.isfinite(t).all() for t in tensors.values()), "a number is not finite")
 
     stats = MotifStats.zeros(len(motifs))
     for name in _STATS:
-        np.copyto(stats.rows[name], tensors[f"motifs.{name}"].reshape(len(motifs)), casting="safe")
-    _require(
-        all((stats.rows[name] > 0).all() for name in _STATS if name not in ("location", "likeness")),
-        "a count is 0",
-    )
-    _require(stats.length.max() <= MAX_COLUMNS, f"a motif is over the limit of {MAX_COLUMNS:,} columns")
+        if (tensor := tensors.get(f"motifs.{name}")) is not None:  # an older file lacks the later statistics
+            np.copyto(stats.rows[name], tensor.reshape(stats.rows[name].shape), casting="safe")
+    _require(all((stats.rows[name] > 0).all() for name in _COUNTS), "a count is 0")
+    _require(stats.length.max(initial=0) <= MAX_COLUMNS, f"a motif is over the limit of {MAX_COLUMNS:,} columns")
 
     projection = None
     if header["method"] == "profile":
         projection = Projection.from_tensors(tensors)
         _require(projection.layers == layers_read(header["layer"]), "its projection is for other layers")
         _require((projection.scale > 0).all(), "a scale is 0")
-        vectors = tensors["columns"].view(COLUMN).reshape(stats.length.sum())
+        count = int(stats.length.sum())
+        vectors = (
+            tensors["columns"].view(COLUMN).reshape(count) if header["format"] == 1 else columns.unpack(tensors, count)
+        )
     else:
         _require(header["method"] == "window", "its method is unknown")
         vectors = tensors["windows"].astype(np.float32, casting="same_kind")
         _require(vectors.ndim == 2 and len(vectors) == len(motifs), "its windows do not add up")
         _require((np.abs(vectors) < 1e20).all(), "its windows would overflow")
     described = header["name"], header["version"], model, header["layer"], header["method"]
-    return Dictionary(*described, motifs, stats, vectors, projection, checksum)
+    return Dictionary(*described, motifs, stats, vectors, projection, header["checksum"], header["format"])

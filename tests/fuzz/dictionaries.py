@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import save
 
 from cavscan.dictionary import Dictionary
-from cavscan.dictionary.file import _checksum
+from cavscan.dictionary.file import _checksum, _crc
 from cavscan.errors import DictionaryError
 from cavscan.records import COLUMN, FEATURES
 
@@ -30,12 +31,17 @@ motifs.share f4 [2] 0.9 0.1
 motifs.location f4 [2] 8 9
 motifs.spread f4 [2] 2 3
 """
+_LETTERS = zlib.compress(bytes(range(40)))
 PROFILE = f"""{_BOTH}method "profile"
 columns u1 [5,{COLUMN.itemsize}] 7 200 31
 projection.layers i8 [3] 4 9 12
 projection.mean f4 [2] 0 1
 projection.scale f4 [2] 1 2
 projection.weights f2 [{FEATURES},2] 0.5 -1 2
+"""
+PACKED = f"""{PROFILE}format 2
+sign_changes u1 [5,{FEATURES // 8}] 7 200 31
+letters u1 [{len(_LETTERS)}] {" ".join(map(str, _LETTERS))}
 """
 WINDOW = f"""{_BOTH}method "window"
 windows f4 [2,3] 0.5 -1 2
@@ -62,7 +68,10 @@ def build(plan: str) -> bytes:
                 tensor = _tensor(*rest.split())
                 save({key: tensor})
                 tensors[key] = tensor
-    return save(tensors, {"cavscan": json.dumps(header | {"checksum": _checksum(header, tensors)})})
+    header["checksum"] = _checksum(header, tensors)
+    return save(
+        tensors, {"cavscan": json.dumps(header | ({"crc": _crc(header, tensors)} if header.get("format") != 1 else {}))}
+    )
 
 
 def use(path: Path) -> None:
@@ -74,7 +83,7 @@ def use(path: Path) -> None:
         assert whole.projection.scale.all()
     else:
         assert np.isfinite(whole.vectors).all()
-    whole.subset([whole.motifs[-1].id]).save(path.with_name("subset"))
+    whole.subset([motif.id for motif in whole.motifs[-1:]]).save(path.with_name("subset"))
     try:
         assert Dictionary.load(path.with_name("subset")).motifs == whole.motifs[-1:]
     except DictionaryError as error:
