@@ -7,33 +7,17 @@ import numpy as np
 from cavscan import Trainer, read_examples, read_proteins, read_regions
 from cavscan.analysis.evaluation import top_k
 from cavscan.dictionary.selection import group_examples
-from cavscan.embed import open_encoder
-from cavscan.embed.projection import layers_read
-from cavscan.methods.profile.background import unlearned_background
-from cavscan.system.parallel import Workers
 
 TABLE_1 = 0.881, 0.879, 0.872, 0.870, 0.851, 0.803, 0.712, 0.591, 0.405, 0.196  # as published
 
 
-def without_learned_projection(trainer: Trainer) -> Trainer:
-    """What any other model or layer gets: a projection made from the unlabelled background alone."""
-    with Workers(trainer.threads) as workers:
-        encoder = open_encoder(trainer.weights, layers_read(trainer.last_layer))
-        trainer.learner.background = unlearned_background(encoder, trainer.last_layer, workers)
-    return trainer
-
-
 def main() -> None:
     parser = common.parser(__doc__)
-    parser.add_argument("--unlearned", action="store_true", help="also train without the learned projection")
     parser.add_argument("--examples", nargs="+", default=["train", "train-five"], help="BED files of paper/")
     args = parser.parse_args()
     folder, clans = args.data / "paper", common.clans_of(args.data)
     proteins, truth = list(read_proteins(folder / "test.faa")), read_regions(folder / "test.bed")
     trainers = {"cavscan": Trainer(threads=args.threads, cache=args.work / "features")}
-    if args.unlearned:
-        plain = Trainer(threads=args.threads, cache=args.work / "features")
-        trainers["cavscan, projection from the background alone"] = without_learned_projection(plain)
 
     rows, ranked = [], [["the paper's Table 1", *TABLE_1]]
     for bed in args.examples:

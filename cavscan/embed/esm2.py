@@ -49,7 +49,9 @@ class Checkpoint:
         # Opening the file for each tensor lets go of the pages already read.
         try:
             with safe_open(self._path, "np") as file:
-                return np.asarray(file.get_tensor(f"esm.{name}"), np.float32)
+                tensor = np.asarray(file.get_tensor(f"esm.{name}"), np.float32)
+                # The packaged encoder's matrices are bytes, with a scale for each row.
+                return tensor * file.get_tensor(scale) if (scale := f"esm.{name}.scale") in file.keys() else tensor  # noqa: SIM118
         except SafetensorError as error:
             raise ModelError(f"{self._path} is damaged or is not ESM-2: {error}") from None
 

@@ -3,14 +3,16 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from safetensors import safe_open
 from safetensors.numpy import load_file, save
 
 from cavscan.bundle import background_proteins
-from cavscan.embed import Encoder
-from cavscan.embed.models import ModelId
+from cavscan.embed import open_encoder
+from cavscan.embed.models import ModelId, Weights
 from cavscan.embed.projection import Projection, layers_read, sharpen
 from cavscan.embed.tiles import embed_stream
 from cavscan.judge.significance import PIECE
@@ -76,10 +78,20 @@ def whitening(hidden: Sequence[Floats], layer: int) -> Projection:
     return Projection(layers_read(layer), mean, scale, (rotation @ directions.T).astype(np.float16))
 
 
-def unlearned_background(encoder: Encoder, layer: int, workers: Workers) -> Background:
-    """For a model or layer that has no bundle."""
-    hidden = list(embed_stream(encoder.embed, background_pieces(), workers, encoder.batch_residues))
-    return make_background(hidden, whitening(hidden, layer))
+def own_projection(weights: Weights, layer: int) -> Projection | None:
+    """An encoder that was trained together with a projection has it in its file."""
+    with safe_open(weights.file, "np") as file:
+        tensors = {name: file.get_tensor(name) for name in file.keys() if name.startswith("projection.")}  # noqa: SIM118
+    return Projection.from_tensors(tensors) if tensors and layer == tensors["projection.layers"][-1] else None
+
+
+@lru_cache(2)
+def embedded_background(weights: Weights, layer: int, device: str, threads: int | None) -> Background:
+    """For a model or layer whose background is not packaged."""
+    encoder = open_encoder(weights, layers_read(layer), device)
+    with Workers(threads) as workers:
+        hidden = list(embed_stream(encoder.embed, background_pieces(), workers, encoder.batch_residues))
+    return make_background(hidden, own_projection(weights, layer) or whitening(hidden, layer))
 
 
 def negative_pieces(negatives: Sequence[str]) -> list[str]:

@@ -8,14 +8,12 @@ from cavscan.bundle import bundle_for
 from cavscan.core import Example
 from cavscan.dictionary import Dictionary
 from cavscan.dictionary.selection import Selection
-from cavscan.embed import open_encoder
 from cavscan.embed.embedder import Embedder, FeatureSpace
-from cavscan.embed.projection import layers_read
 from cavscan.judge.calling import Judge
 from cavscan.judge.evidence import ProfileJudge
 from cavscan.methods.interface import Assessment, Fit, Setting
 from cavscan.methods.profile.assessment import Assessor
-from cavscan.methods.profile.background import Background, negative_pieces, read_background, unlearned_background
+from cavscan.methods.profile.background import Background, embedded_background, negative_pieces, read_background
 from cavscan.methods.profile.calibration import Calibrator
 from cavscan.methods.profile.fitting import Crop, crop, fit_profile
 from cavscan.records import Features, MotifStats
@@ -29,11 +27,10 @@ class ProfileLearner:
 
     @cached_property
     def background(self) -> Background:
-        if self._bundle.is_for(self._setting.weights.model, self._setting.layer):
-            return read_background(self._bundle.background_file)
-        with Workers(self._setting.threads) as workers:
-            encoder = open_encoder(self._setting.weights, layers_read(self._setting.layer), self._setting.device)
-            return unlearned_background(encoder, self._setting.layer, workers)
+        setting, file = self._setting, self._bundle.background_file
+        if self._bundle.is_for(setting.weights.model, setting.layer) and file.exists():
+            return read_background(file)
+        return embedded_background(setting.weights, setting.layer, setting.device, setting.threads)
 
     @cached_property
     def embedder(self) -> Embedder:
