@@ -112,7 +112,7 @@ def scan(
     """A scan's calls. Features and hits stay on disk for the next scan, so no time is measured with this."""
     dictionaries, proteins = dictionaries if isinstance(dictionaries, list) else [dictionaries], list(proteins)
     scanner = Scanner(dictionaries, threads=args.threads, **options)
-    scanner.finder.embedder.store = args.work / "features"
+    scanner.finder.embedders[0].store = args.work / "features"
     key = hashlib.sha256(repr([options.get("exhaustive"), *(p.sequence for p in proteins)]).encode())
     for each in dictionaries:
         key.update(each.vectors.tobytes() + each.stats.rows.tobytes())

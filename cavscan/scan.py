@@ -1,6 +1,7 @@
 """Scanning: embed, search, call."""
 
 import hashlib
+import logging
 import os
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +14,7 @@ from cavscan.dictionary import DEFAULT_NAME, Dictionary, check_together, find_mo
 from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.restoring import Restorer
+from cavscan.index.space import same_features
 from cavscan.judge.calling import Caller, Limits
 from cavscan.methods import METHODS
 from cavscan.methods.profile.finder import ProfileFinder
@@ -21,6 +23,8 @@ from cavscan.read.given import as_proteins
 from cavscan.records import Embedded, MotifStats
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
+
+log = logging.getLogger(__name__)
 
 REMEMBERED = 1_000_000  # residues of the latest distinct sequences, whose copies are not embedded again
 INDEX_BATCH = 10_000  # residues of an index in one piece of work
@@ -81,7 +85,7 @@ class Scanner:
         )
 
         settings = limits, exhaustive, keep_losers, self._tracks, sorted(self._reported), sorted(self._tracked)
-        arithmetic = __version__, self.finder.embedder.arithmetic
+        arithmetic = __version__, [each.arithmetic for each in self.finder.embedders]
         checksums = [dictionary.checksum for dictionary in loaded]
         self.fingerprint = hashlib.sha256(repr((checksums, settings, arithmetic)).encode()).hexdigest()
         """Equal for two scanners of saved dictionaries if they give the same results."""
@@ -89,7 +93,7 @@ class Scanner:
     def scan(self, proteins: object) -> Iterator[Result]:
         """One result a protein, in their order. They may also be strings, Biopython records, or a mapping of ids.
 
-        The model loads when the first protein arrives. An `Index` needs none.
+        The model loads when the first protein arrives. An `Index` of the same encoder needs none.
         """
         if isinstance(proteins, Index):
             yield from self.scan_index(proteins, range(len(proteins)))
@@ -113,8 +117,11 @@ class Scanner:
                 yield Result(protein, calls, known.tracks, tuple(replace(a, protein=protein) for a in known.alignments))
 
     def scan_index(self, index: Index, numbers: Iterable[int]) -> Iterator[Result]:
-        """As `scan`, for these proteins of an index."""
-        index.check_space(self.finder.embedder.space)
+        """As `scan`, for these proteins of an index. If it lacks the features that are needed, they are embedded."""
+        if not all(same_features(index.space, each.space.name) for each in self.finder.embedders):
+            log.info("the index is of another encoder than the dictionary, so its proteins are embedded again")
+            yield from self.scan(index[number] for number in numbers)
+            return
         with Workers(self._threads) as workers:
             restore, batches = Restorer(index.space), batched(numbers, lambda n: len(index.signs(n)), INDEX_BATCH)
 
@@ -124,8 +131,8 @@ class Scanner:
             yield from chain.from_iterable(workers.map(results, batches, ahead=2))
 
     def scan_embedded(self, embedded: Iterable[Embedded], workers: Workers) -> Iterator[Result]:
-        """As `scan`, for proteins that come with their features in the space of `finder.embedder`."""
-        budget = 1 if self.finder.embedder.device == "cpu" else GPU_BATCH
+        """As `scan`, for proteins that come with their features as `finder.embed` gives them."""
+        budget = 1 if self.finder.embedders[0].device == "cpu" else GPU_BATCH
         batches = batched(embedded, lambda each: len(each.protein.sequence), budget)
         return chain.from_iterable(workers.map(self._results, batches, ahead=2))
 

@@ -118,7 +118,7 @@ def test_a_users_motifs_neither_vanish_beside_pfam_nor_beat_a_better_family(data
 
 
 def test_a_long_protein_has_the_same_hits_in_every_window(pfam, scanner, proteins):
-    (domain,) = scanner.finder.embedder.encoder.features([proteins["P01112"].sequence], [pfam.projection])
+    (domain,) = scanner.finder.embedders[0].encoder.features([proteins["P01112"].sequence], [pfam.projection])
     some, generator = pfam.subset(["Ras"]), np.random.default_rng(0)
     features = to_features(generator.normal(size=(6000, FEATURES)))
     starts = range(100, 5700, 290)  # several lie across the windows' joins

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 from safetensors.numpy import save
 
-from cavscan import Dictionary, Motif, Scanner
+from cavscan import Dictionary, Motif, Scanner, Trainer, read_examples
 from cavscan.dictionary import DEFAULT_DICTIONARY, file
+from cavscan.embed.models import find_weights
 from cavscan.errors import DictionaryError
 
 
@@ -41,7 +42,7 @@ DAMAGE = {
     "empty": (lambda raw: b"", "cut short"),
     "one bit": (lambda raw: raw[:-9] + bytes([raw[-9] ^ 1]) + raw[-8:], "checksum does not match"),
     "one name": (lambda raw: raw.replace(b"sh3", b"sh4"), "checksum does not match"),
-    "newer": (lambda raw: raw.replace(b'format\\":1', b'format\\":9'), "format 9 is newer"),
+    "newer": (lambda raw: raw.replace(b'format\\":2', b'format\\":9'), "format 9 is newer"),
     "pickle": (lambda raw: pickle.dumps({"motifs": []}), "not a cavscan dictionary"),
     "weights": (lambda raw: save({"x": np.zeros(3)}), "not a cavscan dictionary"),
 }
@@ -105,3 +106,23 @@ def test_download_installs_only_what_has_the_right_checksum(run, data, served, t
     assert installed["model"]["id"] == "facebook/esm2_t6_8M_UR50D"
     paths = "--dictionary", installed["dictionary"]["path"], "--model", installed["model"]["path"]
     assert "P06239" in run("scan", data / "proteins.faa", *paths, "--evalue", 100).out
+
+
+def test_dictionaries_of_two_encoders_scan_together_as_each_does_alone(data, proteins):
+    older = Dictionary.load(data / "format-1.cavs")
+    other = Trainer("8M").train(read_examples(data / "homeodomain.faa"))
+    segment = next(iter(read_examples(data / "homeodomain.faa"))).segment
+    fused = proteins["P06239"].sequence[:130] + segment
+    found = {}
+    for name, given in {"older": [older], "other": [other], "both": [older, other], "turned": [other, older]}.items():
+        (result,) = Scanner(given, model=find_weights("8M").folder if len(given) > 1 else None).scan([fused])
+        found[name] = [(call.motif.id, call.start, call.end, call.score, call.presence) for call in result.calls]
+    assert [call[0] for call in found["both"]] == ["SH3", "homeodomain"]
+    assert found["both"] == found["turned"] == found["older"] + found["other"]
+
+
+def test_a_dictionary_without_motifs_is_valid_and_finds_nothing(run, own, data, tmp_path):
+    Dictionary.load(own).subset([]).save(tmp_path / "none")
+    assert json.loads(run("info", tmp_path / "none", "--json").out)["motifs"] == 0
+    outcome = run("scan", data / "vav.faa", "--dictionary", tmp_path / "none", "--bed", "-")
+    assert (outcome.code, outcome.out) == (0, "")

@@ -81,3 +81,11 @@ class Embedder:
                 yield from means
 
         return stored(embed, windows, self.store, f"means of {self.space.name}", self.arithmetic)
+
+
+def embedders_for(spaces: Sequence[FeatureSpace], model: PathLike | None, device: str) -> list[Embedder]:
+    """Of several spaces, the folder `model` serves those whose weights it has."""
+    served = [space.weights.checksum for space in spaces]
+    if model and len(set(served)) > 1 and (checksum := find_weights(model).model.checksum) in served:
+        served = [checksum]
+    return [Embedder(space, model if space.weights.checksum in served else None, device) for space in spaces]

@@ -1,5 +1,6 @@
 """Weighing each hit by itself. What comes out is the same in the company of any other motifs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,3 +64,18 @@ class ProfileJudge:
 
     def is_plain(self, region: str, letters_a_residue: float) -> bool:
         return letters_a_residue < OWN_REPEAT and is_one_word(region)
+
+
+class Bench:
+    """For a scan whose dictionaries were fitted apart: judge n weighs the motifs from firsts[n] to firsts[n + 1]."""
+
+    def __init__(self, judges: Sequence[ProfileJudge], firsts: NDArray[np.int64]) -> None:
+        self._judges, self._firsts = judges, firsts
+        self.null_curve, self.fitted, self.is_plain = judges[0].null_curve, judges[0].fitted, judges[0].is_plain
+
+    def weigh(self, hits: Hits, stats: MotifStats) -> Evidence:
+        evidence, owners = Evidence.zeros(len(hits)), np.searchsorted(self._firsts, hits.motif, "right") - 1
+        for number, judge in enumerate(self._judges):
+            own = owners == number
+            evidence.rows[own] = judge.weigh(hits[own], stats[own]).rows
+        return evidence

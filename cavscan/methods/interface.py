@@ -21,7 +21,7 @@ from cavscan.system.parallel import Workers
 class Finder(Protocol):
     """Motifs are numbered through all of a scan's dictionaries."""
 
-    embedder: Embedder
+    embedders: list[Embedder]
     judge: Judge
 
     def embed(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]: ...

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import tee
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from cavscan.align.tracks import profile_track
 from cavscan.bundle import bundle_for
 from cavscan.core import HMMER_BITS, Call, Hit, Protein
 from cavscan.dictionary import Dictionary
-from cavscan.embed.embedder import Embedder
+from cavscan.embed.embedder import FeatureSpace, embedders_for
 from cavscan.judge.calling import Judge
-from cavscan.judge.evidence import ProfileJudge
+from cavscan.judge.evidence import Bench, ProfileJudge
 from cavscan.records import FEATURES, Columns, Embedded, Features, Floats, Hits
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers
@@ -23,24 +24,39 @@ from cavscan.system.parallel import Workers
 COMMON = 1 / 150
 
 
+def _spaces(dictionaries: Sequence[Dictionary]) -> tuple[list[FeatureSpace], list[int]]:
+    """One space for each pass of a model, and where each dictionary's features start among those of all."""
+    passes: dict[tuple[str, int], list[FeatureSpace]] = {}
+    for each in dictionaries:
+        passes.setdefault((each.weights.checksum, each.layer), []).append(each.space)
+    spaces = [
+        replace(group[0], projections=tuple({p.checksum: p for each in group for p in each.projections}.values()))
+        for group in passes.values()
+    ]
+    order = [(space.weights.checksum, each.checksum) for space in spaces for each in space.projections]
+    keys = [(each.weights.checksum, each.space.projections[0].checksum) for each in dictionaries]
+    return spaces, [FEATURES * order.index(key) for key in keys]
+
+
 class ProfileFinder:
     def __init__(
         self, dictionaries: Sequence[Dictionary], model: PathLike | None, device: str, exhaustive: bool
     ) -> None:
-        first, projections = dictionaries[0], [each.projection for each in dictionaries if each.projection]
-        distinct = {projection.checksum: projection for projection in projections}
-        bundle = bundle_for(first.weights, first.layer)
-        self.embedder = Embedder(replace(first.space, projections=tuple(distinct.values())), model, device)
-        self.judge: Judge = ProfileJudge(bundle.null_curve, bundle.regressions)
-        self._offsets = [FEATURES * list(distinct).index(projection.checksum) for projection in projections]
+        spaces, self._offsets = _spaces(dictionaries)
+        self.embedders = embedders_for(spaces, model, device)
+        self._firsts = np.cumsum([0, *(len(dictionary.motifs) for dictionary in dictionaries)])
+        bundles = [bundle_for(each.weights, each.layer) for each in dictionaries]
+        self.judge: Judge = Bench([ProfileJudge(each.null_curve, each.regressions) for each in bundles], self._firsts)
         self._aligners = [
-            Aligner(each.vectors, each.bounds, self.embedder.device, exhaustive | (each.stats.share >= COMMON))
+            Aligner(each.vectors, each.bounds, self.embedders[0].device, exhaustive | (each.stats.share >= COMMON))
             for each in dictionaries
         ]
-        self._firsts = np.cumsum([0, *(len(dictionary.motifs) for dictionary in dictionaries)])
 
     def embed(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]:
-        return self.embedder.embed(proteins, workers)
+        """With the features of every space side by side."""
+        streams = zip(self.embedders, tee(proteins, len(self.embedders)), strict=True)
+        for parts in zip(*(embedder.embed(stream, workers) for embedder, stream in streams), strict=True):
+            yield Embedded(parts[0].protein, np.hstack([each.features for each in parts]))
 
     def _features(self, embedded: Embedded, dictionary: int) -> Features:
         return np.ascontiguousarray(embedded.features[:, self._offsets[dictionary] :][:, :FEATURES])

@@ -6,8 +6,8 @@ from itertools import tee
 import numpy as np
 
 from cavscan.core import Protein
-from cavscan.dictionary import Dictionary, merge
-from cavscan.embed.embedder import Embedder
+from cavscan.dictionary import Dictionary, check_one_encoder, merge
+from cavscan.embed.embedder import embedders_for
 from cavscan.errors import DictionaryError
 from cavscan.judge.calling import Judge
 from cavscan.methods.window.judge import JUDGE
@@ -30,16 +30,17 @@ class WindowFinder:
     def __init__(
         self, dictionaries: Sequence[Dictionary], model: PathLike | None, device: str, exhaustive: bool
     ) -> None:
-        self.embedder = Embedder(dictionaries[0].space, model, device)
+        check_one_encoder(dictionaries, "scan for the windows of each by themselves")
+        self.embedders = embedders_for([dictionaries[0].space], model, device)
         self._dictionaries, self._windows = dictionaries, [n for d in dictionaries for n in d.stats.length.tolist()]
 
     def embed(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]:
-        if any(each.vectors.shape[1] != self.embedder.encoder.width + 1 for each in self._dictionaries):
+        if any(each.vectors.shape[1] != self.embedders[0].encoder.width + 1 for each in self._dictionaries):
             raise DictionaryError("the dictionary's vectors do not have the model's width")
         vectors, sizes = merge(self._dictionaries, "").vectors, sorted(set(self._windows))  # one size, one embedding
         ahead, behind = tee(proteins)
         texts = (protein.sequence for protein in ahead)
-        means = self.embedder.means(
+        means = self.embedders[0].means(
             (s[at : at + n] for s in texts for n in sizes for at in window_starts(len(s), n)), workers
         )
         for protein in behind:
