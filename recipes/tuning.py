@@ -12,6 +12,7 @@ from cavscan.dictionary.selection import Choice
 from cavscan.methods.interface import Fit
 from cavscan.methods.profile.fitting import crop
 from cavscan.read.clans import read_clans
+from cavscan.read.exclusions import read_ids
 from cavscan.read.recipe import read_recipe
 from cavscan.records import Embedded
 from cavscan.system.parallel import Workers
@@ -20,6 +21,22 @@ HERE = Path(__file__).parent
 # The youngest family that each set of life/ was searched for. Regions of the others are complete for Pfam 34 or later.
 YOUNGEST = {"freshwater": "PF17209", "chlorobium": "PF17384", "ecoli": "PF17621", "gut": "PF18766"}
 YOUNGEST_OF_EUKARYOTES = "PF20143"
+
+
+def near_dev(data: Path) -> set[str]:
+    lists = "pfam/near-dev.txt", "life/near-life-dev.txt", "life/near-human-dev.txt"
+    return {name for each in lists for name in (data / each).read_text().split()}
+
+
+def left_out(data: Path) -> set[str]:
+    """The proteins of the training files that are near a dev protein, set aside, or in the paper's test."""
+    return near_dev(data) | read_ids(HERE / "set-aside.tsv") | {p.id for p in read_proteins(data / "paper/test.faa")}
+
+
+def life_tuning_proteins(data: Path) -> list[Protein]:
+    near = near_dev(data)
+    pool = [protein for protein in read_proteins(data / "life/life-train.faa.gz") if protein.id not in near]
+    return random.Random(0).sample(pool, min(2000, len(pool) // 4))
 
 
 class Tuning:

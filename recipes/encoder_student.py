@@ -1,0 +1,128 @@
+"""ESM-2 with all its weights free, and the loss that trains it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from encoder_pairs import Window
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from cavscan.embed.esm2 import Checkpoint, tokenize
+from cavscan.embed.models import Weights
+from cavscan.embed.projection import NEIGHBOURS, SHARED, layers_read
+from cavscan.records import FEATURES, to_features
+
+SEGMENT = 12  # residues of a diagonal that is scored as one
+IMITATION = 12.0  # the weight of the teacher's CAVs in the loss
+
+
+class Student(nn.Module):
+    """Its head gives the features, and beside them a guess at the teacher's, which serves only the training."""
+
+    def __init__(self, weights: Weights) -> None:
+        super().__init__()
+        checkpoint = Checkpoint(weights)
+        self.layers, self.heads = layers_read(weights.depth), checkpoint.heads
+        tensors = {
+            name: tensor
+            for name, tensor in load_file(weights.file).items()
+            if name.startswith(("esm.encoder.", "esm.embeddings.word")) and name.endswith(("weight", "bias"))
+        }
+        self.names, self.body = list(tensors), nn.ParameterList(tensors.values())
+        self._named = dict(zip(self.names, self.body, strict=True))
+        self._rotary = torch.tensor(checkpoint.rotary)
+        width = checkpoint.width * len(self.layers)
+        # Descent is far quicker on a head that acts on whitened states.
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("whiten", torch.eye(width))
+        self.head = nn.Parameter(torch.zeros(2 * FEATURES, width))
+
+    def _linear(self, x: Tensor, name: str) -> Tensor:
+        return functional.linear(x, *self._pair(name))
+
+    def _norm(self, x: Tensor, name: str) -> Tensor:
+        return functional.layer_norm(x, x.shape[1:], *self._pair(name))
+
+    def _pair(self, name: str) -> list[Tensor]:
+        return [self._named[f"esm.encoder.{name}.{part}"] for part in ("weight", "bias")]
+
+    def states(self, sequences: Sequence[str]) -> Tensor:
+        """[residue, width], with the sequences end to end."""
+        tokens = [torch.tensor(tokenize(sequence)) for sequence in sequences]
+        lengths = [len(each) for each in tokens]
+        cos, sin = torch.cat([self._rotary[:length] for length in lengths])[:, None].chunk(2, -1)
+        x, kept = 0.88 * self._named["esm.embeddings.word_embeddings.weight"][torch.cat(tokens)], []
+        for layer in range(1, self.layers[-1] + 1):
+            block, inputs = f"layer.{layer - 1}", []
+            normed = self._norm(x, f"{block}.attention.LayerNorm")
+            for part in ("query", "key", "value"):
+                each = self._linear(normed, f"{block}.attention.self.{part}").unflatten(1, (self.heads, -1))
+                if part != "value":
+                    a, b = each.chunk(2, -1)
+                    each = torch.cat([a * cos - b * sin, b * cos + a * sin], -1)
+                inputs.append([piece.transpose(0, 1)[None] for piece in each.split(lengths)])
+            mixed = [
+                functional.scaled_dot_product_attention(*each)[0].transpose(0, 1) for each in zip(*inputs, strict=True)
+            ]
+            x = x + self._linear(torch.cat(mixed).flatten(1), f"{block}.attention.output.dense")
+            wide = self._linear(self._norm(x, f"{block}.LayerNorm"), f"{block}.intermediate.dense")
+            x = x + self._linear(functional.gelu(wide), f"{block}.output.dense")
+            if layer in self.layers:
+                kept.append(self._norm(x, "emb_layer_norm_after") if layer == self.layers[-1] else x)
+        return torch.cat([each[1:-1] for each in torch.cat(kept, 1).split(lengths)])
+
+    def forward(self, sequences: Sequence[str]) -> tuple[Tensor, Tensor]:
+        """The features, and the guess at the teacher's."""
+        both = functional.linear(self.states(sequences) - self.mean, self.head @ self.whiten)
+        both = functional.normalize(both.unflatten(1, (2, FEATURES)), dim=-1).flatten(1)
+        both = functional.normalize(sharpened(both, sequences).unflatten(1, (2, FEATURES)), dim=-1)
+        return both[:, 0], both[:, 1]
+
+
+def sharpened(rows: Tensor, sequences: Sequence[str]) -> Tensor:
+    """As `embed.projection.sharpen`, but for the last change of length."""
+    parts = []
+    for each in rows.split([len(sequence) for sequence in sequences]):
+        places = torch.arange(len(each))
+        near = ((places - places[:, None]).abs() <= NEIGHBOURS).float()
+        parts.append(each - SHARED / (2 * NEIGHBOURS + 1) * near @ each)
+    return torch.cat(parts)
+
+
+def matched(windows: Sequence[Window], guesses: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Pairs of residues in one column [2, pair]; then the residues in any column, and those columns' CAVs."""
+    starts = np.cumsum([0, *(len(each.sequence) for each in windows)])
+    features = np.split(to_features(guesses.detach().numpy()), starts[1:-1])
+    paths, pairs = [each.path(rows) for each, rows in zip(windows, features, strict=True)], []
+    for n in range(0, len(windows), 2):
+        columns, *places = np.intersect1d(paths[n], paths[n + 1], return_indices=True)
+        pairs.append((np.array(places) + starts[n : n + 2, None])[:, columns >= 0])
+    signs = np.concatenate([w.columns["signs"][path[path >= 0]] for w, path in zip(windows, paths, strict=True)])
+    cavs = (np.unpackbits(signs, axis=1, bitorder="little") - np.float32(0.5)) * 2 / FEATURES**0.5
+    return torch.tensor(np.hstack(pairs)), torch.tensor(np.concatenate(paths) >= 0), torch.tensor(cavs)
+
+
+def families_of(windows: Sequence[Window]) -> Tensor:
+    return torch.cat([torch.full([len(each.sequence)], each.family) for each in windows])
+
+
+def pair_loss(features: Tensor, families: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
+    """A residue should pick out its relative's, and a stretch of them beat every diagonal of other families."""
+    own, theirs = pairs[:, : pairs.shape[1] // SEGMENT * SEGMENT]
+    cosines, rows = features[own] @ features.T, torch.arange(len(own))
+    scores = 25 * cosines
+    scores[rows, own] = -1e4
+    scores[rows, theirs] -= 2
+    residue = functional.cross_entropy(scores, theirs, reduction="none")
+    count = len(features)
+    diagonals = sum(
+        each[:, n : count - SEGMENT + n] for n, each in enumerate(cosines.view(-1, SEGMENT, count).unbind(1))
+    )
+    sides = families[own[SEGMENT // 2 :: SEGMENT], None], families[SEGMENT // 2 : count - SEGMENT // 2]
+    right = (features[own] * features[theirs]).sum(1).view(-1, SEGMENT).mean(1, keepdim=True) - 0.12
+    scores = 30 * torch.cat([right, (diagonals / SEGMENT).masked_fill(sides[0] == sides[1], -1)], 1)
+    stretch = -scores.log_softmax(1)[:, 0]
+    # Some are misaligned, and those should not rule the gradient.
+    return tuple((each.clamp(max=8) + 0.25 * (each - 8).relu()).mean() for each in (residue, stretch))

@@ -1,0 +1,180 @@
+"""Train the packaged encoder from ESM-2 8M. It needs torch, and goes on from WORK if it was stopped.
+
+cavscan build recipes/teacher.yaml --set DATA=DATA --out teacher.cavs
+python recipes/train_encoder.py DATA teacher.cavs WORK
+
+WORK/encoder is a model's folder with its projection, written anew at each report of the loss.
+"""
+
+import argparse
+import json
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import torch
+from encoder_pairs import Pairs, Window
+from encoder_student import IMITATION, Student, families_of, matched, pair_loss, sharpened
+from safetensors.torch import save_file
+from torch import Tensor
+from tuning import left_out, life_tuning_proteins
+
+from cavscan import Dictionary, Example, read_examples, read_regions
+from cavscan.embed.models import Weights, find_weights
+from cavscan.records import FEATURES
+
+SOURCES = "pfam/human-train", "pfam/other-species", "life/life-train"
+
+
+def training_examples(data: Path) -> list[Example]:
+    """Without the proteins that are reported or tuned on, those near them, and any with a family of the paper's."""
+    examples = [
+        example
+        for name in SOURCES
+        for example in read_examples(data / f"{name}.faa.gz", data / f"{name}.bed.gz", exclude_labels=["partial"])
+    ]
+    paper = {region.motif.id for region in read_regions(data / "paper/train.bed")}
+    barred = left_out(data) | {protein.id for protein in life_tuning_proteins(data)}
+    barred |= {example.protein.id for example in examples if example.motif.id in paper}
+    return [example for example in examples if example.protein.id not in barred]
+
+
+def _root(matrix: Tensor, power: float, ridge: float) -> Tensor:
+    values, directions = torch.linalg.eigh(matrix)
+    return directions * (values + ridge) ** power @ directions.T
+
+
+@torch.no_grad()
+def start_head(student: Student, batches: Sequence[list[Window]], pool: ThreadPoolExecutor) -> None:
+    """The directions that relatives share most, and a regression on the teacher's CAVs."""
+    states = list(pool.map(torch.no_grad()(lambda batch: student.states([w.sequence for w in batch])), batches))
+    student.mean, scale = torch.cat(states).mean(0), torch.cat(states).std(0)
+    student.whiten = _root(((torch.cat(states) - student.mean) / scale).T.cov(), -0.5, 0.05) / scale
+    rows = [
+        sharpened((each - student.mean) @ student.whiten.T, [w.sequence for w in batch])
+        for each, batch in zip(states, batches, strict=True)
+    ]
+    spread = _root(torch.cat(rows).T.cov(), -0.5, 0.02)
+    for _ in range(2):  # the first alignments are by letters alone
+        shared, towards = 0, 0
+        for x, batch in zip(rows, batches, strict=True):
+            pairs, inside, cavs = matched(batch, x @ student.head[FEATURES:].T)
+            shared, towards = shared + x[pairs[0]].T @ x[pairs[1]], towards + cavs.T @ x[inside]
+        student.head[FEATURES:] = towards @ spread @ spread
+    values, directions = (each[..., -FEATURES:] for each in torch.linalg.eigh(spread @ (shared + shared.T) @ spread))
+    # A CAV keeps one sign a feature, which loses least when every feature matters alike: hence the rotation.
+    rotation = torch.linalg.qr(torch.randn(FEATURES, FEATURES))[0]
+    student.head[:FEATURES] = rotation @ (spread @ directions * values.clamp(min=0) ** 0.5).T
+    for half in student.head.split(FEATURES):
+        half /= half.square().mean().sqrt() * 16
+
+
+def losses(student: Student, batch: Sequence[Window]) -> Tensor:
+    features, guesses = student([each.sequence for each in batch])
+    pairs, inside, cavs = matched(batch, guesses)
+    return torch.stack([*pair_loss(features, families_of(batch), pairs), 1 - (guesses[inside] * cavs).sum(1).mean()])
+
+
+def _orthogonal(update: Tensor) -> Tensor:
+    """Muon's step (Jordan and others, 2024): the nearest orthogonal matrix, at the size of one of Adam's."""
+    x = update if len(update) <= update.shape[1] else update.T
+    x = x / (x.norm() + 1e-12)
+    for _ in range(5):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return (x if x.shape == update.shape else x.T) * 0.2 * max(update.shape) ** 0.5
+
+
+def train(student: Student, pairs: Pairs, args: argparse.Namespace, pool: ThreadPoolExecutor) -> Iterator[int]:
+    """Yields the number of steps done, whenever that was saved."""
+    parameters = list(student.parameters())
+    matrices = [each for each in parameters if each.dim() == 2 and len(each) >= FEATURES]
+    adam = torch.optim.AdamW(
+        [p for p in parameters if not any(p is m for m in matrices)], betas=(0.9, 0.98), weight_decay=0
+    )
+    saved, done, momenta = args.work / "state.pt", 0, [torch.zeros_like(each) for each in matrices]
+    if saved.exists():
+        weights, moments, momenta, done = torch.load(saved)
+        student.load_state_dict(weights)
+        adam.load_state_dict(moments)
+    else:
+        start_head(student, [pairs.batch(args.batch, -n) for n in range(1, args.start + 1)], pool)
+    yield done
+
+    def gradients(seed: int) -> Sequence[Tensor]:
+        loss = losses(student, pairs.batch(args.batch, seed)) @ torch.tensor([1, 1, IMITATION])
+        return torch.autograd.grad(loss, parameters)
+
+    @torch.no_grad()
+    def descend(matrix: Tensor, momentum: Tensor) -> None:
+        update = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.1), 0.9)
+        matrix.sub_(_orthogonal(update), alpha=adam.param_groups[0]["lr"])
+
+    for step in range(done + 1, args.steps + 1):
+        parts = pool.map(gradients, range(step * args.batches, (step + 1) * args.batches))
+        for parameter, each in zip(parameters, zip(*parts, strict=True), strict=True):
+            parameter.grad = sum(each)
+        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+        adam.param_groups[0]["lr"] = args.rate * min(step / 10, 1, 0.03 + 2 * (1 - step / args.steps))
+        adam.step()
+        list(pool.map(descend, matrices, momenta))
+        if step % args.every == 0 or step == args.steps:
+            torch.save((student.state_dict(), adam.state_dict(), momenta, step), saved.with_suffix(".part"))
+            saved.with_suffix(".part").replace(saved)
+            yield step
+
+
+@torch.no_grad()
+def export(student: Student, source: Weights, folder: Path) -> None:
+    """Matrices take a byte a weight, with a scale for each row."""
+    tensors = {}
+    for name, tensor in zip(student.names, student.body, strict=True):
+        if tensor.dim() == 2 and len(tensor) >= FEATURES:
+            tensors[f"{name}.scale"] = tensor.abs().amax(1, keepdim=True) / 127
+            tensor = (tensor / tensors[f"{name}.scale"]).round().to(torch.int8)
+        tensors[name] = tensor
+    weights = student.head[:FEATURES] @ student.whiten
+    scale = 1 / weights.square().mean(0).sqrt()
+    projection = {
+        "layers": torch.tensor(student.layers),
+        "mean": student.mean,
+        "scale": scale,
+        "weights": (weights * scale).half(),
+    }
+    folder.mkdir(exist_ok=True)
+    save_file(tensors | {f"projection.{name}": each for name, each in projection.items()}, folder / "model.safetensors")
+    kept = "model_type", "num_hidden_layers", "num_attention_heads", "position_embedding_type", "token_dropout"
+    (folder / "config.json").write_text(json.dumps({key: source.config[key] for key in kept}, indent=1) + "\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    for name in ("data", "teacher", "work"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--steps", type=int, default=850)
+    parser.add_argument("--batch", type=int, default=2200, help="residues")
+    parser.add_argument("--batches", type=int, default=4, help="in a step")
+    parser.add_argument("--rate", type=float, default=8e-4)
+    parser.add_argument("--start", type=int, default=60, help="batches from which the head starts")
+    parser.add_argument("--every", type=int, default=50, help="steps between reports")
+    parser.add_argument("--threads", type=int, default=2)
+    args = parser.parse_args()
+    args.work.mkdir(parents=True, exist_ok=True)
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    source, teacher, examples = find_weights("8M"), Dictionary.load(args.teacher), training_examples(args.data)
+    held = {motif.id for motif in teacher.motifs if zlib.crc32(motif.id.encode()) % 25 == 0}
+    pairs, student = Pairs(teacher, examples, {motif.id for motif in teacher.motifs} - held), Student(source)
+    unseen = [Pairs(teacher, examples, held).batch(args.batch, seed) for seed in range(min(10, args.start))]
+    with ThreadPoolExecutor(args.threads) as pool:
+        for step in train(student, pairs, args, pool):
+            export(student, source, args.work / "encoder")
+            found = torch.stack(list(pool.map(torch.no_grad()(lambda batch: losses(student, batch)), unseen))).mean(0)
+            report = "step {}, on families held out: residues {:.3f}, stretches {:.3f}, teacher {:.3f}"
+            print(time.strftime("%X"), report.format(step, *found), flush=True)
+
+
+if __name__ == "__main__":
+    main()
