@@ -7,6 +7,7 @@ import numpy as np
 from cavscan import Trainer, read_examples, read_proteins, read_regions
 from cavscan.analysis.evaluation import top_k
 from cavscan.dictionary.selection import group_examples
+from cavscan.embed.models import DEFAULT_MODEL
 
 TABLE_1 = 0.881, 0.879, 0.872, 0.870, 0.851, 0.803, 0.712, 0.591, 0.405, 0.196  # as published
 
@@ -14,22 +15,20 @@ TABLE_1 = 0.881, 0.879, 0.872, 0.870, 0.851, 0.803, 0.712, 0.591, 0.405, 0.196  
 def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--examples", nargs="+", default=["train", "train-five"], help="BED files of paper/")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     args = parser.parse_args()
     folder, clans = args.data / "paper", common.clans_of(args.data)
     proteins, truth = list(read_proteins(folder / "test.faa")), read_regions(folder / "test.bed")
-    trainers = {"cavscan": Trainer(threads=args.threads, cache=args.work / "features")}
+    trainer = Trainer(args.model, threads=args.threads, cache=args.work / "features")
 
     rows, ranked = [], [["the paper's Table 1", *TABLE_1]]
     for bed in args.examples:
         examples = read_examples(folder / "train.faa.gz", folder / f"{bed}.bed")
-        for name, trainer in trainers.items():
-            dictionary = trainer.train(examples, bed)
-            calls = common.scan(dictionary, proteins, args)
-            rows.append([f"{bed}.bed", name, *common.figures(calls, truth, clans)[:4]])
-            if name == "cavscan":
-                dictionary.save(args.work / f"paper-{bed}.cavs")
-                common.write_bed(calls, args.work / f"paper-{bed}.bed")
-                ranked.append([f"cavscan, {bed}.bed", *(tally.f1 for tally in top_k(calls, truth).values())])
+        dictionary = trainer.train(examples, bed)
+        dictionary.save(args.work / f"paper-{bed}.cavs")
+        common.write_bed(calls := common.scan(dictionary, proteins, args), args.work / f"paper-{bed}.bed")
+        rows.append([f"{bed}.bed", "cavscan", *common.figures(calls, truth, clans)[:4]])
+        ranked.append([f"cavscan, {bed}.bed", *(tally.f1 for tally in top_k(calls, truth).values())])
         hmms = hmmer.build_hmms(group_examples(examples), args.work / "hmm")
         theirs = hmmer.at_its_best(hmmer.search(hmms, proteins, args.threads), truth)
         rows.append(
