@@ -172,10 +172,16 @@ class Result:
     tracks: Mapping[str, NDArray[np.float32]] = field(default_factory=dict)
     alignments: tuple[Hit, ...] = field(default=(), compare=False)
     """One for each winner, if they were asked for."""
+    go_terms: Mapping[str, tuple[str, ...]] | None = field(default=None, compare=False, repr=False)
+    """GO ids by motif id, if they were asked for."""
 
     @property
     def winners(self) -> list[Call]:
         return [call for call in self.calls if not call.lost]
+
+    def terms_of(self, call: Call) -> tuple[str, ...]:
+        """A loser has no GO terms, nor has a call that may be a sister family, whose function can differ."""
+        return (self.go_terms or {}).get(call.motif.id, ()) if call.level == "family" and not call.lost else ()
 
     def records(self) -> list[dict[str, object]]:
         """A flat row for each call, with the columns of the TSV. Its positions too are 1-based and inclusive."""

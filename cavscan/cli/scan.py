@@ -7,8 +7,9 @@ from cavscan.cli import options
 from cavscan.cli.reading import add_reading, reading
 from cavscan.errors import UsageError
 from cavscan.read.fasta import check_proteins, read_proteins
+from cavscan.read.go_terms import read_go_terms
 from cavscan.system.files import is_stream
-from cavscan.write.kinds import FAMILIES, FOLDERS, TEXTS, WITH_ALIGNMENTS, WITH_TRACKS
+from cavscan.write.kinds import FAMILIES, FOLDERS, TEXTS, WITH_ALIGNMENTS, WITH_GO_TERMS, WITH_TRACKS
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +64,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         help="give every protein these motifs' tracks, besides those of its calls",
     )
+    outputs.add_argument(
+        "--pfam2go", metavar="FILE", help="add the GO terms that this file gives to --interproscan and --gff3"
+    )
     outputs.add_argument("--restart", action="store_true", help="start over, and do not resume an unfinished scan")
     add_reading(parser)
     options.add_runtime(parser)
@@ -84,12 +88,17 @@ def run(args: argparse.Namespace) -> None:
     tracks = any(kind in outputs for kind in WITH_TRACKS)
     if args.track_motifs and not tracks:
         raise UsageError("--track-motifs needs --tracks, --bigwig or --jalview-annotations")
-    check_publishable(outputs, [args.proteins, DEFAULT_DICTIONARY, *(args.dictionary or ()), *model_files(args.model)])
+    if args.pfam2go is not None and outputs.keys().isdisjoint(WITH_GO_TERMS):
+        raise UsageError("--pfam2go needs --interproscan or --gff3")
+    inputs = [args.proteins, DEFAULT_DICTIONARY, *(args.dictionary or ()), *model_files(args.model)]
+    check_publishable(outputs, [*inputs, *filter(None, [args.pfam2go])])
     index = Index(args.proteins) if is_index(args.proteins) else None
     census = None if index is not None or is_stream(args.proteins) else check_proteins(args.proteins, **reading(args))
     dictionaries = [Dictionary.load(path) for path in args.dictionary or [None]]
+    ids = dict.fromkeys(motif.id for each in dictionaries for motif in each.motifs)
+    go_terms = None if args.pfam2go is None else read_go_terms(args.pfam2go, ids)
     for kind in FOLDERS.keys() & outputs:
-        check_folder(outputs[kind], SUFFIXES[kind], (motif.id for each in dictionaries for motif in each.motifs))
+        check_folder(outputs[kind], SUFFIXES[kind], ids)
     scanner = Scanner(
         dictionaries,
         model=args.model,
@@ -107,15 +116,14 @@ def run(args: argparse.Namespace) -> None:
     )
     if index is None:
         proteins = read_proteins(args.proteins, **reading(args), checked=census is not None)
-        job, residues = (
-            Job(outputs, scanner.fingerprint, census.digest if census else ""),
-            census.residues if census else None,
-        )
+        job = Job(outputs, scanner.fingerprint, census.digest if census else "", go_terms)
+        residues = census.residues if census else None
         scan: Scan = scanner.scan
     else:
         numbers = iter(range(len(index)))  # A resumed job uses some up, and the scan takes the rest.
         proteins, scan = map(index.__getitem__, numbers), lambda rest: scanner.scan_index(index, numbers)
-        job, residues = Job(outputs, f"index {scanner.fingerprint}", index.digest), len(index.residues.letters)
+        job = Job(outputs, f"index {scanner.fingerprint}", index.digest, go_terms)
+        residues = len(index.residues.letters)
     with options.residue_bar(residues) as advance:
         told = {"resumed": lambda done: advance(done, True), "advanced": lambda done: advance(done, False)}
         tally = job.run(scan, proteins, restart=args.restart, **told)

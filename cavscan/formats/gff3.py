@@ -61,5 +61,7 @@ def text(result: Result) -> str:
         kind = "polypeptide_motif" if call.end - call.start <= LONGEST_MOTIF else "polypeptide_domain"
         # Numbering within the protein keeps IDs unique when the scans of parts are joined.
         values = column9({"ID": f"{call.protein}.{number}", **attributes(call)})
+        if terms := result.terms_of(call):
+            values += ";Ontology_term=" + ",".join(map(escape, terms))
         lines.append(f"{seqid}\tcavscan\t{kind}\t{call.start + 1}\t{call.end}\t{call.score:.2f}\t.\t.\t{values}\n")
     return "".join(lines)

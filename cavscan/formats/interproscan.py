@@ -1,4 +1,4 @@
-"""Calls in the 13 columns of InterProScan's TSV. Its readers count every row, so losers are left out."""
+"""Calls in the columns of InterProScan's TSV. Its readers count every row, so losers are left out."""
 
 import hashlib
 
@@ -13,9 +13,10 @@ def text(result: Result) -> str:
     lines = []
     for call in result.winners:
         description = cell(f"{call.motif.description or call.motif.name or call.motif.id} {marks(call)}")
+        optional = "" if result.go_terms is None else f"\t{'|'.join(result.terms_of(call)) or '-'}\t-"  # GO, pathways
         # The date stays empty, so that a resumed or gathered scan gives the same bytes.
         lines.append(
             f"{cell(protein.id)}\t{md5}\t{len(protein.sequence)}\tcavscan\t{cell(call.motif.id)}\t{description}\t"
-            f"{call.start + 1}\t{call.end}\t{call.evalue:.1E}\tT\t-\t-\t-\n"
+            f"{call.start + 1}\t{call.end}\t{call.evalue:.1E}\tT\t-\t-\t-{optional}\n"
         )
     return "".join(lines)

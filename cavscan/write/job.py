@@ -67,17 +67,24 @@ class Job:
     """One scan into `outputs`, which holds a path by kind.
 
     `fingerprint` is the scanner's. `input_digest` stands for the whole input, where that is known beforehand; in any
-    case the proteins that a checkpoint covers are compared as they are skipped.
+    case the proteins that a checkpoint covers are compared as they are skipped. `go_terms` holds GO ids by motif id.
     """
 
-    def __init__(self, outputs: Mapping[str, PathLike], fingerprint: str, input_digest: str = "") -> None:
-        self._outputs = outputs
+    def __init__(
+        self,
+        outputs: Mapping[str, PathLike],
+        fingerprint: str,
+        input_digest: str = "",
+        go_terms: Mapping[str, tuple[str, ...]] | None = None,
+    ) -> None:
+        self._outputs, self._go_terms = outputs, go_terms
         self._checkpoint = checkpoint_path(outputs)
         self._input_digest = input_digest
         self._settings = {
             "another version of cavscan": __version__,
             "other dictionaries, settings or arithmetic": fingerprint,
             "other kinds of output": " ".join(sorted(outputs)),
+            "other GO terms": hashlib.sha256(repr(sorted((go_terms or {}).items())).encode()).hexdigest(),
         }
         self._saved = Tally()
 
@@ -157,6 +164,7 @@ class Job:
             for kind, stream in streams.items():
                 stream.writelines(chain([TEXTS[kind].header], spool.texts(kind)))
             for result in chain(first, results):
+                result = replace(result, go_terms=self._go_terms)
                 for kind in texts:
                     text = TEXTS[kind].text(result)
                     if preamble := TEXTS[kind].preamble:

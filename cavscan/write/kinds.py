@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cavscan.core import Result
-from cavscan.formats import aligned, bed, domtblout, gff3, interproscan, jalview, summary, tsv
+from cavscan.formats import aligned, bed, domtblout, gff3, interproscan, jalview, pfam_scan, summary, tsv
 from cavscan.system.files import PathLike, is_stream
 from cavscan.write import domains
 
@@ -15,6 +15,10 @@ def first_column(previous: str, line: str) -> str:
 
 def _segment_owner(previous: str, line: str) -> str:
     return line[1:].split(" ", 1)[0].rpartition("/")[0] if line.startswith(">") else ""
+
+
+def _first_word(previous: str, line: str) -> str:
+    return line.partition(" ")[0]
 
 
 def _fourth_word(previous: str, line: str) -> str:
@@ -48,9 +52,12 @@ TEXTS = {
     "gff3": TextKind("calls as GFF3", gff3.text, (8,), gff3.HEADER, gff3.sequence_region),
     "summary": TextKind("one row a protein, with its architecture", summary.text, (6,), summary.HEADER),
     "domains": TextKind("the called residues as FASTA", domains.text, (0,), protein=_segment_owner),
-    "interproscan": TextKind("calls in the columns of InterProScan's TSV", interproscan.text, (12,)),
+    "interproscan": TextKind("calls in the columns of InterProScan's TSV", interproscan.text, (12, 14)),
     "domtblout": TextKind(
         "calls in the layout of hmmscan's", domtblout.of_scan, (0,), domtblout.header("hmmscan"), protein=_fourth_word
+    ),
+    "pfam-scan": TextKind(
+        "calls in the layout of pfam_scan.pl's", pfam_scan.text, (0,), pfam_scan.HEADER, protein=_first_word
     ),
     "pairs": TextKind("each call's alignment with its motif, to read", _pairs, (0,), protein=_pair_owner),
     "jalview-features": TextKind("calls for Jalview", jalview.features, (6,), protein=jalview.feature_owner),
@@ -66,7 +73,8 @@ FAMILIES = {
     "a3m": "each motif with its calls, as A3M; a folder gets one file a motif",
     "stockholm": "each motif with its calls, as Stockholm",
 }
-WITH_ALIGNMENTS = ("domtblout", "pairs", *FAMILIES)
+WITH_ALIGNMENTS = ("domtblout", "pfam-scan", "pairs", *FAMILIES)
+WITH_GO_TERMS = ("interproscan", "gff3")
 WITH_TRACKS = ("tracks", "bigwig", "jalview-annotations")
 
 

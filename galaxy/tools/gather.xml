@@ -13,7 +13,7 @@
         --out gathered
     ]]></command>
     <inputs>
-        <param name="parts" type="data_collection" collection_type="list" format="tabular,bed,gff3,fasta" label="One output of the parts' scans"/>
+        <param name="parts" type="data_collection" collection_type="list" format="tabular,bed,gff3,fasta,txt" label="One output of the parts' scans"/>
         <param name="kind" type="select" label="Which output it is">
             <option value="tsv" selected="true">Table of calls</option>
             <option value="bed">BED</option>
@@ -21,6 +21,8 @@
             <option value="summary">Summary</option>
             <option value="domains">FASTA of the called residues</option>
             <option value="interproscan">Table in InterProScan's columns</option>
+            <option value="domtblout">Table in the layout of hmmscan's</option>
+            <option value="pfam-scan">Table in the layout of pfam_scan.pl's</option>
         </param>
     </inputs>
     <outputs>
@@ -29,6 +31,8 @@
                 <when input="kind" value="bed" format="bed"/>
                 <when input="kind" value="gff3" format="gff3"/>
                 <when input="kind" value="domains" format="fasta"/>
+                <when input="kind" value="domtblout" format="txt"/>
+                <when input="kind" value="pfam-scan" format="txt"/>
             </change_format>
         </data>
     </outputs>

@@ -36,6 +36,9 @@
         #for $kind in $formats
             --$kind 'calls.$kind'
         #end for
+        #if $pfam2go
+            --pfam2go '$pfam2go'
+        #end if
         #if $tracks.kind != 'none'
             --$tracks.kind tracks
             #if $tracks.track_motifs
@@ -78,9 +81,11 @@
             <option value="domains">FASTA of the called residues</option>
             <option value="interproscan">Table in InterProScan's columns</option>
             <option value="domtblout">Table in the layout of hmmscan's</option>
+            <option value="pfam-scan">Table in the layout of pfam_scan.pl's</option>
             <option value="pairs">Each call's alignment with its motif, to read</option>
             <option value="stockholm">Each motif with its calls, as Stockholm</option>
         </param>
+        <param argument="--pfam2go" type="data" format="txt" optional="true" label="GO terms of the families" help="The Gene Ontology's pfam2go file. Its terms go into the GFF3 and the InterProScan table, so choose one of those above."/>
         <conditional name="tracks">
             <param name="kind" type="select" label="Tracks of the evidence at each residue" help="One dataset for each motif that is called. A whole proteome gives thousands.">
                 <option value="none" selected="true">None</option>
@@ -126,6 +131,9 @@
         <data name="domtblout" format="txt" from_work_dir="calls.domtblout" label="${tool.name} on ${on_string}: HMMER table">
             <filter>'domtblout' in formats</filter>
         </data>
+        <data name="pfam_scan" format="txt" from_work_dir="calls.pfam-scan" label="${tool.name} on ${on_string}: pfam_scan table">
+            <filter>'pfam-scan' in formats</filter>
+        </data>
         <data name="pairs" format="txt" from_work_dir="calls.pairs" label="${tool.name} on ${on_string}: pairwise alignments">
             <filter>'pairs' in formats</filter>
         </data>
@@ -143,10 +151,11 @@
     </outputs>
     <tests>
         <!-- Gzip input, the built-in dictionary and every text output -->
-        <test expect_num_outputs="7">
+        <test expect_num_outputs="8">
             <param name="proteins" value="proteins.faa.gz" ftype="fasta.gz"/>
             <param name="model" value="@DEFAULT_MODEL@"/>
-            <param name="formats" value="tsv,bed,gff3,summary,domains,interproscan"/>
+            <param name="formats" value="tsv,bed,gff3,summary,domains,interproscan,pfam-scan"/>
+            <param name="pfam2go" value="pfam2go.txt" ftype="txt"/>
             <conditional name="tracks">
                 <param name="kind" value="tracks"/>
             </conditional>
@@ -160,7 +169,7 @@
             </output>
             <output name="gff3" ftype="gff3">
                 <assert_contents>
-                    <has_line_matching expression="P01112\tcavscan\tpolypeptide_domain\t[2-8]\t16[1-7]\t.*motif=PF00071.*"/>
+                    <has_line_matching expression="P01112\tcavscan\tpolypeptide_domain\t[2-8]\t16[1-7]\t.*motif=PF00071.*;Ontology_term=GO:0003924,GO:0005525"/>
                 </assert_contents>
             </output>
             <output name="summary" ftype="tabular">
@@ -176,7 +185,12 @@
             </output>
             <output name="interproscan" ftype="tabular">
                 <assert_contents>
-                    <has_line_matching expression="P01112\t\w{32}\t189\tcavscan\tPF00071\t[^\t]*\t[2-8]\t16[1-7]\t.*"/>
+                    <has_line_matching expression="P01112\t\w{32}\t189\tcavscan\tPF00071\t[^\t]*\t[2-8]\t16[1-7]\t.*\tGO:0003924\|GO:0005525\t-"/>
+                </assert_contents>
+            </output>
+            <output name="pfam_scan" ftype="txt">
+                <assert_contents>
+                    <has_line_matching expression="P01112 +[2-8] +16[1-7] .* PF00071 +Ras +Domain .* CL0023"/>
                 </assert_contents>
             </output>
             <output_collection name="bedgraphs" type="list">

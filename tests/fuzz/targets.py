@@ -18,6 +18,7 @@ from cavscan.read.clans import read_clans
 from cavscan.read.examples import read_examples
 from cavscan.read.exclusions import read_ids
 from cavscan.read.fasta import read_proteins
+from cavscan.read.go_terms import read_go_terms
 from cavscan.read.interpro import parse_page
 from cavscan.read.recipe import read_recipe
 from cavscan.report.hits import write_hits_report
@@ -107,6 +108,7 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "stockholm": (examples, files("sh3.sto")),
     "uniprot": (examples, files("uniprot-new.txt", "uniprot-old.txt")),
     "clans": (read_clans, files("clans.tsv")),
+    "pfam2go": (lambda path: read_go_terms(path, {"PF00071", "PF00018"}), files("pfam2go.txt")),
     "ids": (read_ids, [b'P01112\n"P62993",GRB2\n>sp|P06239|LCK_HUMAN Tyrosine-protein kinase\nP09067\t1\t9\n']),
     "interpro": (lambda path: parse_page(path.read_bytes(), "PF00017"), files("interpro.json")),
     "calls": (tsv.read_calls, [CALLS_TSV]),

@@ -1,0 +1,26 @@
+"""Calls in the 15 columns of pfam_scan.pl's table, which blanks separate. Like that program, it leaves out losers."""
+
+from cavscan.core import Hit, Result
+from cavscan.formats.gff3 import LONGEST_MOTIF
+
+# Readers look for the line of titles, letter for letter.
+HEADER = (
+    "# Written by cavscan in the layout of pfam_scan.pl.\n#\n"
+    "# <seq id> <alignment start> <alignment end> <envelope start> <envelope end> <hmm acc> <hmm name> <type>"
+    " <hmm start> <hmm end> <hmm length> <bit score> <E-value> <significance> <clan>\n\n"
+)
+
+
+def _line(hit: Hit) -> str:
+    motif, length = hit.motif, len(hit.consensus)
+    name, clan = "_".join(motif.name.split()) or motif.id, "_".join(motif.clan.split()) or "No_clan"
+    places = f"{hit.start + 1:6} {hit.end:6}"
+    return (
+        f"{hit.protein.id:<20} {places} {places} {motif.id:<11} {name:<16} "
+        f"{'Motif' if length <= LONGEST_MOTIF else 'Domain':>7} {hit.motif_start + 1:5} {hit.motif_end:5} {length:5} "
+        f"{hit.score:8.1f} {hit.evalue:9.2g}   1 {clan}\n"
+    )
+
+
+def text(result: Result) -> str:
+    return "".join(map(_line, sorted(result.alignments, key=lambda hit: hit.start)))
