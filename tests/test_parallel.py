@@ -18,6 +18,7 @@ from cavscan.system.parallel import Workers, allowed_cores
             {"cpu,cpuacct/j/cpu.cfs_quota_us": "50000\n", "cpu,cpuacct/j/cpu.cfs_period_us": "100000"},
             1,
         ),
+        ("4:cpuacct,cpu:/j", {"cpu,cpuacct/cpu.cfs_quota_us": "200000", "cpu,cpuacct/cpu.cfs_period_us": "100000"}, 2),
         ("2:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 8),
     ],
 )

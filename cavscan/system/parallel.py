@@ -26,7 +26,10 @@ def allowed_cores(root: Path = Path("/")) -> int:
                 continue
             files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
             group = Path(path.lstrip("/"))
-            for folder in (root / "sys/fs/cgroup" / controllers / each for each in (group, *group.parents)):
+            # Version 1's mount can list its controllers in another order than the kernel does here.
+            top = root / "sys/fs/cgroup"
+            mounts = [each for each in top.iterdir() if "cpu" in each.name.split(",")] if controllers else [top]
+            for folder in (mount / each for mount in mounts for each in (group, *group.parents)):
                 with suppress(OSError, ValueError):  # no such file, or "max"
                     quota, period = map(int, " ".join((folder / name).read_text() for name in files).split())
                     if quota > 0:
