@@ -1,5 +1,6 @@
 """The GPU path: on a GPU if there is one, and else on the processor with batches switched on."""
 
+import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,7 +17,8 @@ from cavscan.embed.gpu import TorchEncoder
 from cavscan.embed.models import find_weights
 from cavscan.embed.packing import Pack
 from cavscan.embed.projection import Projection
-from cavscan.errors import CavscanError
+from cavscan.errors import CavscanError, UsageError
+from cavscan.native import devices
 from cavscan.native.devices import arithmetic, choose_device
 from cavscan.native.torch_device import Device
 from cavscan.read.fasta import read_proteins
@@ -230,3 +232,31 @@ def test_the_number_type_is_part_of_the_arithmetic_that_a_resumed_scan_must_shar
         monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda supported=supported, **_: supported)
         named.add(arithmetic("cuda"))
     assert len(named) == 2
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_a_sound_device_passes_the_rehearsal_and_one_that_miscounts_fails(monkeypatch, dtype):
+    Device(DEVICE, dtype).rehearse()
+    monkeypatch.setattr(torch.Tensor, "scatter_reduce_", lambda self, *_: self)
+    with pytest.raises(RuntimeError, match="arithmetic is wrong"):
+        Device(DEVICE, dtype).rehearse()
+
+
+@pytest.mark.skipif(DEVICE != "cpu", reason="the GPU works")
+@pytest.mark.parametrize("listed", [True, False])
+def test_a_gpu_that_is_listed_but_does_not_work_leaves_auto_to_the_processor(monkeypatch, caplog, listed):
+    monkeypatch.setattr(devices, "_DRIVERS", [__file__])
+    monkeypatch.setattr(devices.platform, "system", lambda: "Linux")
+    monkeypatch.setattr(devices, "_best_device", devices._best_device.__wrapped__)
+    monkeypatch.setattr(devices, "log", logging.getLogger(__name__))
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: listed)
+    assert choose_device("auto") == "cpu"
+    assert ("using the processor, since cuda does not work here" in caplog.text) == listed
+    with pytest.raises(UsageError, match="does not work here" if listed else "finds no such device"):
+        choose_device("cuda")
+
+
+def test_cudnn_s_attention_is_off_for_our_batches_alone():
+    with Device("cuda", torch.float32).fast_products():
+        assert not torch.backends.cuda.cudnn_sdp_enabled() and torch.backends.cuda.mem_efficient_sdp_enabled()
+    assert torch.backends.cuda.cudnn_sdp_enabled()

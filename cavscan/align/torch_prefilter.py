@@ -66,6 +66,7 @@ def _peaks(steps: Sequence[Tensor], blocks: Tensor, gains: Tensor) -> Tensor:
         directions = torch.nn.functional.normalize(sums.float(), dim=1, eps=1.0)
         before, chain = chain[:, : len(sums)], torch.addmm(gains, blocks, directions.T)
         shifted = torch.maximum(before[2:-1], before[:-3]).sub_(SHIFT_COST)
-        chain[_REACH:] += shifted.clamp_(min=before[1:-2])
-        peak[:, : len(sums)].clamp_(min=chain.relu_())
+        # Not clamp_, which on MPS has given wrong values for strided tensors without an error.
+        chain[_REACH:] += torch.maximum(shifted, before[1:-2])
+        peak[:, : len(sums)] = torch.maximum(peak[:, : len(sums)], chain.relu_())
     return peak

@@ -66,4 +66,4 @@ class TorchEncoder:
             self._projections[projection] = tensors
         mean, scale, weights = self._projections[projection]
         vectors = linear(((hidden - mean) / scale).to(weights.dtype), weights).float()
-        return (normalize(vectors, dim=1) * FEATURE_LENGTH).round_().clamp_(-127, 127).to(torch.int8)
+        return (normalize(vectors, dim=1) * FEATURE_LENGTH).round().clamp(-127.0, 127.0).to(torch.int8)

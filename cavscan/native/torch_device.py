@@ -4,11 +4,13 @@ import logging
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence, Sized
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 import torch
 from numpy.typing import NDArray
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.functional import linear, scaled_dot_product_attention
 
 from cavscan.errors import CavscanError
 from cavscan.native.devices import GPU_BATCH
@@ -19,6 +21,8 @@ log = logging.getLogger(__name__)
 _TURN = threading.Lock()  # the encoder and the prefilter share one GPU
 # Only CUDA's allocator has an exception of its own; cuBLAS, Metal and the processor's raise RuntimeError.
 _NO_MEMORY = re.compile("out of memory|ALLOC_FAILED|can't allocate memory")
+# Not cuDNN's, which torch prefers on recent GPUs: it builds a plan for every new shape, and few of ours come twice.
+_CUDA_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 Item = TypeVar("Item", bound=Sized)
 Done = TypeVar("Done")
@@ -44,9 +48,25 @@ class Device:
     def put(self, array: NDArray[Any], dtype: torch.dtype | None = None) -> torch.Tensor:
         return torch.tensor(array, dtype=dtype, device=self.name)
 
-    def fast_products(self) -> AbstractContextManager[Any]:
+    @contextmanager
+    def fast_products(self) -> Iterator[None]:
         """Within it, linear layers and attention work in `dtype`."""
-        return nullcontext() if self.dtype == torch.float32 else torch.autocast(self.name, self.dtype)
+        with ExitStack() as stack:
+            if self.dtype != torch.float32:
+                stack.enter_context(torch.autocast(self.name, self.dtype))
+            if self.name == "cuda":
+                stack.enter_context(sdpa_kernel(_CUDA_ATTENTION))
+            yield
+
+    def rehearse(self) -> None:
+        """Raise if the device cannot make a scan's calls. torch also lists a GPU that is busy or too old for it."""
+        with self._turn, torch.inference_mode():
+            x = torch.ones(1, 1, 8, 8, device=self.name)
+            with self.fast_products():
+                mixed = scaled_dot_product_attention(linear(x, x[0, 0]), x, x, x[:, :, :1] > 0).float()
+            found = torch.zeros_like(x).scatter_reduce_(2, torch.zeros_like(x, dtype=torch.int64), mixed, "amax")
+            if not abs(found.sum().item() - 8) < 0.1:
+                raise RuntimeError("its arithmetic is wrong")
 
     @contextmanager
     def loading(self, what: str) -> Iterator[None]:
