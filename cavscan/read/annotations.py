@@ -71,11 +71,13 @@ def _gff(row: Row) -> Feature | None:
         names = [text for text in (values.get("alias", ""), name) if text not in ("", "-")]
         label, *others = sorted(names, key=lambda text: not _SIGNATURE.match(text)) or [note or row[2]]
         motif = motif_named(label, "".join(others), values.get("signature_desc", note if names else ""))
-        return Feature(Region(protein, start, end, motif), row.line, row[2], note, analysis=row[1])
+        return Feature(
+            Region(protein, start, end, motif), row.line, row[2], note, analysis=row[1], program="InterProScan"
+        )
     score = row.number(5, "score", 0.0)
     if "motif" not in values:
         motif = motif_named(name or note or row[2], "", note if name else "")
-        return Feature(Region(protein, start, end, motif, score), row.line, row[2], note)
+        return Feature(Region(protein, start, end, motif, score), row.line, row[2], note, program=row[1].strip("."))
     motif = motif_named(values["motif"], "" if name == values["motif"] else name, note, values.get("clan", ""))
     numbers = Row(
         [*row.fields[:8], *(values.get(key, "") for key in ("evalue", "probability", *tsv.ADDED))], row.path, row.line

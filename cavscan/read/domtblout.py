@@ -44,7 +44,8 @@ def _feature(row: Row, protein: int, curated: bool) -> Feature:
     motif = motif_named(name, "", description) if accession == "-" else motif_named(accession, name, description)
     region = Region(row[protein], *row.span(17, 18, first=1), motif, row.number(13, "score"))
     weak = max(row.number(6, "E-value"), row.number(11, "c-Evalue")) > INCLUSION_EVALUE and not curated
-    return Feature(region, row.line, protein_length=row.integer(protein + 2, "length"), weak=weak, raw=True)
+    length = row.integer(protein + 2, "length")
+    return Feature(region, row.line, protein_length=length, weak=weak, raw=True, program="HMMER")
 
 
 def read_domains(path: PathLike, faults: Faults) -> list[Feature]:

@@ -56,6 +56,8 @@ class Feature:
     """One of HMMER's hits, whose score is in bits, and which has not yet competed with those that it overlaps."""
     analysis: str = ""
     """The member database of an InterProScan match."""
+    program: str = ""
+    """What wrote the row, where the format or the row tells."""
     numbered: tuple[str, int] | None = None
     """The parts of a UniProt name that ends in a number, which may or may not count copies."""
 

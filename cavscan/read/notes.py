@@ -26,7 +26,8 @@ def uniprot_feature(protein: str, start: int, end: int, feature_type: str, note:
             numbered = match[1], int(match[2])
     # Repeats that are only numbered have nothing in common with those of the next protein.
     region = Region(protein, start, end, motif_named(label or (f"{protein} repeat" if key == "repeat" else key)))
-    return Feature(region, line, feature_type, note.rstrip("."), incidental=key not in DOMAIN_KEYS, numbered=numbered)
+    note, incidental = note.rstrip("."), key not in DOMAIN_KEYS
+    return Feature(region, line, feature_type, note, incidental=incidental, program="UniProt", numbered=numbered)
 
 
 def with_copies_pooled(features: list[Feature]) -> list[Feature]:

@@ -41,7 +41,7 @@ def columns_of(row: Row) -> list[str] | None:
     return None
 
 
-def _feature(row: Row, at: dict[str, int]) -> Feature:
+def _feature(row: Row, at: dict[str, int], program: str) -> Feature:
     def text(role: str) -> str:
         return uncell(row[at[role]]) if role in at and row[at[role]] != "-" else ""
 
@@ -56,9 +56,10 @@ def _feature(row: Row, at: dict[str, int]) -> Feature:
     region = Call(*fields, lost_to="unknown") if text("outcompeted") in ("1", "1.0") else Region(*fields)
     length = row.integer(at["length"], "length") if "length" in at else None
     weak = text("significant") in ("0", "0.0")
-    return Feature(region, row.line, protein_length=length, weak=weak, analysis=text("analysis"))
+    return Feature(region, row.line, protein_length=length, weak=weak, analysis=text("analysis"), program=program)
 
 
 def read_table(path: PathLike, columns: list[str], faults: Faults) -> list[Feature]:
     at = {role: column for column, role in enumerate(columns)}
-    return list(faults.parse(rows(path, numeric=(at["start"], at["end"])), lambda row: _feature(row, at)))
+    program = next(name for name, own in TABLES.items() if own.split() == columns)
+    return list(faults.parse(rows(path, numeric=(at["start"], at["end"])), lambda row: _feature(row, at, program)))
