@@ -40,7 +40,8 @@ def test_each_verdict_and_the_merged_annotation(command, tmp_path):
     assert "1 agreed, 1 same clan, 1 conflicting, 1 ours only, 1 theirs only" in result.err
     assert [row[0] for row in verdicts(tmp_path)] == ["agreed", "same_clan", "conflicting", "ours_only", "theirs_only"]
     assert (tmp_path / "tsv").read_text().splitlines()[1].split("\t") == [
-        *("P", "agreed", "1", "50", "PF00001", "One", "CL0001", "600", "6", "55", "PF00001", "One", "CL0001", "70")
+        *("P", "agreed", "1", "50", "PF00001", "One", "CL0001", "600", "6", "55", "PF00001", "One", "CL0001", "70"),
+        "theirs",
     ]
     merged = [row.split("\t") for row in tool("bedtools", "sort", "-i", tmp_path / "bed").splitlines()]
     assert [(row[1], row[3], row[4], row[8]) for row in merged] == [
@@ -152,3 +153,26 @@ def test_damaged_table_names_the_line(tmp_path, row):
     (tmp_path / "tsv").write_text(next(comparison_lines([])) + row)
     with pytest.raises(InputError, match="tsv, line 2: "):
         read_comparison(tmp_path / "tsv")
+
+
+@pytest.mark.parametrize(
+    ("theirs", "options", "name"),
+    [
+        (hit("PF00001", 1, 50, 30), (), "HMMER"),
+        (f"P\t{'0' * 32}\t900\tPfam\tPF00001\td\t1\t50\t1E-9\tT\t-\n", (), "InterProScan"),
+        ("P 1 50 1 50 PF00001.7 One Domain 1 50 50 30.0 1e-9 1 CL0001\n", (), "pfam_scan"),
+        ("P\tSMART\tregion\t1\t50\t.\t.\t.\tName=PF00001\n", (), "SMART"),
+        ("P\t0\t50\tPF00001\n", (), "theirs"),
+        (hit("PF00001", 1, 50, 30), ("--other-tool", "=my <lab>"), "=my &lt;lab&gt;"),
+    ],
+)
+def test_the_report_names_the_other_tool_unasked(command, run, tmp_path, theirs, options, name):
+    assert command("P\t100\t150\tPF00001\t600\n", theirs, *options).code == 0
+    (tmp_path / "p.faa").write_text(f">P\n{'MKWLE' * 180}\n")
+    files = tmp_path / "ours", "--proteins", tmp_path / "p.faa", "--comparison", tmp_path / "tsv"
+    assert run("report", *files, "--out", tmp_path / "r.html").code == 0
+    assert f"This compares cavscan with {name}." in (tmp_path / "r.html").read_text()
+
+
+def test_a_table_without_the_other_tool_s_name_is_read(data):
+    assert [pair.other_tool for pair in read_comparison(data / "hxb5-comparison.tsv")] == [""] * 13

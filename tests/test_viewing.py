@@ -18,6 +18,7 @@ from showcase import ADAPTOR, RESULTS, SH2, SH3, protein, result, write_scan
 from cavscan.analysis.comparison import Pair
 from cavscan.cli import main
 from cavscan.core import Call, Motif, Region, Result
+from cavscan.formats import summary
 from cavscan.formats.bedgraph import MANIFEST
 from cavscan.formats.comparison import comparison_lines
 from cavscan.read.fasta import read_proteins
@@ -204,6 +205,33 @@ def test_proteins_that_fit_the_calls_but_were_not_the_scans_are_refused(capsys, 
     Path("proteins.faa").write_text("".join(f">{each.id}\n{each.sequence}\n" for each in given))
     assert main(["report", *inputs, "--out", "r.html"]) == 1
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("proteins", "message"),
+    [
+        ({"blank": 90, "enzyme": 400}, ""),
+        ({"blank": 90, "enzyme": 400, "more": 50}, "more was not scanned, going by summary.tsv"),
+        ({"blank": 91, "enzyme": 400}, "blank has 91 residues, but had 90"),
+        ({"enzyme": 400}, "blank was scanned, but is not here"),
+    ],
+)
+def test_the_summary_tells_which_proteins_were_scanned(run, proteins, message):
+    lines = [summary.HEADER, *map(summary.text, RESULTS)]
+    Path("summary.tsv").write_text("".join(sorted(lines)).replace("\n", "\r\n"))
+    given = [RESULTS[0].protein, *(protein(*each) for each in proteins.items())]
+    Path("proteins.faa").write_text("".join(f">{each.id}\n{each.sequence}\n" for each in given))
+    done = run("report", *SCAN[:3], "--summary", "summary.tsv", "--out", "r.html")
+    assert done.code == bool(message) and message in done.err
+    assert "not a scan's --summary" in run("report", *SCAN[:3], "--summary", SCAN[0], "--out", "r.html").err
+
+
+@pytest.mark.parametrize(("called", "warned"), [(range(50, 100, 2), True), (range(0, 200, 8), False), ([7, 8], False)])
+def test_the_calls_of_one_part_of_the_file_bring_a_warning(run, called, warned):
+    Path("many.faa").write_text("".join(f">p{number}\nMKWLEQPFIL\n" for number in range(200)))
+    Path("part.bed").write_text("".join(f"p{number}\t0\t9\tm\n" for number in called))
+    done = run("report", "part.bed", "--proteins", "many.faa", "--out", "r.html")
+    assert done.code == 0 and ("all calls are on proteins" in done.err) == warned
 
 
 def test_tracks_put_together_as_galaxy_does_need_not_list_proteins_without_a_call():

@@ -5,7 +5,7 @@ Two regions meet when they share half or more of the shorter one. Each region is
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from cavscan.analysis.evaluation import clan_of, overlap, ranked, winners
@@ -24,6 +24,8 @@ class Pair:
     verdict: Verdict
     ours: Region | None
     theirs: Region | None
+    other_tool: str = field(default="", compare=False)
+    """The name of their side, if it is known."""
 
     @property
     def regions(self) -> list[Region]:

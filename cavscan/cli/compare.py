@@ -2,6 +2,8 @@
 
 import argparse
 import logging
+from dataclasses import replace
+from pathlib import Path
 
 from cavscan.analysis.comparison import compare, count, identify
 from cavscan.cli.clans import add_clans, shipped_motifs
@@ -12,7 +14,7 @@ from cavscan.read.annotations import read_annotation, read_regions
 from cavscan.read.clans import known_motifs
 from cavscan.read.features import their_answer
 from cavscan.read.names import with_ids_of
-from cavscan.system.files import check_outputs
+from cavscan.system.files import check_outputs, is_stream
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("theirs", metavar="THEIRS", help="--domtblout, another program's table, GFF3 or BED")
     parser.add_argument("--tsv", metavar="FILE", help="each region with its verdict (default: standard output)")
     parser.add_argument("--merged", metavar="BED", help="their regions, and the calls that only we made")
+    parser.add_argument(
+        "--other-tool", metavar="NAME", help="what the report calls their side (default: the program that wrote THEIRS)"
+    )
     add_clans(parser)
     kept = "HMMER's weak and overlapping hits, and InterProScan's analyses other than Pfam"
     parser.add_argument("--all-hits", action="store_true", help=f"keep {kept}")
@@ -35,6 +40,9 @@ def run(args: argparse.Namespace) -> None:
     known = {call.motif.id: call.motif for call in ours} | known_motifs(args.clans, [*hits, *ours], shipped_motifs())
     theirs = identify(hits, known) if args.all_hits else their_answer(features, known)
     pairs = compare(identify(ours, known), with_ids_of(ours, theirs))
+    programs = ", ".join(sorted({feature.program for feature in features} - {""}))
+    tool = args.other_tool or programs or ("" if is_stream(args.theirs) else Path(args.theirs).name)
+    pairs = [replace(pair, other_tool=tool) for pair in pairs]
     merged = merged_lines(pairs, any(feature.raw for feature in features))
     write_lines([(table, comparison_lines(pairs)), (args.merged, merged)])
     log.info(", ".join(f"{number:,} {verdict.replace('_', ' ')}" for verdict, number in count(pairs).items()))

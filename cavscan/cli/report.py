@@ -22,8 +22,11 @@ def add_scan_files(parser: argparse.ArgumentParser, or_search: bool = False) -> 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_scan_files(parser, or_search=True)
+    parser.add_argument("--summary", metavar="TSV", help="the scan's summary, to check that FASTA is what it scanned")
     parser.add_argument("--comparison", metavar="TSV", help="the table from `cavscan compare`, to show both sides")
-    parser.add_argument("--other-tool", default="", metavar="NAME", help="the name of the other side, such as HMMER")
+    parser.add_argument(
+        "--other-tool", default="", metavar="NAME", help="another name for the other side than the table's"
+    )
     parser.add_argument("--title", metavar="TEXT", help="shown under the heading (default: the FASTA file's name)")
     parser.add_argument("--out", required=True, metavar="HTML", help="the file to write")
 
@@ -37,8 +40,7 @@ def _of_scan(calls: PathLike, args: argparse.Namespace) -> None:
         raise UsageError("the report of a scan needs --proteins, the FASTA file that was scanned")
     proteins = list(read_proteins(args.proteins, **reading(args)))
     results = assemble(proteins, regions_on(proteins, args.proteins, calls), args.tracks)
-    if args.tracks:
-        check_all_scanned(proteins, args.proteins, args.tracks)
+    check_all_scanned(results, args.proteins, args.tracks, args.summary)
     pairs = read_pairs(args.comparison, results) if args.comparison else []
     title = args.title or Path(args.proteins).name
     write_report(results, args.out, pairs=pairs, other_tool=args.other_tool, title=title)
@@ -49,12 +51,12 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.formats.hits import is_table_of_hits, read_hits
     from cavscan.report.hits import write_hits_report
 
-    check_outputs([args.out], [args.calls, args.proteins, args.comparison, *track_paths(args.tracks)])
+    check_outputs([args.out], [args.calls, args.proteins, args.summary, args.comparison, *track_paths(args.tracks)])
     with rereadable(args.calls) as calls:
         if not is_table_of_hits(calls):
             _of_scan(calls, args)
-        elif args.tracks or args.comparison:
-            raise UsageError(f"{calls} is from a search, which has no tracks and no comparison")
+        elif args.tracks or args.summary or args.comparison:
+            raise UsageError(f"{calls} is from a search, which has no tracks, summary or comparison")
         else:
             write_hits_report(read_hits(calls), args.out, args.title or Path(args.calls).name)
     log.info("wrote %s", args.out)

@@ -9,8 +9,9 @@ from cavscan.formats.tables import Row
 from cavscan.system.files import PathLike
 
 _SIDE = ("start", "end", "motif", "name", "clan", "score")
-COLUMNS = ("protein", "verdict", *(f"{side}_{column}" for side in ("our", "their") for column in _SIDE))
-_LAYOUT = Layout("the table that `cavscan compare --tsv` writes", COLUMNS, "verdict", VERDICTS, COLUMNS[2:])
+_TOOL = "other_tool"  # a table that 0.3 wrote lacks it
+COLUMNS = ("protein", "verdict", *(f"{side}_{column}" for side in ("our", "their") for column in _SIDE), _TOOL)
+_LAYOUT = Layout("the table that `cavscan compare --tsv` writes", COLUMNS, "verdict", VERDICTS, COLUMNS[2:], [_TOOL])
 
 
 def _cells(region: Region | None) -> list[str]:
@@ -23,7 +24,8 @@ def _cells(region: Region | None) -> list[str]:
 def comparison_lines(pairs: Iterable[Pair]) -> Iterator[str]:
     yield "\t".join(COLUMNS) + "\n"
     for pair in pairs:
-        yield "\t".join([cell(pair.protein), pair.verdict, *_cells(pair.ours), *_cells(pair.theirs)]) + "\n"
+        sides = *_cells(pair.ours), *_cells(pair.theirs)
+        yield "\t".join([cell(pair.protein), pair.verdict, *sides, cell(pair.other_tool)]) + "\n"
 
 
 def _region(row: Row, at: Mapping[str, int], side: str) -> Region | None:
@@ -44,7 +46,7 @@ def _pair(row: Row, at: Mapping[str, int]) -> Pair:
     ours, theirs = _region(row, at, "our"), _region(row, at, "their")
     if (ours is None, theirs is None) != (verdict == "theirs_only", verdict == "ours_only"):
         raise row.error(f"the filled columns do not fit the verdict {verdict}")
-    return Pair(verdict, ours, theirs)
+    return Pair(verdict, ours, theirs, uncell(row[at[_TOOL]]) if _TOOL in at else "")
 
 
 def read_comparison(path: PathLike) -> list[Pair]:

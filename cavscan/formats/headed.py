@@ -59,9 +59,10 @@ class Layout:
                 found.append((row, at))
         # R writes NA for every empty cell of a column, or for none. Beside an empty one, NA is somebody's name.
         for name in self.optional:
-            if all(row[at[name]] for row, at in found):
-                for row, at in found:
-                    row.fields[at[name]] = "" if row[at[name]] == "NA" else row[at[name]]
+            cells = [(row, at[name]) for row, at in found if name in at]
+            if all(row[place] for row, place in cells):
+                for row, place in cells:
+                    row.fields[place] = "" if row[place] == "NA" else row[place]
         places = {row.line: at for row, at in found}
         parsed = list(faults.parse((row for row, _ in found), lambda row: parse(row, places[row.line])))
         faults.check()

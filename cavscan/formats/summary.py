@@ -1,7 +1,10 @@
 """One row a protein, with or without calls, and its architecture."""
 
 from cavscan.core import Call, Result
-from cavscan.formats.headed import cell
+from cavscan.errors import InputError
+from cavscan.formats.headed import cell, uncell
+from cavscan.formats.tables import rows
+from cavscan.system.files import PathLike
 
 HEADER = "protein\tlength\tcalls\tcovered\tarchitecture\tmotifs\tdescription\n"
 
@@ -31,3 +34,16 @@ def text(result: Result) -> str:
         f"{cell(protein.id)}\t{len(protein.sequence)}\t{len(calls)}\t{covered}\t"
         f"{cell(architecture)}\t{cell(motifs)}\t{cell(protein.description)}\n"
     )
+
+
+def read_scanned(path: PathLike) -> dict[str, int]:
+    """The length of each protein of a summary, also after a spreadsheet has sorted its rows or moved its columns."""
+    table = list(rows(path, comments=False))
+    header = next((row for row in table if {"protein", "length", "architecture"} <= set(row.fields)), None)
+    if header is None:
+        raise InputError("not a scan's --summary: no header names the columns protein, length and architecture", path)
+    protein, length = map(header.fields.index, ("protein", "length"))
+    listed = (
+        row for row in table if row.fields != header.fields and (row.line > header.line or row.is_integer(length))
+    )
+    return {uncell(row[protein]): row.integer(length, "length") for row in listed}

@@ -14,12 +14,15 @@ from cavscan.core import Call, Protein, Region, Result
 from cavscan.errors import InputError, UsageError
 from cavscan.formats.bedgraph import MANIFEST, Track, read_lengths, read_tracks, track_files
 from cavscan.formats.comparison import read_comparison
+from cavscan.formats.summary import read_scanned
 from cavscan.read.annotations import read_regions_on
 from cavscan.read.names import with_ids
 from cavscan.report.layout import as_call, place
 from cavscan.system.files import PathLike, numbered_lines, rereadable
 
 log = logging.getLogger(__name__)
+
+IMPLAUSIBLE = 1e-6  # the chance that proteins with calls lie so close together in a file that was scanned whole
 
 
 def find_protein(proteins: Sequence[Protein], name: str | None) -> Protein:
@@ -93,13 +96,43 @@ def _tracks(folder: PathLike, proteins: Sequence[Protein], called: set[str]) -> 
     return read_tracks(folder, proteins[0].id if len(proteins) == 1 else None)
 
 
-def check_all_scanned(proteins: Sequence[Protein], fasta: PathLike, folder: PathLike) -> None:
-    """Refuse more or fewer proteins than the scan of these tracks had, as the totals would be wrong."""
-    scanned, given = read_lengths(folder).keys(), {protein.id for protein in proteins if protein.sequence}
+def _check_scanned(given: Mapping[str, int], fasta: PathLike, scanned: Mapping[str, int], record: PathLike) -> None:
+    if odd := scanned.items() ^ given.items():
+        name = min(odd)[0]
+        if name in given and name in scanned:
+            fault = f"has {given[name]} residues, but had {scanned[name]}"
+        else:
+            fault = "was not scanned" if name in given else "was scanned, but is not here"
+        raise InputError(f"{name} {fault}, going by {record}; give the file that was scanned", fasta)
+
+
+def _warn_of_a_part(results: Sequence[Result], fasta: PathLike) -> None:
+    """The calls of one part of a file lie together in it. So may those of a sorted file, which is no fault."""
+    called = [place for place, result in enumerate(results) if result.calls]
+    share = (called[-1] - called[0] + 1) / len(results) if called else 1
+    if share < 0.9 and len(called) * share ** (len(called) - 1) < IMPLAUSIBLE:
+        log.warning(
+            "all calls are on proteins %s to %s of the %s in %s; if only a part was scanned, give that part, "
+            "or the report counts the others as having no call (--summary checks it)",
+            *(f"{number:,}" for number in (called[0] + 1, called[-1] + 1, len(results))),
+            fasta,
+        )
+
+
+def check_all_scanned(
+    results: Sequence[Result], fasta: PathLike, folder: PathLike | None, summary: PathLike | None
+) -> None:
+    """Refuse other proteins than the scan had, as the totals would be wrong. Calls alone cannot tell."""
+    given = {result.protein.id: len(result.protein.sequence) for result in results if result.protein.sequence}
     # A folder that was put together from bedGraphs, as in Galaxy, lists only the proteins that have a track.
-    if odd := (scanned ^ given if Path(folder, MANIFEST).exists() else scanned - given):
-        fault = "was not scanned" if min(odd) in given else "was scanned, but is not here"
-        raise InputError(f"{min(odd)} {fault}, going by {folder}; give the file that was scanned", fasta)
+    lists_all = folder and Path(folder, MANIFEST).exists()
+    if folder:
+        scanned = read_lengths(folder)
+        _check_scanned(given, fasta, scanned if lists_all else given | scanned, folder)
+    if summary:
+        _check_scanned(given, fasta, {name: size for name, size in read_scanned(summary).items() if size}, summary)
+    elif not lists_all:
+        _warn_of_a_part(results, fasta)
 
 
 def assemble(proteins: Sequence[Protein], regions: Sequence[Region], folder: PathLike | None = None) -> list[Result]:

@@ -34,7 +34,8 @@ def inline(*names: str) -> tuple[str, str]:
 def write_report(
     results: Sequence[Result], path: PathLike, *, pairs: Sequence[Pair] = (), other_tool: str = "", title: str = ""
 ) -> None:
-    """Write the page. `pairs` set these results' calls against `other_tool`, and `title` goes under the heading."""
+    """Write the page. `other_tool` renames the other side of `pairs`, and `title` goes under the heading."""
+    other_tool = other_tool or ", ".join(sorted({pair.other_tool for pair in pairs} - {""}))
     other_tool = layout.shorten(other_tool, 40).strip() or "another tool"
     style, style_hash = inline("report.css")
     script, script_hash = inline(*(f"{name}.js" for name in _SCRIPTS))

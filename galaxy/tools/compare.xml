@@ -6,9 +6,13 @@
     <expand macro="edam" operation="operation_0256"/>
     <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
+        #from shlex import quote
         ln -s '$ours' calls &&
         ln -s '$theirs' other-annotation &&
         cavscan compare calls other-annotation --tsv comparison.tsv --merged merged.bed $all_hits
+        #if $other_tool
+            --other-tool=$quote(str($other_tool))
+        #end if
         #if $clans
             --clans '$clans'
         #end if
@@ -16,6 +20,7 @@
     <inputs>
         <expand macro="calls" name="ours"/>
         <param name="theirs" type="data" format="txt,tabular,gff3,bed" label="The other annotation" help="The table of per-domain hits from hmmsearch or hmmscan, the table of InterProScan, pfam_scan, eggNOG-mapper or dbCAN, GFF3 or BED."/>
+        <expand macro="text" argument="--other-tool" label="Name of the other tool" help="The report labels that side with it. Leave it empty for the program that the file's format shows; a BED file shows none."/>
         <param argument="--clans" type="data" format="tabular" optional="true" label="Pfam's table of clans" help="Pfam-A.clans.tsv. Without it, only the clans of the built-in families are known."/>
         <param argument="--all-hits" type="boolean" truevalue="--all-hits" falsevalue="" label="Keep every hit of the other annotation" help="Otherwise HMMER's weak and overlapping hits are left out, as are InterProScan's analyses other than Pfam."/>
     </inputs>
@@ -29,7 +34,7 @@
             <param name="theirs" value="proteins.domtblout" ftype="txt"/>
             <output name="comparison" ftype="tabular">
                 <assert_contents>
-                    <has_line_matching expression="P09067\tagreed\t195\t251\tPF00046\t.*\t195\t251\tPF00046\t.*"/>
+                    <has_line_matching expression="P09067\tagreed\t195\t251\tPF00046\t.*\t195\t251\tPF00046\t.*\tHMMER"/>
                     <has_text text="theirs_only" n="12"/>
                 </assert_contents>
             </output>

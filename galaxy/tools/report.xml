@@ -22,6 +22,9 @@
         #if $tracks
             --tracks tracks
         #end if
+        #if $summary
+            --summary '$summary'
+        #end if
         #if $comparison
             --comparison '$comparison' --other-tool=$quote(str($other_tool or ''))
         #end if
@@ -31,9 +34,10 @@
     <inputs>
         <param name="calls" type="data" format="tabular,gff3,bed" label="Calls or hits" help="The table, GFF3 or BED from cavscan scan, or the table from cavscan search."/>
         <param argument="--proteins" type="data" format="fasta,fasta.gz" optional="true" label="The proteins that were scanned" help="A scan needs them, and a search does not."/>
+        <param argument="--summary" type="data" format="tabular" optional="true" label="The summary from the same scan" help="With it, other proteins than those that were scanned are refused."/>
         <expand macro="tracks" help="The bedGraph collection from the same scan, to draw under each protein."/>
         <param argument="--comparison" type="data" format="tabular" optional="true" label="Verdicts from cavscan compare" help="To show the other tool's regions as well."/>
-        <expand macro="text" argument="--other-tool" label="Name of the other tool" help="Such as HMMER or InterProScan, to label its side of the comparison."/>
+        <expand macro="text" argument="--other-tool" label="Name of the other tool" help="Leave it empty for the name that cavscan compare recorded."/>
         <expand macro="text" argument="--title" label="Title" help="Leave it empty for the name of the proteins' dataset."/>
         <expand macro="reading"/>
     </inputs>

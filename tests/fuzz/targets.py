@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Result
-from cavscan.formats import bed, bedgraph, gff3, tsv
+from cavscan.formats import bed, bedgraph, gff3, summary, tsv
 from cavscan.formats.comparison import comparison_lines, read_comparison
 from cavscan.formats.hits import read_hits
 from cavscan.genome.genes import Genes
@@ -112,6 +112,7 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "ids": (read_ids, [b'P01112\n"P62993",GRB2\n>sp|P06239|LCK_HUMAN Tyrosine-protein kinase\nP09067\t1\t9\n']),
     "interpro": (lambda path: parse_page(path.read_bytes(), "PF00017"), files("interpro.json")),
     "calls": (tsv.read_calls, [CALLS_TSV]),
+    "summary": (summary.read_scanned, [(summary.HEADER + summary.text(RESULT)).encode()]),
     "comparison": (read_comparison, ["".join(comparison_lines(PAIRS)).encode()]),
     "bedgraph": (tracks("m.bedgraph"), [TRACKS["m.bedgraph"]]),
     "lengths": (tracks(bedgraph.LENGTHS), [TRACKS[bedgraph.LENGTHS]]),
