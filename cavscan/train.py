@@ -1,7 +1,8 @@
-"""Training: from examples to a dictionary."""
+"""Training: from examples, or from HMMs, to a dictionary."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +11,17 @@ from cavscan.core import Example
 from cavscan.dictionary import Dictionary, MethodName
 from cavscan.dictionary.selection import MAX_EXAMPLES, Choice, Selection, group_examples, representatives
 from cavscan.embed.models import DEFAULT_MODEL, find_weights
-from cavscan.errors import InputError
+from cavscan.errors import InputError, UsageError
 from cavscan.methods import METHODS
 from cavscan.methods.interface import Fit, Setting
+from cavscan.methods.profile.importing import Importer
+from cavscan.methods.profile.learner import ProfileLearner
+from cavscan.read.clans import read_clans
 from cavscan.read.given import as_proteins
 from cavscan.read.names import motif_named
+from cavscan.read.profiles import Entry, ProfileFile, list_profiles
 from cavscan.records import MotifStats
-from cavscan.system.files import PathLike
+from cavscan.system.files import PathLike, rereadable
 from cavscan.system.parallel import Workers
 
 Progress = Callable[[], object]
@@ -31,7 +36,8 @@ class Trainer:
     negatives: sequences without the motifs. Profiles are calibrated on them as well as on the packaged background;
         windows are fitted against them in its place.
     residues_per_motif: if not 0, a long motif keeps only as many examples as add up to this.
-    cache: a folder for the examples' embeddings, with which a training that was stopped goes on where it was.
+    cache: a folder for the examples' embeddings and the motifs made from HMMs, with which a training that was stopped
+        goes on where it was.
     """
 
     model: PathLike = DEFAULT_MODEL
@@ -66,21 +72,57 @@ class Trainer:
             given = [Example(each, 0, len(each.sequence), motif) for each in as_proteins(given) if each.sequence]
         return self.train_selection(self.select(given), name, version, progress)
 
-    def train_selection(
-        self, selection: Selection, name: str = "", version: str = "1", progress: Progress | None = None
+    def import_hmms(
+        self,
+        path: PathLike,
+        name: str = "",
+        version: str = "1",
+        progress: Progress | None = None,
+        *,
+        clans: PathLike | None = None,
     ) -> Dictionary:
+        """A motif for each profile of a HMMER3 file. `clans` is Pfam-A.clans.tsv, in place of the packaged table."""
+        with rereadable(path) as file:
+            profiles = list_profiles("hmm", file, read_clans(clans) if clans else None)
+            return self.train_selection([], name, version, progress, [profiles])
+
+    def train_selection(
+        self,
+        selection: Selection,
+        name: str = "",
+        version: str = "1",
+        progress: Progress | None = None,
+        profiles: Sequence[ProfileFile] = (),
+    ) -> Dictionary:
+        """The motifs of the selection, and then those of the profiles."""
         fits = []
         with Workers(self.threads) as workers:
-            for fit in self.learner.fits([each.chosen for each in selection], workers):
+            imported = self.imported(profiles, workers) if profiles else ()
+            for fit in chain(self.learner.fits([each.chosen for each in selection], workers), imported):
                 fits.append(fit)
                 if progress:
                     progress()
-        return self.assemble(selection, fits, name, version)
+        return self.assemble(selection, fits, name, version, [entry for file in profiles for entry in file.entries])
 
-    def assemble(self, selection: Selection, fits: Sequence[Fit], name: str = "", version: str = "1") -> Dictionary:
-        stats, counts = MotifStats.join(fit.stats for fit in fits), np.array([len(each.distinct) for each in selection])
+    def imported(self, profiles: Sequence[ProfileFile], workers: Workers) -> Iterator[Fit]:
+        if not isinstance(self.learner, ProfileLearner):
+            raise UsageError("the window method needs examples; only the profile method makes motifs from profiles")
+        importer = Importer(replace(self.learner.embedder, store=None), self.learner.calibrator, self.negatives)
+        return (fit for file in profiles for fit in importer.fits(file, self.cache, workers))
+
+    def assemble(
+        self,
+        selection: Selection,
+        fits: Sequence[Fit],
+        name: str = "",
+        version: str = "1",
+        entries: Sequence[Entry] = (),
+    ) -> Dictionary:
+        """`fits` are those of the selection, and then those of the entries."""
+        counts = np.array([*(len(each.distinct) for each in selection), *(min(each.sequences, 5) for each in entries)])
+        stats, rows = MotifStats.join(fit.stats for fit in fits), np.concatenate([fit.rows for fit in fits])
         stats.share = counts / counts.sum()
-        motifs, rows = [each.distinct[0].motif for each in selection], np.concatenate([fit.rows for fit in fits])
+        motifs = [each.distinct[0].motif for each in selection] + [each.motif for each in entries]
         trained = self.weights.model, self.last_layer, self.method, motifs, stats, rows
         return Dictionary(
             name or motifs[0].id, version, *trained, next(iter(self.learner.embedder.space.projections), None)

@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -81,6 +82,8 @@ def build_profiles(work: Path, swissprot: dict[str, str]) -> None:
         first, _, *rest = max(work.glob(f"{accession}-*.hmm")).read_text().splitlines(keepends=True)
         profiles += "".join([first, f"NAME  {name}\nACC   {accession}\n", *rest])
     (work / "profiles.hmm").write_text(profiles)
+    two = [text + "//\n" for text in profiles.split("//\n") if re.search("ACC +(PF00018|PF00096)", text)]
+    (HERE / "two.hmm").write_text(re.sub("DATE .*\n", "", "".join(two)))
 
 
 def search(work: Path, proteins: list[Protein]) -> list[Region]:

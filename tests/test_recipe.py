@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from cavscan import Dictionary
 from cavscan.errors import InputError
 from cavscan.read.fasta import read_proteins
 from cavscan.read.recipe import read_recipe
@@ -69,12 +70,39 @@ def test_a_recipe_keeps_its_version_as_typed_and_leaves_out_excluded_proteins(ru
 
 
 @pytest.mark.parametrize(
+    ("order", "expected"),
+    [
+        ("fasta hmm consensus", {"PF00018": "", "PF00096": "HMM", "PF00046": "consensus"}),
+        ("hmm fasta consensus", {"PF00018": "HMM", "PF00096": "HMM", "PF00046": "consensus"}),
+        ("consensus hmm", {"PF00018": "consensus", "PF00096": "consensus", "PF00046": "consensus"}),
+    ],
+)
+def test_a_motif_is_made_from_the_first_source_that_has_it(run, data, tmp_path, order, expected):
+    homeodomain = next(read_proteins(data / "homeodomain.faa")).sequence
+    (tmp_path / "c").write_text(f">PF00018\n{SEGMENT}\n>PF00096\nYKCXECGKSFSRKSNLKRHQRTH\n>PF00046\n{homeodomain}\n")
+    files = {"fasta": f"{data}/sh3.faa, name: PF00018", "hmm": data / "two.hmm", "consensus": "c"}
+    (tmp_path / "r.yaml").write_text("sources:\n" + "".join(f"- {{{kind}: {files[kind]}}}\n" for kind in order.split()))
+    assert run("build", tmp_path / "r.yaml", "--out", tmp_path / "d").code == 0
+    assert {motif.id: motif.source for motif in Dictionary.load(tmp_path / "d").motifs} == expected
+    calls = run("scan", data / "proteins.faa", "--dictionary", tmp_path / "d", "--bed", "-").out
+    assert all(motif in calls for motif in expected)
+
+
+def test_a_family_whose_examples_are_all_excluded_falls_to_its_hmm(data, tmp_path):
+    (tmp_path / "a").write_text(f">P1\n{SEGMENT}")
+    (tmp_path / "r.yaml").write_text(f"exclude: a\nsources: [{{fasta: a, name: PF00018}}, {{hmm: {data}/two.hmm}}]")
+    examples, [file] = read_recipe(tmp_path / "r.yaml", {}).material()
+    assert (examples, [entry.motif.id for entry in file.entries]) == ([], ["PF00018", "PF00096"])
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("sources:\n- fasta: a\nlayers: 3\n", "line 3: 'layers' is not one of"),
         ("sources:\n- fasta: $DATA/a\n", "line 2: $DATA is not set"),
         ("sources:\n- fasta: a\nlayer: last\n", "line 3: layer takes a whole number"),
         ("sources:\n\t- fasta: a\n", "line 2: not YAML"),
+        ("sources:\n- {hmm: a, fasta: b}\n", "line 2: a source with hmm takes no other key"),
         ("sources: []\n", "sources is empty"),
         ("name: x\n", "sources is missing"),
     ],

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from collections import Counter
 
 from cavscan.cli import options, training
 
@@ -35,12 +36,15 @@ def run(args: argparse.Namespace) -> None:
     recipe = read_recipe(args.recipe, {name: abspath(path) for name, path in args.set})
     model = args.model or recipe.model or DEFAULT_MODEL
     training.check_output(args, model, [args.recipe, *recipe.files])
-    examples, negatives = recipe.examples(), training.negatives_of(recipe.negatives)
+    (examples, profiles), negatives = recipe.material(), training.negatives_of(recipe.negatives)
     with training.cache_folder(args) as cache:
         how = recipe.layer, recipe.method, negatives, recipe.max_examples, recipe.residues_per_motif
         trainer = Trainer(model, *how, threads=args.threads, device=args.device, cache=cache)
-        selection = trainer.select(examples)
-        dictionary = training.train_with_bar(trainer, selection, recipe.name or name_of_file(args.out), recipe.version)
+        selection = trainer.select(examples) if examples or not profiles else []
+        name, count = recipe.name or name_of_file(args.out), len(selection) + sum(len(f.entries) for f in profiles)
+        with options.progress(count, "motif") as bar:
+            dictionary = trainer.train_selection(selection, name, recipe.version, bar.update, profiles)
         dictionary.save(args.out)
-    count = dictionary.stats.examples.sum()
-    log.info("wrote %s motifs, from %s examples, to %s", f"{len(dictionary.motifs):,}", f"{count:,}", args.out)
+    sources = Counter(motif.source for motif in dictionary.motifs)
+    made = ", ".join(f"{number:,} from {source}" for source, number in sources.items())
+    log.info("wrote %s to %s: %s", options.counted(count, "motif"), args.out, made)

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from cavscan.cli import options, training
+from cavscan.cli import importing, options, training
+from cavscan.errors import UsageError
 
 if TYPE_CHECKING:
     from cavscan.dictionary import Dictionary
@@ -20,7 +21,7 @@ ASSESSED = 100  # motifs; cross-validation costs more than the training itself
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    training.add_examples(parser)
+    training.add_examples(parser, or_hmms=True)
     training.add_output(parser)
     group = parser.add_argument_group("method")
     group.add_argument("--method", choices=("profile", "window"), default="profile", help="default: profile")
@@ -86,6 +87,11 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.train import Trainer
 
     model = args.model or DEFAULT_MODEL
+    if args.hmm is not None:
+        importing.run(args, model)
+        return
+    if args.clans:
+        raise UsageError("--clans goes with --hmm; to give clans to examples, list them in a recipe for `build`")
     training.check_output(args, model, [args.fasta, args.annotations, args.negatives], prints=True)
     examples, negatives = training.examples_of(args), training.negatives_of(args.negatives)
     given = Counter(example.motif.id for example in examples)

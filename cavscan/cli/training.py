@@ -18,14 +18,18 @@ if TYPE_CHECKING:
 MODEL_HELP = "8M, 35M (the default), 150M, 650M, ESMC-300M, ESMC-600M, a hub id or a folder"
 
 
-def add_examples(parser: argparse.ArgumentParser) -> None:
+def add_examples(parser: argparse.ArgumentParser, or_hmms: bool = False) -> None:
     group = parser.add_argument_group("examples")
-    group.add_argument(
+    source = group.add_mutually_exclusive_group(required=True) if or_hmms else group
+    source.add_argument(
         "--fasta",
-        required=True,
+        required=not or_hmms,
         metavar="FILE",
         help="segments or proteins in FASTA, an alignment (Stockholm, A3M, Clustal, ...) or a UniProt flat file",
     )
+    if or_hmms:
+        source.add_argument("--hmm", metavar="FILE", help="HMMER3 profiles in place of examples, as in Pfam-A.hmm.gz")
+        group.add_argument("--clans", metavar="FILE", help="for --hmm: Pfam-A.clans.tsv; default: Pfam 38's clans")
     group.add_argument(
         "--annotations",
         metavar="FILE",

@@ -3,6 +3,8 @@
 import logging
 import re
 from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 
 from cavscan.core import Motif, Region
 from cavscan.errors import InputError
@@ -11,6 +13,13 @@ from cavscan.read.names import motif_named
 from cavscan.system.files import PathLike
 
 log = logging.getLogger(__name__)
+
+
+@cache
+def packaged_clans() -> dict[str, str]:
+    """The clan of each Pfam family that has one. recipes/pack_clans.py makes the table."""
+    lines = (Path(__file__).parent.parent / "data" / "clans.txt").read_text().splitlines()
+    return {family: clan for clan, *families in map(str.split, lines) for family in families}
 
 
 def read_clans(path: PathLike) -> dict[str, Motif]:

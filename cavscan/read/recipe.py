@@ -14,18 +14,19 @@ from cavscan.read.clans import read_clans
 from cavscan.read.examples import read_examples
 from cavscan.read.exclusions import without_listed
 from cavscan.read.names import motif_of_file
+from cavscan.read.profiles import READERS, ProfileFile, list_profiles
 from cavscan.system.files import PathLike, numbered_lines
 from cavscan.system.text import CONTROL, comma_list
 
 _SOURCE_KEYS = ("fasta", "annotations", "name", "feature_type", "note", "exclude_labels")
 _NUMBERS = ("layer", "max_examples", "residues_per_motif")
-_FILES = ("fasta", "annotations", "clans", "negatives", "exclude")
+_FILES = ("fasta", "annotations", *READERS, "clans", "negatives", "exclude")
 
 
 @dataclass(frozen=True)
 class Recipe:
     sources: list[dict[str, Any]]
-    """Keyword arguments for `read_examples`."""
+    """In order of preference. Each is keyword arguments for `read_examples`, or one of READERS with its file."""
     name: str = ""
     version: str = "1"
     model: str | None = None
@@ -40,23 +41,44 @@ class Recipe:
 
     @property
     def files(self) -> list[str | None]:
-        named = (source.get(key) for source in self.sources for key in ("fasta", "annotations"))
+        named = (source.get(key) for source in self.sources for key in ("fasta", "annotations", *READERS))
         return [self.clans, self.negatives, *self.exclude, *named]
 
     def examples(self) -> list[Example]:
         """The examples of every source. A motif takes its name from the clans file, or else from its first source."""
-        motifs: dict[str, Motif] = read_clans(self.clans) if self.clans else {}
+        return [example for found in self._examples_by_source() for example in found]
+
+    def material(self) -> tuple[list[Example], list[ProfileFile]]:
+        """What each motif is made from: the first source that has it or, if that has examples, all that have."""
+        known = read_clans(self.clans) if self.clans else None
         examples: list[Example] = []
+        files: list[ProfileFile] = []
+        for source, found in zip(self.sources, self._examples_by_source(), strict=True):
+            taken = {entry.motif.id for file in files for entry in file.entries}
+            examples += (each for each in found if each.motif.id not in taken)
+            for kind in READERS.keys() & source:
+                taken |= {each.motif.id for each in examples}
+                file = list_profiles(kind, source[kind], known)
+                files.append(replace(file, entries=[each for each in file.entries if each.motif.id not in taken]))
+        return examples, files
+
+    def _examples_by_source(self) -> list[list[Example]]:
+        motifs: dict[str, Motif] = read_clans(self.clans) if self.clans else {}
+        groups: list[list[Example]] = [[] for _ in self.sources]
         named_after: dict[str, str] = {}
-        for source in self.sources:
+        for source, group in zip(self.sources, groups, strict=True):
+            if "fasta" not in source:
+                continue
             found, file = read_examples(**source), source.get("annotations", source["fasta"])
             motif = motif_of_file(file).id
             unnamed = "name" not in source and any(example.motif.id == motif for example in found)
             if unnamed and named_after.setdefault(motif, file) != file:
                 cause = f"its motif would be {motif}, like that of {named_after[motif]}; give each source a name"
                 raise InputError(f"{cause}, the same one if they are one motif", file)
-            examples += (replace(each, motif=motifs.setdefault(each.motif.id, each.motif)) for each in found)
-        return without_listed(examples, self.exclude)
+            group += (replace(each, motif=motifs.setdefault(each.motif.id, each.motif)) for each in found)
+        examples = [example for group in groups for example in group]
+        kept = {example.protein for example in without_listed(examples, self.exclude if examples else ())}
+        return [[example for example in group if example.protein in kept] for group in groups]
 
 
 def read_recipe(path: PathLike, variables: Mapping[str, str]) -> Recipe:
@@ -84,10 +106,17 @@ def read_recipe(path: PathLike, variables: Mapping[str, str]) -> Recipe:
         items = node.value if isinstance(node, yaml.SequenceNode) else [node]
         if key == "sources":
             require(items, node, "sources is empty")
-            return [mapping(item, *_SOURCE_KEYS) for item in items]
+            return [source(item) for item in items]
         if key == "exclude_labels":
             return [label for item in items for label in comma_list(scalar("a label", item))]
         return [scalar(key, item) for item in items] if key == "exclude" else scalar(key, node)
+
+    def source(node: yaml.Node) -> dict[str, Any]:
+        keys = [name.value for name, _ in node.value] if isinstance(node, yaml.MappingNode) else []
+        if kinds := [kind for kind in READERS if kind in keys]:
+            require(len(keys) == 1, node, f"a source with {kinds[0]} takes no other key")
+            return mapping(node, kinds[0])
+        return mapping(node, *_SOURCE_KEYS)
 
     def mapping(node: yaml.Node, *known: str) -> dict[str, Any]:
         """The first known key is required."""

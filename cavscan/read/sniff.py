@@ -28,7 +28,7 @@ _SIGNATURES = {
     "a GenBank file": r"LOCUS  ",
     "FASTQ or SAM": r"@\S",
     GFF: r"##gff-version",
-    "a HMMER profile": r"HMMER\d",
+    "a HMMER profile, which `train --hmm` takes": r"HMMER\d",
     "a PDB or mmCIF structure": r"HEADER  |ATOM  |data_",
     "an RTF document": r"\{\\rtf",
     "a PDF document": r"%PDF",

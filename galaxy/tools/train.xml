@@ -1,5 +1,5 @@
 <tool id="cavscan_train" name="cavscan train" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>learn a motif from examples</description>
+    <description>learn motifs from examples or HMMs</description>
     <macros>
         <import>macros.xml</import>
     </macros>
@@ -15,7 +15,14 @@
         #if $annotations
             ln -s '$annotations' annotations &&
         #end if
-        cavscan train --fasta '$examples' --out trained.cavs
+        #if $fasta.is_of_type('hmm3', 'hmm2')
+            cavscan train --hmm '$examples' --out trained.cavs
+        #else
+            cavscan train --fasta '$examples' --out trained.cavs
+        #end if
+        #if $advanced.clans
+            --clans '$advanced.clans'
+        #end if
         #if $annotations
             --annotations annotations
         #end if
@@ -43,7 +50,7 @@
         > '$assessment'
     ]]></command>
     <inputs>
-        <param argument="--fasta" type="data" format="fasta,fasta.gz,stockholm,txt" label="Examples" help="The motif's sequences in FASTA, an alignment, whole proteins, or a UniProt flat file."/>
+        <param argument="--fasta" type="data" format="fasta,fasta.gz,stockholm,hmm3,txt" label="Examples or HMMs" help="The motif's sequences in FASTA, an alignment, whole proteins, a UniProt flat file, or HMMER3 profiles of type hmm3."/>
         <param argument="--annotations" type="data" format="bed,gff3,tabular,txt" optional="true" label="Where the motifs lie" help="Only for whole proteins in FASTA: BED, GFF3, or the table of HMMER, InterProScan, UniProt, eggNOG-mapper or dbCAN."/>
         <expand macro="text" argument="--name" label="Name of the motif" help="If the examples are of several motifs, this picks one; leave it empty to learn them all."/>
         <expand macro="model" help="With esm2_t12_35M, your motif can be scanned together with the built-in families."/>
@@ -59,6 +66,7 @@
             <param argument="--layer" type="integer" optional="true" min="1" label="Layer of the model" help="Leave it empty for the last."/>
             <param argument="--max-examples" type="integer" optional="true" min="1" label="Most examples of one motif" help="Leave it empty for 100."/>
             <param argument="--negatives" type="data" format="fasta,fasta.gz" optional="true" label="Proteins without the motifs" help="None are needed."/>
+            <param argument="--clans" type="data" format="tabular,txt" optional="true" label="Clans of the HMMs" help="Pfam-A.clans.tsv. Without it, Pfam's families get the clans of Pfam 38."/>
         </section>
         <expand macro="reading"/>
     </inputs>
@@ -101,6 +109,16 @@
                 </assert_contents>
             </output>
         </test>
+        <!-- HMMs -->
+        <test expect_num_outputs="2">
+            <param name="fasta" value="two.hmm" ftype="hmm3"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <output name="assessment" ftype="txt">
+                <assert_contents>
+                    <has_line line="2 motifs from HMMs, 2 of them in a clan"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**
@@ -117,6 +135,7 @@ Any one of these will do. A few examples are enough, and diverse ones teach more
 - Whole proteins in FASTA, with a second file that tells where the motifs lie. In BED, that is the protein's id, the start
   (the first residue is 0), the end and the motif's name.
 - A UniProt flat file, with the type or the note of the features that you want.
+- HMMER3 profiles, such as Pfam-A.hmm, as a dataset of type hmm3. Each becomes a motif, and the assessment only counts them.
 
 **Outputs**
 

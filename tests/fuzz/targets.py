@@ -20,6 +20,7 @@ from cavscan.read.exclusions import read_ids
 from cavscan.read.fasta import read_proteins
 from cavscan.read.go_terms import read_go_terms
 from cavscan.read.interpro import parse_page
+from cavscan.read.profiles import list_profiles
 from cavscan.read.recipe import read_recipe
 from cavscan.report.hits import write_hits_report
 from cavscan.system.text import CONTROL
@@ -66,6 +67,13 @@ def annotations(path: Path) -> None:
     examples(DATA / "proteins.faa", path)
 
 
+def hmms(path: Path) -> None:
+    listed = list_profiles("hmm", path)
+    for profile in listed.profiles(dict.fromkeys(entry.checksum for entry in listed.entries)):
+        assert profile.emissions.shape[1] == 20 and (abs(profile.emissions.sum(axis=1) - 1) < 1e-4).all()
+        assert profile.sequences > 0 and not CONTROL.search("".join(astuple(profile.motif)))
+
+
 def hits(path: Path) -> None:
     write_hits_report(read_hits(path), path.with_name("page.html"))
 
@@ -107,6 +115,7 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     **{suffix: (examples, files(f"three.{suffix}")) for suffix in ("a3m", "aln", "msf", "phy", "nex", "pir")},
     "stockholm": (examples, files("sh3.sto")),
     "uniprot": (examples, files("uniprot-new.txt", "uniprot-old.txt")),
+    "hmm": (hmms, files("short.hmm")),
     "clans": (read_clans, files("clans.tsv")),
     "pfam2go": (lambda path: read_go_terms(path, {"PF00071", "PF00018"}), files("pfam2go.txt")),
     "ids": (read_ids, [b'P01112\n"P62993",GRB2\n>sp|P06239|LCK_HUMAN Tyrosine-protein kinase\nP09067\t1\t9\n']),

@@ -16,3 +16,5 @@ sources:
       my SH3
   - {fasta: *whole, name: whole}
   - {fasta: $DATA/uniprot-new.txt, feature_type: DOMAIN}
+  - hmm: $DATA/two.hmm
+  - {consensus: $DATA/sh3.faa}

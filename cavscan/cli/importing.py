@@ -1,0 +1,37 @@
+"""cavscan train --hmm"""
+
+import argparse
+import logging
+
+from cavscan.cli import options, training
+from cavscan.errors import UsageError
+
+log = logging.getLogger(__name__)
+
+_FOR_EXAMPLES = ("annotations", "feature_type", "note", "max_examples")
+
+
+def run(args: argparse.Namespace, model: str) -> None:
+    from cavscan.dictionary import name_of_file
+    from cavscan.read.clans import read_clans
+    from cavscan.read.profiles import list_profiles
+    from cavscan.system.files import rereadable
+    from cavscan.train import Trainer
+
+    if given := [name for name in _FOR_EXAMPLES if getattr(args, name)]:
+        raise UsageError(f"--{given[0].replace('_', '-')} is for the examples of --fasta, and --hmm has none")
+    training.check_output(args, model, [args.hmm, args.clans, args.negatives], prints=True)
+    known, negatives = read_clans(args.clans) if args.clans else None, training.negatives_of(args.negatives)
+    with rereadable(args.hmm) as path, training.cache_folder(args) as cache:
+        file = list_profiles("hmm", path, known)
+        file = file.only(args.name) if args.name else file
+        trainer = Trainer(
+            model, args.layer, args.method, negatives, threads=args.threads, device=args.device, cache=cache
+        )
+        with options.progress(len(file.entries), "profile") as bar:
+            dictionary = trainer.train_selection([], name_of_file(args.out), progress=bar.update, profiles=[file])
+        dictionary.save(args.out)
+    log.info("wrote %s", args.out)
+    if not args.quiet:
+        made, in_clans = len(dictionary.motifs), sum(bool(motif.clan) for motif in dictionary.motifs)
+        print(f"{options.counted(made, 'motif')} from HMMs, {in_clans:,} of them in a clan", flush=True)

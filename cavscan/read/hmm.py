@@ -1,0 +1,145 @@
+"""HMMER3's text format for profiles, read one profile at a time."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from hashlib import sha256
+from itertools import chain
+
+import numpy as np
+
+from cavscan.core import AMINO_ACIDS, Motif
+from cavscan.errors import InputError
+from cavscan.read.names import motif_named
+from cavscan.read.sniff import format_of_line
+from cavscan.records import Floats
+from cavscan.system.files import PathLike, numbered_pieces
+from cavscan.system.text import plain
+
+_LETTERS = sorted(AMINO_ACIDS)  # as the file orders them
+_ORDER = [_LETTERS.index(letter) for letter in AMINO_ACIDS]
+_VERSION = re.compile(r"^([A-Za-z_]+\d+)\.\d+$")
+_DBCAN = re.compile(r"([^|]+)\.hmm(?:\|(.*))?")  # GH5_1.hmm, or in dbCAN-sub GH5_e0.hmm|GH5:38|3.2.1.4:3
+_PRESSED = re.compile(rb"[\xb0-\xbf]\xed\xed\xe8|.[\xe6\xf0]\xe6\xb3|\xd3\xd3\xc9\xb3", re.DOTALL)
+_CUT = "the file is cut short: its last profile does not end with //; copy or download it again"
+
+_Lines = Iterator[tuple[int, str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """What a motif is made from where it has no examples."""
+
+    motif: Motif
+    emissions: Floats = field(repr=False)
+    """[column, amino acid] of chances, in the order of AMINO_ACIDS."""
+    sequences: int = 1
+    """In the alignment that it was built from."""
+    is_consensus: bool = False
+    """Whether only the likeliest letter of each column is known. A column without one has no emissions."""
+
+    @property
+    def checksum(self) -> str:
+        """Of all but its names."""
+        return sha256(self.emissions.tobytes() + f"{self.sequences} {self.is_consensus}".encode()).hexdigest()
+
+
+def read_hmms(path: PathLike) -> Iterator[Profile]:
+    """The protein profiles of a file, plain or compressed."""
+    lines, count = numbered_pieces(path, "replace"), 0
+    try:
+        for number, line in lines:
+            if not line.strip() or line.startswith("#"):
+                continue
+            if not line.startswith("HMMER3"):
+                raise InputError(_foreign(line, count), path, number)
+            yield _profile(lines, path)
+            count += 1
+    except InputError:
+        if not count and (cause := _binary(path)):
+            raise InputError(cause, path) from None
+        raise
+    if not count:
+        raise InputError("holds no profile", path)
+
+
+def _foreign(line: str, count: int) -> str:
+    if line.startswith("HMMER2"):
+        return "a profile of HMMER2; convert the file with HMMER3's hmmconvert"
+    if line.startswith("HHsearch"):
+        return "a profile of HH-suite, not of HMMER; give its alignment as --fasta"
+    if line.startswith("INFERNAL"):
+        return "an RNA model of Infernal; cavscan takes profiles of proteins"
+    if count:
+        return _CUT if "HMMER3".startswith(line) else f"expected HMMER3 to open the next profile, not {_quote(line)}"
+    return f"not a file of HMMER3 profiles: it starts like {format_of_line(line) or _quote(line)}"
+
+
+def _quote(line: str) -> str:
+    return repr(line.strip()[:30])
+
+
+def _binary(path: PathLike) -> str:
+    """Why a file that is not text cannot be read, if that is known."""
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                if _PRESSED.match(file.read(4)):
+                    return "a binary file of hmmpress; give the text file, or make that from the .h3m with hmmconvert"
+            if re.search(r"\.(tgz|tar(\.\w+)?)$", str(path)):
+                return "an archive; unpack its profiles into one file with `tar -xOf ARCHIVE > all.hmm`"
+    return ""
+
+
+def _profile(lines: _Lines, path: PathLike) -> Profile:
+    """From the line after the one that opens a profile, to its //."""
+    header: dict[str, str] = {}
+    for number, line in lines:
+        key, _, value = plain(line).strip().partition(" ")
+        if key.startswith("HMMER"):
+            raise InputError("a profile is cut short: the next one starts within it", path, number)
+        if key == "HMM":
+            break
+        header[key] = value.strip()
+    else:
+        raise InputError(_CUT, path)
+    name, length, sequences = header.get("NAME"), header.get("LENG", ""), header.get("NSEQ", "1")
+    if not name or not re.fullmatch(r"[1-9][0-9]{0,8}", length):
+        raise InputError("the profile's header lacks its NAME or its LENG", path, number)
+    if (alphabet := header.get("ALPH", "amino")).lower() != "amino":
+        raise InputError(f"{name} is a profile of {alphabet[:20]}; cavscan takes profiles of proteins", path, number)
+    emissions = _emissions(chain([(number, line)], lines), int(length), name, path)
+    return Profile(_motif(header), emissions, int(sequences) if re.fullmatch(r"[1-9][0-9]{0,8}", sequences) else 1)
+
+
+def _emissions(lines: _Lines, length: int, name: str, path: PathLike) -> Floats:
+    """A column takes three lines, and the first opens with its number. A chance is written as its negative log."""
+    rows: list[list[str]] = []
+    wanted = "1"
+    for number, line in lines:
+        if line.startswith("//"):
+            break
+        if "HMMER" in line:
+            raise InputError(f"{name} is cut short: the next profile starts within it", path, number)
+        if (fields := line.split(None, 1)) and fields[0] == wanted:
+            rows.append(line.replace("*", "inf").split()[1:21])
+            wanted = str(len(rows) + 1)
+    else:
+        raise InputError(_CUT, path)
+    if len(rows) != length:
+        raise InputError(f"{name} is damaged: its LENG is {length:,}, but it has {len(rows):,} columns", path, number)
+    with suppress(ValueError), np.errstate(all="ignore"):
+        chances = np.exp(-np.array(rows, np.float64).reshape(length, len(_LETTERS)))[:, _ORDER]
+        if (np.abs((sums := chances.sum(axis=1, keepdims=True)) - 1) < 0.05).all():
+            return np.asarray(chances / sums, np.float32)
+    raise InputError(f"{name} is damaged: a column does not have 20 chances that add up to 1", path, number)
+
+
+def _motif(header: dict[str, str]) -> Motif:
+    name, description = header["NAME"], header.get("DESC", "")
+    # dbCAN's tables go by the name, also where a profile has kept the accession of the Pfam family that it came from.
+    if dbcan := _DBCAN.fullmatch(name):
+        return motif_named(dbcan[1], dbcan[1], description or dbcan[2] or "")
+    return motif_named(_VERSION.sub(r"\1", header.get("ACC", "").strip("-")) or name, name, description)
