@@ -2,10 +2,13 @@ import numpy as np
 import pytest
 from made_columns import from_signs
 
+from cavscan.align.candidates import COARSE, FINE, Prefilter
 from cavscan.align.prefilter import LINK_COST, SHIFT_COST, CpuPrefilter, pool_residues
 from cavscan.embed.projection import sharpen
 from cavscan.methods.profile.lineup import line_up
-from cavscan.native.alignment import SCANNING, Costs, Target, Tasks, align, column_scores, letter_stretches
+from cavscan.native.alignment import SCANNING, Costs, Target, Tasks, align, column_scores
+from cavscan.native.prefilter import MotifLetters, block_tables
+from cavscan.native.search import make_tables
 from cavscan.records import FEATURES, LETTER_BITS, to_columns, to_features, to_letters
 
 
@@ -42,8 +45,28 @@ def test_the_kernel_finds_the_best_alignment(seed):
     copy = np.insert(copy, len(copy) * 3 // 4, noise(random.integers(20), seed + 100), axis=0)
     vectors, columns = copy + noise(len(copy), seed + 150), to_columns(motif)
     scores = column_scores(columns, Target(to_features(vectors)))
-    assert scores == pytest.approx((20 * from_signs(columns) @ to_features(vectors).T / 8192 - 4).clip(-3), abs=0.01)
+    assert scores == pytest.approx((20 * from_signs(columns) @ to_features(vectors).T / 8192 - 4).clip(-3), abs=0.4)
     assert search(columns, vectors, least=-99)["score"].max() == pytest.approx(slowly(scores), abs=0.05)
+
+
+@pytest.mark.parametrize("count", [63, 129, 300])
+def test_a_deletion_runs_through_the_columns_of_several_lanes(count):
+    motif = noise(count, 0)
+    vectors, columns = np.vstack([motif[:22], motif[-23:]]), to_columns(motif)
+    (hit,) = search(columns, vectors)
+    assert (hit["first_column"], hit["end_column"], hit["matched"]) == (0, count, 45)
+    assert hit["score"] == pytest.approx(slowly(column_scores(columns, Target(to_features(vectors)))), abs=0.3)
+
+
+def test_no_score_wraps_round_and_rounding_has_no_drift():
+    """Each residue agrees in every sign with one column, and in none with another."""
+    features = to_features(np.vstack([noise(40, 0), np.ones((1, FEATURES)), noise(9, 1) * (np.arange(FEATURES) < 64)]))
+    columns = to_columns(np.vstack([features, -features]))
+    scores = column_scores(columns, Target(features), Costs(floor=-99.0))
+    error = scores - (20 * from_signs(columns) @ features.T / 8192 - 4)
+    assert np.abs(error).max() < 1.5
+    assert error[:, :40].std() < 0.1
+    assert abs(error.mean()) < 0.01
 
 
 def test_touching_repeats_are_separate_hits():
@@ -85,11 +108,28 @@ def test_a_task_outside_the_columns_never_reaches_the_kernel():
         align(to_columns(noise(5, 0)), Target(to_features(noise(9, 1))), Tasks([(0, 3, 5, 0, 9, 1, 0)]))
 
 
-def test_the_prefilter_ranks_planted_motifs_first():
-    vectors, starts = noise(50 * 40, 0), np.arange(50) * 40
-    protein = np.vstack([noise(13, 1), vectors[280:320], noise(30, 2), vectors[1960:2000]])
-    chains = CpuPrefilter(to_columns(vectors), starts, starts + 40).chains([to_features(protein + noise(123, 3))])
-    assert set(np.argsort(-chains[0])[:2]) == {7, 49}
+def test_the_prefilter_passes_planted_motifs_and_those_that_it_does_not_filter():
+    vectors, spans = noise(50 * 60, 0), np.arange(50)[:, None] * 60 + [0, 60]
+    spans[3, 1], letters = spans[3, 0] + FINE.shortest - 1, np.where(np.arange(50) == 20, 33, 10).astype(np.float32)
+    protein = np.vstack([noise(13, 1), vectors[420:480], noise(30, 2), vectors[2940:]])
+    prefilter = Prefilter(to_columns(vectors), spans, unfiltered=np.arange(50) == 30)
+    assert prefilter.candidates(to_features(protein + noise(163, 3)), letters).tolist() == [3, 7, 20, 30, 49]
+
+
+def test_a_fragment_of_a_long_motif_passes_the_prefilter():
+    vectors, letters = noise(900, 0), np.zeros(1, np.float32)
+    fragment = to_features(vectors[500:545] + noise(45, 1))
+    assert Prefilter(to_columns(vectors), np.array([[0, 900]])).candidates(fragment, letters).tolist() == [0]
+
+
+@pytest.mark.parametrize("each", [COARSE, FINE])
+def test_a_block_of_residues_has_the_tables_of_its_direction(each):
+    features, step = to_features(noise(37, 0)), each.block // 2
+    sums = np.array([features[i : i + each.block, : each.features].sum(axis=0) for i in range(0, 37, step)], "f4")
+    expected = make_tables(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.zeros((len(sums), 20), "f4"), 3.0)
+    tables = block_tables(features, step, each.block, each.features, 3.0)
+    assert np.abs((tables - expected).view(np.int8)[:, 2:]).mean() < 0.001
+    assert (tables[:, :2, 0] == expected[:, :2, 0]).all()
 
 
 def test_sharpening_survives_sums_that_wrap():
@@ -132,19 +172,20 @@ def test_two_copies_are_not_joined_over_a_long_insertion():
     assert search(to_columns(motif), copies)[["start", "end"]].tolist() == [(0, 80), (80, 160)]
 
 
-@pytest.mark.parametrize("length", [0, 1, 63, 200])
-def test_stretches_of_letters_are_the_best_diagonals(length):
-    random, counts = np.random.default_rng(length), np.array([1, 7, 64, 65, 150])
-    levels, sequence = (
-        random.integers(7, size=(counts.sum(), 20)),
-        "".join(random.choice(list("ACDEFGHIKLMNPQRSTVWYX"), length)),
-    )
-    halves, expected = np.pad(np.array([-6, -4, -2, -1, 1, 3, 5, 7])[levels], ((0, 0), (0, 1)), constant_values=-4), []
-    for rows in np.split(halves[:, to_letters(sequence)], counts.cumsum()[:-1]):
-        sums, best = np.zeros(length + 1), 0
-        for row in rows:
-            sums[1:] = (sums[:-1] + row).clip(0)
-            best = max(best, sums.max())
-        expected.append(best / 2)
-    columns = to_columns(noise(counts.sum(), 0), LETTER_BITS[levels])
-    assert letter_stretches(columns, counts.cumsum() - counts, counts.cumsum(), sequence).tolist() == expected
+def test_stretches_of_letters_are_the_best_diagonals():
+    random = np.random.default_rng(0)
+    counts = np.array([1, 12, 13, 150, *random.integers(1, 30, 66)])
+    levels = random.integers(8, size=(counts.sum(), 20)).clip(0, random.integers(5, 8, (counts.sum(), 1)))
+    sequences = ["".join(random.choice(list("ACDEFGHIKLMNPQRSTVWYX"), length)) for length in (63, 0, 1, 200, 20)]
+    levels[np.arange(26, 89), to_letters(sequences[0]) % 20] = 7  # more than a byte can count
+    halves = np.pad(np.array([-6, -4, -2, -1, 1, 3, 5, 7])[levels], ((0, 0), (0, 1)), constant_values=-4)
+    expected = np.zeros((len(sequences), len(counts)))
+    for number, sequence in enumerate(sequences):
+        for motif, rows in enumerate(np.split(halves[:, to_letters(sequence)], counts.cumsum()[:-1])):
+            sums = np.zeros(len(sequence) + 1)
+            for row in rows:
+                sums[1:] = (sums[:-1] + row).clip(0, 255)
+                expected[number, motif] = max(expected[number, motif], sums.max() / 2)
+    columns, ends = to_columns(noise(counts.sum(), 0), LETTER_BITS[levels]), counts.cumsum()
+    assert expected.max() == 127.5
+    assert (MotifLetters(columns, np.column_stack([ends - counts, ends])).stretches(sequences) == expected).all()

@@ -10,7 +10,9 @@ import pytest
 from scipy.special import erf, softmax
 
 from cavscan import native
-from cavscan.native.alignment import ColumnBlocks, Costs, Target, Tasks, align
+from cavscan.native.alignment import Costs, Target, Tasks, align
+from cavscan.native.blocks import ColumnBlocks
+from cavscan.native.prefilter import MotifLetters, block_tables
 from cavscan.native.transformer import Block, Matrix, PackedBlock, normalize, to_panels
 from cavscan.records import COLUMN, FEATURES
 
@@ -38,7 +40,10 @@ def block(width=64):
 
 
 MISUSES = {
-    "an int for a float": lambda: blocks().chains(Target(ROWS), 100, 25.0),
+    "an int for a float": lambda: blocks().chains(ROWS, 100, 25.0),
+    "letters past the columns": lambda: MotifLetters(COLUMNS, np.array([[0, 17]])),
+    "blocks of too many features": lambda: block_tables(ROWS, 2, 4, 512, 3.0),
+    "blocks of narrow features": lambda: block_tables(ROWS[:, :128].copy(), 2, 4, 128, 3.0),
     "an int for a cost": lambda: align(COLUMNS, Target(ROWS), TASK, Costs(gap=7)),
     "a float for an int": lambda: block()[0].run(3.0, to_panels(noise(3, 64)), to_panels(noise(3, 16))),
     "features of another type": lambda: Target(ROWS.astype(np.int16)),

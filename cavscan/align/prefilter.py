@@ -1,12 +1,11 @@
 """Guessing cheaply which motifs a stretch of protein may hold, from blocks of columns and blocks of residues."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.native.alignment import BLOCK, ColumnBlocks, Target
+from cavscan.native.blocks import BLOCK, ColumnBlocks
 from cavscan.records import FEATURE_LENGTH, FEATURES, Columns, Features, Floats, to_features
 
 LINK_COST = 0.2 * FEATURE_LENGTH  # a pair of blocks adds to a chain if its cosine is above 0.2
@@ -29,11 +28,6 @@ def block_starts(starts: NDArray[np.int64], ends: NDArray[np.int64]) -> tuple[ND
     return (starts + spare // 2)[owners] + BLOCK * places, owners
 
 
-class Prefilter(Protocol):
-    def chains(self, stretches: Sequence[Features]) -> Floats:
-        """[stretch, motif]: the score of the best chain of blocks."""
-
-
 class CpuPrefilter:
     """For motifs of BLOCK columns or more, which lie from `starts` to `ends` in `columns`."""
 
@@ -41,4 +35,4 @@ class CpuPrefilter:
         self._blocks = ColumnBlocks(columns, *block_starts(starts, ends), len(starts))
 
     def chains(self, stretches: Sequence[Features]) -> Floats:
-        return np.array([self._blocks.chains(Target(pool_residues(each)), LINK_COST, SHIFT_COST) for each in stretches])
+        return np.array([self._blocks.chains(pool_residues(each), LINK_COST, SHIFT_COST) for each in stretches])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from cavscan.align.prefilter import LINK_COST, SHIFT_COST, block_starts, pool_residues
-from cavscan.native.alignment import BLOCK
+from cavscan.native.blocks import BLOCK
 from cavscan.native.torch_device import Device
 from cavscan.records import FEATURES, Columns, Features, Floats
 

@@ -12,7 +12,7 @@ import numpy as np
 from cavscan.records import Hits, MotifStats, Numbers
 
 STANDARD_LENGTH = 400
-PIECE = 192  # residues in one piece of background; a multiple of alignment.GRID
+PIECE = 192  # residues in one piece of background
 QUANTILES = 0.5, 0.95
 DEFAULT_RATE = 1 / 1000  # the highest of a default call
 CHANCE_LETTERS = 22  # bits; by chance, letters hardly ever agree better

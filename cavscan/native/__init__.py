@@ -36,6 +36,7 @@ if BUILD not in USABLE:
 _library = _open(BUILD)
 _thread = threading.local()
 PANEL: int = _library.panel_size()
+BYTE_LANES: int = _library.byte_lanes()
 OPERAND = np.int8 if _library.has_integer_products() else np.float32  # what products are made of
 
 

@@ -1,9 +1,8 @@
-/* The search's filter: local alignment scores in bytes, of a query against many targets that lie end to end.
+/* Local alignment scores in bytes, of a query against many targets that lie end to end.
  *
  * No cell depends on another of its row, so that neighbouring places fill a vector. The price is that a gap takes one
  * row for each further place that it inserts.
  */
-#define CHAIN_PLANES (2 + SIGN_BYTES) /* the letter, and the first half of the features */
 #define LEAD 4 /* empty rows before the first, and so the most rows that a place can stand for */
 
 /* A row's cells in this strip, after the last of the strip before. */
@@ -12,8 +11,8 @@ typedef uint8_t ChainRow[BYTE_LANES + STRIP];
 
 /* peaks[place]: the best chain that ends there, up to 255. One of its steps is four of the tables'. A chain goes down
  * `rise` rows for each place. `count` is even, and `work` holds 2 * (count + LEAD) rows. */
-void chain_strips(const Tables *tables, long count, long rise, const Strip *strips, long strip_count, long gap,
-                  long extend, ChainRow *work, uint8_t *peaks) {
+void chain_strips(const Tables *tables, long count, long planes, long rise, const Strip *strips, long strip_count,
+                  long gap, long extend, ChainRow *work, uint8_t *peaks) {
     const octets zero = {0}, even = zero + EVEN / 4, opening = zero + (uint8_t)gap, going = zero + (uint8_t)extend;
     ChainRow *matched = work + LEAD, *gapped = matched + count + LEAD;
     memset(work, 0, sizeof(ChainRow) * 2 * (count + LEAD));
@@ -22,7 +21,7 @@ void chain_strips(const Tables *tables, long count, long rise, const Strip *stri
         octets *peak = (octets *)(peaks + s * STRIP);
         memset(peak, 0, STRIP);
         FOR(j, count) {
-            if (j % 2 == 0) score_strip(tables + j, CHAIN_PLANES, strips + s, STRIP, (uint8_t *)scores, STRIP);
+            if (j % 2 == 0) score_strip(tables + j, planes, strips + s, STRIP, (uint8_t *)scores, STRIP);
             CELLS(matched[j], -BYTE_LANES) = CELLS(matched[j], STRIP - BYTE_LANES);
             CELLS(gapped[j], -BYTE_LANES) = CELLS(gapped[j], STRIP - BYTE_LANES);
             UNROLL for (long i = 0; i < STRIP; i += BYTE_LANES) {

@@ -3,12 +3,14 @@
 #include "product.h"
 #include "attention.h"
 #include "transformer.h"
-#include "align.h"
-#include "prefilter.h"
 #include "signs.h"
 #include "chains.h"
+#include "align.h"
+#include "prefilter.h"
+#include "blocks.h"
 #include "pairs.h"
 #include "seeds.h"
 
 long panel_size(void) { return PANEL; }
+long byte_lanes(void) { return BYTE_LANES; }
 long has_integer_products(void) { return INTEGER; }

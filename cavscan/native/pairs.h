@@ -123,7 +123,7 @@ static Pair *collect_pairs(const Grid *g, long start, long end, Pair *next, Pair
 /* Align `count` columns to each span, and return the number of pairs: at most one, and one more for each `spacing`
  * residues of a span. Their positions count from the span's start. `paths` has an entry for each residue of each span
  * in turn, and gets its column or -1. There is an even number of tables. native/search.py gives the size of `work`. */
-long align_spans(const Tables *tables, const ColumnLetters *columns, long count, const signs256 *signs,
+long align_spans(const Tables *tables, const ColumnLetters *columns, long count, const uint8_t *signs, long pitch,
                  const uint8_t *letters, const Span *spans, long span_count, const PairCosts *costs, long spacing,
                  int32_t *work, Pair *pairs, int16_t *paths) {
     Pair *next = pairs;
@@ -133,7 +133,7 @@ long align_spans(const Tables *tables, const ColumnLetters *columns, long count,
         int32_t *rows = work + 32;
         uint8_t *scores = (uint8_t *)(rows + (count + 3) * stride);
         Strip *strips = (Strip *)(scores + ROUND_UP(count, 2) * stride);
-        lay_strips(signs, letters, spans + s, 1, 1, 1, strips);
+        lay_strips(signs, pitch, letters, spans + s, 1, 1, 1, strips);
         for (long i = 0; i < length; i += STRIP) for (long j = 0; j < count; j += 2)
             score_strip(tables + j, PLANES, strips + i / STRIP, MIN(STRIP, length - i), scores + j * stride + i, stride);
         FOR(i, length) paths[done + i] = -1;

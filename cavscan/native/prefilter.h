@@ -1,90 +1,71 @@
-/* The prefilter: chains of blocks of columns against blocks of residues, for every motif at once. */
-#define BLOCK 8
+/* What the prefilter needs beside chains.h: blocks of residues as tables, and stretches of plain letters. */
 
-/* Row r of the matrix sums the signs of columns firsts[r] to firsts[r] + BLOCK, and is scaled to unit length. */
-void pool_columns(Matrix *m, const Column *columns, const int64_t *firsts) {
-    int8_t bytes[256][8];
-    FOR(byte, 256) FOR(bit, 8) bytes[byte][bit] = byte >> bit & 1;
-    FOR(row, m->rows) {
-        uint64_t ones[FEATURES / 8] = {0}, eight;
-        FOR(j, BLOCK) FOR(k, FEATURES / 8) {
-            memcpy(&eight, bytes[columns[firsts[row] + j].signs[k]], 8);
-            ones[k] += eight;
-        }
-        float sums[FEATURES];
-        int32_t square = 0;
-        FOR(d, FEATURES) {
-            int32_t sum = ((int8_t *)ones)[d] - BLOCK / 2; /* halved, so that a whole row is one span */
-            sums[d] = sum, square += sum * sum;
-        }
-        set_row(m, row, sums, FEATURE_WORDS);
-        m->scale[row] = 1 / sqrtf(MAX(square, 1));
+/* A table for the `width` residues from every `step`th, whose first `used` features are summed. With signs it scores
+ * `gain` steps for a cosine of 1, less `bias`. */
+void tabulate_blocks(const int8_t *features, long count, long step, long width, long used, float gain, long bias,
+                     Tables *table) {
+    for (long i = 0; i < count; i += step, table++) {
+        int32_t sums[FEATURES] = {0}, square = 0;
+        FOR(k, MIN(width, count - i)) FOR(d, FEATURES) sums[d] += features[(i + k) * FEATURES + d];
+        FOR(d, used) square += sums[d] * sums[d];
+        float values[FEATURES], factor = gain / sqrtf((float)used * MAX(square, 1));
+        FOR(d, used) values[d] = sums[d] * factor;
+        tabulate(table, values, used);
+        memset(table->plane[0], EVEN - bias, 16), memset(table->plane[1], 0, 16);
     }
 }
 
-/* best[motif]: the best chain of the motif's rows along the query's blocks, which start half a BLOCK apart. Each
- * link earns its product less `link_cost`; a step shorter or longer than a BLOCK costs `shift_cost`.
- * owners[row] is the motif. `work` holds ROWS + 2 rows, each a panel longer than the query's panels. */
-void chain_blocks(const Matrix *m, const int32_t *owners, const ints *query, long length, float link_cost,
-                  float shift_cost, float *work, float *best) {
-    long panels = ROUND_UP(length, PANEL) / PANEL, stride = (panels + 1) * PANEL;
-    float *chain = work + ROWS * stride + LANES, *before = chain + stride;
-    memset(work, 0, sizeof(float) * (ROWS + 2) * stride);
-    floats peak = {0};
-    for (long row = 0; row < m->rows; row += ROWS) {
-        FOR(panel, panels) {
-            floats sums[ROWS][2];
-            multiply_rows(sums, m, row, query + 2 * panel * FEATURE_WORDS, FEATURE_WORDS);
-            UNROLL FOR(r, ROWS) UNROLL FOR(h, 2)
-                *(floats *)(work + r * stride + panel * PANEL + h * LANES) = sums[r][h] * m->scale[row + r] - link_cost;
-        }
-        FOR(r, ROWS) {
-            for (long i = 0; i < length; i += LANES) {
-                floats shifted = larger(*(floats *)(before + i - 1), *(floats *)(before + i - 3)) - shift_cost;
-                floats link = *(floats *)(work + r * stride + i) + larger(*(floats *)(before + i - 2), shifted);
-                peak = larger(peak, *(floats *)(chain + i) = larger(link, splat(0)));
-            }
-            float *spare = before;
-            before = chain, chain = spare;
-            if (row + r + 1 == m->rows || owners[row + r + 1] != owners[row + r]) {
-                /* Floats that are not negative sort as their bits do. */
-                ((int32_t *)best)[owners[row + r]] = largest_lane((ints)peak);
-                peak = splat(0);
-                memset(before, 0, sizeof(float) * panels * PANEL);
-            }
+/* Each lane holds a motif, and BYTE_LANES motifs of like length are a group. A group is cut into tiles of columns whose
+ * sums fit in the registers. A byte holds the levels of two amino acids. */
+#define TILE 12
+typedef struct {
+    octets levels[TILE][10];
+} LetterTile;
+
+/* Group g has the tiles from firsts[g] to firsts[g + 1], which start as zeros. */
+void lay_letters(const Column *columns, const Span *motifs, long count, const int64_t *firsts, LetterTile *tiles) {
+    FOR(m, count) {
+        uint8_t *lane = (uint8_t *)(tiles + firsts[m / BYTE_LANES]) + m % BYTE_LANES;
+        for (long j = motifs[m].start; j < motifs[m].end; j++, lane += 10 * BYTE_LANES) {
+            uint64_t letters = columns[j].letters;
+            UNROLL FOR(pair, 10) lane[pair * BYTE_LANES] = letters >> 6 * pair;
         }
     }
 }
 
-#define DIAGONALS 64 /* followed at once */
-
-/* best[motif]: the best stretch without gaps of the protein's letters in the motif's columns, in half bits, which stop
- * counting at 249. `work` holds 21 rows of bytes, each 2 * DIAGONALS longer than the longest motif. */
-void letter_stretches(const Column *columns, const int64_t *starts, const int64_t *ends, long motifs,
-                      const uint8_t *letters, long length, uint8_t *work, uint8_t *best) {
-    const octets shift = 6 - (octets){0}; /* the table holds half bits plus this */
-    FOR(motif, motifs) {
-        long count = ends[motif] - starts[motif], stride = count + 2 * DIAGONALS;
-        uint8_t *table = work + DIAGONALS, peaks[BYTE_LANES], most = 0;
-        uint16_t packed[4][count];
-        memset(work, 2, 21 * stride);
-        FOR(j, count) FOR(part, 4) packed[part][j] = columns[starts[motif] + j].letters >> 15 * part;
-        UNROLL FOR(a, 20) FOR(j, count) {
-            /* Half bits of the eight levels, rounded: -6, -4, -2, -1, 1, 3, 5, 7. */
-            uint8_t level = packed[a / 5][j] >> 3 * (a % 5) & 7;
-            table[a * stride + j] = 2 * level - (level > 2);
-        }
-        octets peak = {0};
-        for (long first = 1 - length; first < count; first += DIAGONALS) { /* residue i meets column first + i + k */
-            octets sums[DIAGONALS / BYTE_LANES] = {0};
-            for (long i = MAX(0, 1 - DIAGONALS - first); i < MIN(length, count - first); i++) {
-                const octets *row = (const octets *)(table + letters[i] * stride + first + i);
-                UNROLL FOR(k, DIAGONALS / BYTE_LANES)
-                    peak = larger_octet(peak, sums[k] = subtract_capped(add_capped(sums[k], row[k]), shift));
+/* best[sequence][group]: the best stretch without gaps of the sequence's letters in each motif's columns, in half bits
+ * up to 255. Sums are signed and start from -128, so that adding keeps them from falling under nothing. The sequences lie
+ * end to end from `bounds`. `work` holds a vector for each letter. */
+void letter_stretches(const LetterTile *tiles, const int64_t *firsts, long groups, const uint8_t *letters,
+                      const int64_t *bounds, long sequences, octets *work, octets *best) {
+    const int8_t half_bits[16] = {-6, -4, -2, -1, 1, 3, 5, 7}; /* of the eight levels, rounded */
+    const octets nothing = 128 - (octets){0}, by_level = load_table((const uint8_t *)half_bits);
+    octets table[21][TILE] __attribute__((aligned(64)));
+    FOR(j, TILE) table[20][j] = (octets){0} - 4;
+    FOR(g, groups) {
+        FOR(i, bounds[sequences]) work[i] = nothing;
+        FOR(s, sequences) best[s * groups + g] = nothing;
+        for (const LetterTile *tile = tiles + firsts[g]; tile < tiles + firsts[g + 1]; tile++) {
+            FOR(j, TILE) UNROLL FOR(pair, 10) {
+                octets both = tile->levels[j][pair];
+                table[2 * pair][j] = look_up(by_level, both & 7);
+                table[2 * pair + 1][j] = look_up(by_level, (octets)((shorts)both >> 3) & 7);
+            }
+            FOR(s, sequences) {
+                octets sums[TILE], peaks[2] = {best[s * groups + g], nothing};
+                UNROLL FOR(j, TILE) sums[j] = nothing;
+                for (long i = bounds[s], end = bounds[s + 1]; i < end; i++) {
+                    const octets *row = table[letters[i]], entering = work[i];
+                    __builtin_prefetch((const char *)(tile + 1) + 64 * (i & (2 * BYTE_LANES - 1)));
+                    work[i] = sums[TILE - 1];
+                    UNROLL for (long j = TILE - 1; j >= 0; j--) {
+                        sums[j] = add_signed(j ? sums[j - 1] : entering, row[j]);
+                        peaks[j % 2] = larger_signed(peaks[j % 2], sums[j]);
+                    }
+                }
+                best[s * groups + g] = larger_signed(peaks[0], peaks[1]);
             }
         }
-        *(octets *)peaks = peak;
-        FOR(k, BYTE_LANES) most = MAX(most, peaks[k]);
-        best[motif] = most;
+        FOR(s, sequences) best[s * groups + g] -= nothing;
     }
 }

@@ -13,11 +13,13 @@ from cavscan.records import FEATURES, MAX_COLUMNS, Field, Floats, Table, to_lett
 GAIN = 20  # points for a cosine of 1
 STEPS = 6.4  # steps of a table in one point: each of 256 equal signs then counts half a step
 CHAIN_STEPS = STEPS / 4
-CHAIN_FEATURES = FEATURES // 2  # the first ones, which are all that a chain reads
+CHAIN_FEATURES = FEATURES // 2  # the first ones, which are all that a search's chain reads
 FULL_CHAIN = 255  # a chain rises no further
 SPACING = 8  # residues of a span for each pair that it can give
 
-_EVEN, _PLANES, _STRIP, _LEAD = 112, 2 + FEATURES // 4, 128, 4
+PLANES = 2 + FEATURES // 4  # of 16 bytes each, in the tables of one column
+
+_EVEN, _STRIP, _LEAD = 112, 128, 4
 _SIGNS = ((np.arange(16) >> np.arange(4)[:, None] & 1) * 2 - 1).astype(np.float32)  # [feature, value of four signs]
 _CODES = to_letters(ascii_uppercase.ljust(28))  # each letter_code's place in AMINO_ACIDS, or 20
 _LETTERS = np.dtype([("bits", "f4", 28), ("odds", "f4", 28), ("letter", "i4")])
@@ -29,7 +31,7 @@ Spans = NDArray[np.int64]  # [span, 2]: starts and ends
 class Residues:
     """Proteins end to end."""
 
-    signs: NDArray[np.uint8]  # [residue, FEATURES / 8], as in records.COLUMN
+    signs: NDArray[np.uint8]  # [residue, FEATURES / 8 or more], as in records.COLUMN
     letters: NDArray[np.uint8]  # ASCII
 
     def checked(self, spans: Spans) -> tuple[Any, ...]:
@@ -37,8 +39,9 @@ class Residues:
         starts, ends = spans.T
         if not ((starts >= 0) & (starts <= ends) & (ends <= len(self.letters))).all():
             raise ValueError("a span lies outside the residues")
-        signs = array(self.signs, np.uint8, len(self.letters) * FEATURES // 8)
-        return signs, array(self.letters, np.uint8), array(spans, np.int64), len(spans)
+        pitch = max(self.signs.shape[-1], FEATURES // 8)
+        signs = array(self.signs, np.uint8, len(self.letters) * pitch)
+        return signs, pitch, array(self.letters, np.uint8), array(spans, np.int64), len(spans)
 
 
 def to_signs(features: NDArray[Any]) -> NDArray[np.uint8]:
@@ -57,7 +60,7 @@ def make_tables(vectors: Floats | None, letter_points: Floats, bias: float) -> N
     An odd number of columns gains one that never matches.
     """
     count = len(letter_points)
-    steps = np.zeros((count + count % 2, _PLANES, 16), np.int8)
+    steps = np.zeros((count + count % 2, PLANES, 16), np.int8)
     if vectors is not None:
         scaled = vectors * np.float32(GAIN * STEPS / vectors.shape[1] ** 0.5)
         steps[:count, 2 : 2 + vectors.shape[1] // 4] = np.rint(scaled.reshape(-1, 4) @ _SIGNS).reshape(count, -1, 16)
@@ -67,7 +70,7 @@ def make_tables(vectors: Floats | None, letter_points: Floats, bias: float) -> N
 
 
 def _checked_tables(tables: NDArray[np.uint8]) -> Any:
-    if tables.shape[1:] != (_PLANES, 16) or len(tables) % 2 or not 0 < len(tables) <= MAX_COLUMNS:
+    if tables.shape[1:] != (PLANES, 16) or len(tables) % 2 or not 0 < len(tables) <= MAX_COLUMNS:
         raise ValueError(f"tables of shape {tables.shape} are not from make_tables")
     return array(tables, np.uint8)
 
@@ -82,15 +85,18 @@ class Strips:
         self.lengths = spans[:, 1] - spans[:, 0]
         self.places = -(-self.lengths // step) + 2  # the last two keep the spans apart
         self.firsts = np.cumsum(self.places) - self.places
-        self._strips = aligned(-(-int(self.places.sum()) // _STRIP), _PLANES + 1, _STRIP, dtype=np.uint8)
+        self._strips = aligned(-(-int(self.places.sum()) // _STRIP), PLANES + 1, _STRIP, dtype=np.uint8)
         call("lay_strips", *inputs, step, width, array(self._strips, np.uint8))
 
-    def chains(self, tables: NDArray[np.uint8], rise: int, gap: float, extend: float) -> NDArray[np.uint8]:
+    def chains(
+        self, tables: NDArray[np.uint8], rise: int, gap: float, extend: float, features: int = CHAIN_FEATURES
+    ) -> NDArray[np.uint8]:
         """For each place the best chain that ends there, in CHAIN_STEPS. A place stands for `rise` columns."""
-        if not 1 <= rise <= _LEAD:
-            raise ValueError(f"a place stands for 1 to {_LEAD} columns")
+        if not (1 <= rise <= _LEAD and 0 <= features <= FEATURES):
+            raise ValueError(f"a place stands for 1 to {_LEAD} columns, and has up to {FEATURES} features")
         peaks, work = np.empty(len(self._strips) * _STRIP, np.uint8), work_space((len(tables) + _LEAD) * _STRIP)
-        inputs = _checked_tables(tables), len(tables), rise, array(self._strips, np.uint8), len(self._strips)
+        query = _checked_tables(tables), len(tables), 2 + features // 4
+        inputs = *query, rise, array(self._strips, np.uint8), len(self._strips)
         costs = round(gap * CHAIN_STEPS), round(extend * CHAIN_STEPS)
         call("chain_strips", *inputs, *costs, work, array(peaks, np.uint8))
         return peaks[: self.places.sum()]
@@ -139,7 +145,7 @@ class Letters:
 
     def seeds(self, residues: Residues, spans: Spans, least: float) -> NDArray[np.int64]:
         """[seed, 2]: the span and the end of each stretch around a shared word that earns `least` bits without gaps."""
-        inputs: tuple[Any, ...] = self._places, self.columns, self.count, *residues.checked(spans)[1:], real(least)
+        inputs: tuple[Any, ...] = self._places, self.columns, self.count, *residues.checked(spans)[2:], real(least)
         seeds = np.empty((int(np.diff(spans).sum()) // 4 + len(spans), 2), np.int64)
         return seeds[: call("find_seeds", *inputs, array(seeds, np.int64))]
 
@@ -158,6 +164,6 @@ class PairAligner:
         inputs, lengths = residues.checked(spans), spans[:, 1] - spans[:, 0]
         pairs, paths = np.empty((lengths // SPACING + 1).sum(), Pairs.DTYPE), np.empty(lengths.sum(), np.int16)
         # A residue has a word and a byte for each column, three more words, and its planes.
-        work = work_space((int(lengths.max(initial=0)) + 2 * _STRIP) * (self._count * 5 // 4 + 5 + _PLANES // 3))
+        work = work_space((int(lengths.max(initial=0)) + 2 * _STRIP) * (self._count * 5 // 4 + 5 + PLANES // 3))
         outputs = work, array(pairs, Pairs.DTYPE), array(paths, np.int16)
         return Pairs(pairs[: call("align_spans", *self._query, *inputs, self._costs, SPACING, *outputs)]), paths

@@ -11,9 +11,10 @@
  *            add_bytes, add_shorts   sums += the products of each lane's four bytes, or two shorts
  *            expand_signs            256 bits as bytes of 1 and -1
  *            NARROW, widen           if add_bytes keeps two sums of 16 bits in a lane, each of two bytes
- *   BYTE_LANES  the unsigned bytes in the type `octets`, with `larger_octet` and:
+ *   BYTE_LANES  the unsigned bytes in the type `octets`, which is as wide as `ints`, with `larger_octet` and:
  *            load_table, look_up           each lane's entry in a table of 16
  *            add_capped, subtract_capped   which stop at 255 and at 0
+ *            add_signed, larger_signed     which take the bytes as signed, and stop at -128 and 127
  */
 #include <math.h>
 #include <stdint.h>
@@ -31,6 +32,7 @@
 
 #include ISA_HEADER(ISA)
 #define PANEL (2 * LANES)
+typedef uint16_t shorts __attribute__((vector_size(BYTE_LANES), aligned(1)));
 #ifndef NARROW
 #define NARROW 0
 INLINE ints widen(ints sums) { return sums; }
@@ -56,6 +58,7 @@ INLINE int32_t largest_lane(ints x) {
 #define EACH_LANE(f, n) f(0, n), f(1, n), f(2, n), f(3, n)
 #endif
 #define BEHIND(lane, n) ((lane) >= (n) ? (lane) - (n) : 0)
+#define OF_FOUR(lane, n) ((lane) / 4 * 4 + (n))
 #define LAST(lane, n) (LANES - 1)
 #ifdef __clang__
 #define SHUFFLE(x, f, n) __builtin_shufflevector(x, x, EACH_LANE(f, n))

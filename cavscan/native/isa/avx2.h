@@ -43,4 +43,16 @@ INLINE floats power_of_two(floats x) {
 }
 
 INLINE ints widen_bytes(const uint8_t *bytes) { return (ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes)); }
-#include "bytes256.h"
+
+#define BYTE_LANES 32
+typedef uint8_t octets __attribute__((vector_size(BYTE_LANES), aligned(1)));
+
+INLINE octets load_table(const uint8_t *table) {
+    return (octets)_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table));
+}
+INLINE octets look_up(octets table, octets places) { return (octets)_mm256_shuffle_epi8((__m256i)table, (__m256i)places); }
+INLINE octets larger_octet(octets a, octets b) { return (octets)_mm256_max_epu8((__m256i)a, (__m256i)b); }
+INLINE octets add_capped(octets a, octets b) { return (octets)_mm256_adds_epu8((__m256i)a, (__m256i)b); }
+INLINE octets subtract_capped(octets a, octets b) { return (octets)_mm256_subs_epu8((__m256i)a, (__m256i)b); }
+INLINE octets add_signed(octets a, octets b) { return (octets)_mm256_adds_epi8((__m256i)a, (__m256i)b); }
+INLINE octets larger_signed(octets a, octets b) { return (octets)_mm256_max_epi8((__m256i)a, (__m256i)b); }

@@ -28,6 +28,11 @@ INLINE octets look_up(octets table, octets places) {
 INLINE octets larger_octet(octets a, octets b) { return ((octets)(a > b) & a) | (~(octets)(a > b) & b); }
 INLINE octets add_capped(octets a, octets b) { return (a + b) | (octets)(a + b < a); }
 INLINE octets subtract_capped(octets a, octets b) { return (a - b) & (octets)(a > b); }
+INLINE octets larger_signed(octets a, octets b) { return larger_octet(a ^ 128, b ^ 128) ^ 128; }
+INLINE octets add_signed(octets a, octets b) {
+    octets falls = (octets)(b > 127);
+    return subtract_capped(add_capped(a ^ 128, b & ~falls), -b & falls) ^ 128;
+}
 
 /* Which builds this processor runs, a bit each in the order of library.BUILDS. The others may not even start. */
 long usable_builds(void) {

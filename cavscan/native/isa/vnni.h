@@ -31,4 +31,16 @@ INLINE floats power_of_two(floats x) {
 }
 
 INLINE ints widen_bytes(const uint8_t *bytes) { return (ints)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)bytes)); }
-#include "bytes256.h"
+
+#define BYTE_LANES 64
+typedef uint8_t octets __attribute__((vector_size(BYTE_LANES), aligned(1)));
+
+INLINE octets load_table(const uint8_t *table) {
+    return (octets)_mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)table));
+}
+INLINE octets look_up(octets table, octets places) { return (octets)_mm512_shuffle_epi8((__m512i)table, (__m512i)places); }
+INLINE octets larger_octet(octets a, octets b) { return (octets)_mm512_max_epu8((__m512i)a, (__m512i)b); }
+INLINE octets add_capped(octets a, octets b) { return (octets)_mm512_adds_epu8((__m512i)a, (__m512i)b); }
+INLINE octets subtract_capped(octets a, octets b) { return (octets)_mm512_subs_epu8((__m512i)a, (__m512i)b); }
+INLINE octets add_signed(octets a, octets b) { return (octets)_mm512_adds_epi8((__m512i)a, (__m512i)b); }
+INLINE octets larger_signed(octets a, octets b) { return (octets)_mm512_max_epi8((__m512i)a, (__m512i)b); }

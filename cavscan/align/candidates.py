@@ -1,0 +1,75 @@
+"""The prefilter: guessing cheaply which motifs a stretch of protein may hold.
+
+Whether a motif is a candidate depends on that motif and the stretch alone, so no other motif can crowd it out.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cavscan.native.prefilter import block_tables
+from cavscan.native.search import CHAIN_STEPS, Residues, Spans, Strips
+from cavscan.records import COLUMN, FEATURES, Columns, Features, Floats
+
+USUAL_LETTERS, LEAST_LETTERS = 20.0, 33.0  # bits without a gap; between them, the chain that is needed falls to none
+_BIAS = 3.0  # points: a pair of blocks adds to a chain if its cosine is above 0.15
+
+
+@dataclass(frozen=True)
+class Pass:
+    """Chains of blocks of columns along blocks of residues, which start twice as often. Costs are in points."""
+
+    block: int
+    features: int  # the first so many are read
+    gap: float
+    extend: float
+    shortest: int  # a motif of fewer columns has too few blocks to be told from chance, costs little, and passes
+    longest: int  # up to this length, the chain that is needed is `factor` * length ** `power`
+    factor: float
+    power: float
+
+    def lay(self, columns: Residues, spans: Spans) -> Strips:
+        """A block has the signs of most of its columns, of which an odd number vote."""
+        return Strips(columns, spans, self.block, self.block - 1)
+
+    def chains(self, strips: Strips, features: Features) -> Floats:
+        """The best chain of each motif."""
+        tables = block_tables(features, self.block // 2, self.block, self.features, _BIAS)
+        peaks = strips.chains(tables, 2, self.gap, self.extend, self.features)
+        return np.divide(np.maximum.reduceat(peaks, strips.firsts), CHAIN_STEPS, dtype=np.float32)
+
+    def least(self, lengths: ArrayLike) -> Floats:
+        return np.asarray(self.factor * np.minimum(lengths, self.longest) ** self.power, np.float32)
+
+
+# About one motif in twelve passes the first by chance, and one in two hundred both.
+COARSE = Pass(16, FEATURES // 2, gap=2.0, extend=2.0, shortest=40, longest=320, factor=0.075, power=1.0)
+FINE = Pass(4, FEATURES, gap=3.0, extend=1.0, shortest=24, longest=400, factor=2.05, power=0.7)
+
+
+class Prefilter:
+    """For the motifs at these spans of the columns. It lets through those that `unfiltered` marks, or all if True."""
+
+    def __init__(self, columns: Columns, spans: Spans, unfiltered: ArrayLike = False) -> None:
+        signs = np.ascontiguousarray(columns).view(np.uint8).reshape(-1, COLUMN.itemsize)
+        self._columns, self._spans = Residues(signs, np.zeros(len(columns), np.uint8)), spans
+        lengths = np.where(unfiltered, 0, spans[:, 1] - spans[:, 0])
+        self._least = {each: each.least(lengths) * (lengths >= each.shortest) for each in (COARSE, FINE)}
+        self._laid = np.flatnonzero(self._least[COARSE])
+        self._strips = COARSE.lay(self._columns, spans[self._laid])
+
+    def candidates(self, features: Features, letters: Floats) -> NDArray[np.int64]:
+        """`letters` are the bits of each motif's best stretch of letters."""
+        share = ((LEAST_LETTERS - letters) / (LEAST_LETTERS - USUAL_LETTERS)).clip(0, 1)
+        # A fragment holds no more of a motif than its own length.
+        coarse, fine = (
+            share * np.minimum(least, each.least(max(len(features), each.shortest)))
+            for each, least in self._least.items()
+        )
+        chosen = np.ones(len(letters), bool)
+        if len(self._laid):
+            chosen[self._laid] = COARSE.chains(self._strips, features) >= coarse[self._laid]
+        if len(left := np.flatnonzero(chosen & (fine > 0))):
+            chosen[left] = FINE.chains(FINE.lay(self._columns, self._spans[left]), features) >= fine[left]
+        return np.flatnonzero(chosen)
