@@ -11,6 +11,7 @@ from made_data import ROOT, make_data
 
 from cavscan import Dictionary, read_proteins
 from cavscan.methods.profile import background
+from cavscan.methods.window import fitting
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +24,8 @@ def small_background(monkeypatch):
     """A model without a bundle embeds the whole background, which would be most of the time here."""
     monkeypatch.setattr(background, "REAL", 12)
     monkeypatch.setattr(background, "SHUFFLED", 2)
+    monkeypatch.setattr(fitting, "BACKGROUND", 60)
+    monkeypatch.setattr(fitting, "CALIBRATION", 30)
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from cavscan.embed.cpu import CpuEncoder
 from cavscan.embed.models import find_weights
 from cavscan.judge.significance import DEFAULT_RATE
 from cavscan.methods.window.finder import window_starts
+from cavscan.methods.window.fitting import Windows, fit_window, scores
 from cavscan.methods.window.judge import JUDGE
-from cavscan.methods.window.learner import fit_window, training_windows
 from cavscan.read.fasta import write_proteins
 
 SH3 = [("P06239", 66, 112), ("P62993", 3, 49), ("P62993", 162, 206)]
@@ -158,38 +158,45 @@ def test_the_window_method_scores_windows_embedded_alone(data, proteins, tmp_pat
     examples = read_examples(data / "sh3-proteins.faa", data / "sh3.bed")
     Trainer("8M", method="window", device="cpu").train(examples).save(tmp_path / "d")
     dictionary, lck = Dictionary.load(tmp_path / "d"), proteins["P06239"]
-    size, (row,) = int(dictionary.stats.length[0]), dictionary.vectors
+    size, ((row, _),) = int(dictionary.stats.length[0]), dictionary.vectors
     assert size == int(np.median([len(example.segment) for example in examples])) + 10
 
-    scanner = Scanner([dictionary], device="cpu", evalue=100, track_motifs=[examples[0].motif.id])
+    scanner = Scanner([dictionary], device="cpu", track_motifs=[examples[0].motif.id])
     result, empty = scanner.scan([lck, Protein("empty", "")])
     best = max(result.calls, key=lambda call: call.score)
     assert (best.start, best.end) == pytest.approx((61, 117), abs=size // 2)
     windows = [lck.sequence[start : start + size] for start in (0, size // 2)]
-    scores = [
+    own = [
         rows.mean(axis=0) @ row[:-1] + row[-1] for rows in open_encoder(find_weights("8M"), [6], "cpu").embed(windows)
     ]
     (track,) = result.tracks.values()
-    assert (track[0], track[size // 2]) == pytest.approx((scores[0], np.mean(scores)), abs=1e-3)
+    assert (track[0], track[size // 2]) == pytest.approx((own[0], np.mean(own)), abs=1e-3)
     assert len(track) == len(lck.sequence)
     assert not empty.calls
 
 
-def test_a_window_motif_is_calibrated_above_its_reversed_examples(data):
-    examples, random = read_examples(data / "sh3.faa"), np.random.default_rng(0)
-    windows = training_windows(examples, ["ACDEFGHIKL" * 9], ["MNPQRSTVWY" * 9])
-    means = random.normal(size=(len(windows), 30)).astype(np.float32)
-    means[: len(examples)] += 9
-
+def test_a_window_motif_is_calibrated_above_its_reversed_examples():
     def threshold_and_decoy():
-        row, (location, spread) = fit_window(examples, means)
-        return location + spread * JUDGE.null_curve.spreads(DEFAULT_RATE), means[place] @ row[0, :-1] + row[0, -1]
+        rows, (location, spread) = fit_window(means)
+        return location + spread * JUDGE.null_curve.spreads(DEFAULT_RATE), scores(means.decoys, rows)[1, 3]
 
-    place = windows.index(windows[0][::-1])
+    random = np.random.default_rng(0)
+    means = Windows(*(random.normal(size=(count, 30)) for count in (5, 5, 200, 100, 10)))
+    means.examples[:] += 9
     threshold, _ = threshold_and_decoy()
-    means[place] += 8
+    means.decoys[3] += 8
     raised, decoy = threshold_and_decoy()
     assert threshold < raised == pytest.approx(decoy, abs=1e-3)
+
+
+def test_training_windows_tells_whether_the_examples_find_one_another(run, data, proteins, tmp_path):
+    unrelated = "".join(f">{name}\n{protein.sequence[40:70]}\n" for name, protein in proteins.items())
+    (tmp_path / "unrelated.faa").write_text(unrelated)
+    options = "--method", "window", "--model", "8M", "--out", tmp_path / "d"
+    done = run("train", "--fasta", data / "homeodomain.faa", *options)
+    assert re.search("Held-out recall: [5-8] of 8", done.out) and "hardly" not in done.err
+    done = run("train", "--fasta", tmp_path / "unrelated.faa", *options)
+    assert "Held-out recall: 0 of 6" in done.out and "hardly find one another" in done.err
 
 
 def test_the_layer_sweep_favours_deep_layers_and_draws_each(run, data, tmp_path):

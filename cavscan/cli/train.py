@@ -46,7 +46,7 @@ def _assessed(assessment: "Assessment") -> Iterator[str]:
         odd = ", ".join(f"{e.protein.id} {e.start + 1}-{e.end}" for e in assessment.outliers)
         yield f"Outliers: {odd or 'none'}"
     if assessment.nearest is None:
-        yield "Nearest shipped motifs: not compared, since they are for another model or layer"
+        yield "Nearest shipped motifs: not compared, since they are for another model, layer or method"
     else:
         yield f"Nearest shipped motifs: {', '.join(f'{m.id} ({m.name})' for m in assessment.nearest) or 'none'}"
 
@@ -74,11 +74,10 @@ def _described(
         if fitted[number]:
             yield f"  Threshold: presence {DEFAULT_PRESENCE}"
         else:
-            yield f"  Threshold: score {max(0, score):.1f}; estimated false-call rate by chance at most {by_chance}"
-    if not dictionary.projection:
-        yield "The window method's thresholds rest on 100 windows. If a scan misses your examples, raise --evalue."
+            measure = "score" if dictionary.projection else "check"
+            yield f"  Threshold: {measure} {max(0, score):.1f}; estimated false-call rate by chance at most {by_chance}"
     if not assessments:
-        yield f"Held-out recall is measured only for the profile method, and up to {ASSESSED} motifs."
+        yield f"Held-out recall is measured only for up to {ASSESSED} motifs."
 
 
 def run(args: argparse.Namespace) -> None:

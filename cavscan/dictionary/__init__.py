@@ -29,8 +29,8 @@ MethodName = Literal["profile", "window"]
 class Dictionary:
     """`vectors` holds each motif's rows in turn.
 
-    For the profile method a row is an records.COLUMN. For the window method a motif has one row: the CAV, divided
-    by the scale of each feature, and then the offset that centres the features.
+    For the profile method a row is an records.COLUMN. For the window method a motif has one row, which holds
+    the CAV and the check: each is divided by the scale of each feature, and ends with an offset.
     """
 
     name: str

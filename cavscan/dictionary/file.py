@@ -145,7 +145,8 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors) -> Dictionary:
     else:
         _require(header["method"] == "window", "its method is unknown")
         vectors = tensors["windows"].astype(np.float32, casting="same_kind")
-        _require(vectors.ndim == 2 and len(vectors) == len(motifs), "its windows do not add up")
+        vectors = np.stack([vectors] * 2, 1) if vectors.ndim == 2 else vectors  # In format 1, the CAV is its own check.
+        _require(vectors.ndim == 3 and vectors.shape[:2] == (len(motifs), 2), "its windows do not add up")
         _require((np.abs(vectors) < 1e20).all(), "its windows would overflow")
     described = header["name"], header["version"], model, header["layer"], header["method"]
     return Dictionary(*described, motifs, stats, vectors, projection, header["checksum"], header["format"])

@@ -1,4 +1,4 @@
-"""Judging windows, which have no alignment and no letters: significance decides alone."""
+"""Judging windows, which have no alignment and no letters: the significance of the check decides alone."""
 
 from collections import Counter
 
@@ -19,8 +19,8 @@ class WindowJudge:
         return np.zeros(len(stats), bool)
 
     def weigh(self, hits: Hits, stats: MotifStats) -> Evidence:
-        scores = hits.score.astype(np.float64)
-        return by_significance(scores, self.null_curve.rates(scores, stats), stats)
+        scores, checks = hits.score.astype(np.float64), hits.letter_score.astype(np.float64)
+        return by_significance(scores, self.null_curve.rates(checks, stats), stats)
 
     def is_plain(self, region: str, letters_a_residue: float) -> bool:
         """A profile's score has lost what composition alone earns, and a window's has not."""
