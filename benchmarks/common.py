@@ -139,10 +139,10 @@ def held_out(args: argparse.Namespace) -> Dictionary:
     """What recipes/pfam-held-out.yaml builds. It saw no dev protein, nor any near one."""
     if not (file := args.work / "pfam-held-out.cavs").exists():
         tuning = tuning_of(args)
-        tuning.dictionary(tuning.held_out.values(), "pfam-held-out").save(file)
+        tuning.whole(tuning.held_out, "pfam-held-out").save(file)
     return Dictionary.load(file)
 
 
 def tuning_of(args: argparse.Namespace) -> Any:
     sys.path.append(str(RECIPES))
-    return importlib.import_module("tuning").Tuning(args.data, args.work / "features", Dictionary.load())
+    return importlib.import_module("tuning").Tuning(args.data, args.work / "features")

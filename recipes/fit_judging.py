@@ -1,6 +1,6 @@
 """Fit a bundle's regressions, and the tail that gives P-values, on the proteins that are set aside for tuning.
 
-python recipes/fit_judging.py DATA CACHE BUNDLE.json [--dictionary FILE]
+python recipes/fit_judging.py DATA CACHE BUNDLE.json [--recipe NAME]
 
 The file is rewritten with the new values. Features, dictionaries and hits stay in CACHE, so a stopped run goes on.
 """
@@ -115,7 +115,7 @@ def sample(
 def collect(tuning: Tuning, cache: Path) -> dict[str, list[Sample]]:
     """The large dictionary first and then the small ones, on real proteins and on reversed ones."""
     if not (file := cache / "tuning.cavs").exists():
-        tuning.dictionary(tuning.unseen.values()).save(file)
+        tuning.whole(tuning.unseen, "tuning").save(file)
     if not (small_file := cache / "small.cavs").exists():
         small = [
             replace(each, motifs=[replace(m, id=f"{m.id}/{n}") for m in each.motifs])
@@ -327,9 +327,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("data", "cache", "bundle"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--dictionary", help="what pfam.yaml built with the bundle's encoder; default: the shipped one")
+    parser.add_argument("--recipe", default="pfam-held-out", help="of the bundle's encoder; that of 35M is teacher")
     args = parser.parse_args()
-    tuning = Tuning(args.data, args.cache, Dictionary.load(args.dictionary))
+    tuning = Tuning(args.data, args.cache, args.recipe)
     fitted = fit(collect(tuning, args.cache), sum(len(protein.sequence) for protein in tuning.proteins[::4]))
     bundle = json.loads(args.bundle.read_bytes()) | {"regressions": asdict(fitted)}
     args.bundle.write_text(json.dumps(bundle, indent=1) + "\n")

@@ -18,7 +18,7 @@ from safetensors.numpy import load_file
 from torch.nn.functional import cross_entropy, normalize
 from tuning import Tuning
 
-from cavscan import Dictionary, native
+from cavscan import native
 from cavscan.align.prefilter import CpuPrefilter
 from cavscan.dictionary.selection import shared_words
 from cavscan.embed.projection import SHARED, Projection, sharpen
@@ -142,7 +142,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=1200)
     parser.add_argument("--families", type=int, help="default: all; each takes about 2 MB of memory")
     args = parser.parse_args()
-    tuning = Tuning(args.data, args.cache, Dictionary.load())
+    tuning = Tuning(args.data, args.cache, "teacher")
     encoder, model, left_out = (
         tuning.trainer.learner.embedder.encoder,
         tuning.trainer.weights.model,

@@ -1,10 +1,14 @@
 # The shipped dictionary: cavscan build recipes/pfam.yaml --set DATA=FOLDER --out cavscan/data/pfam.cavs
 name: pfam
 version: "2026.12"
-max_examples: 40
-residues_per_motif: 2400
+max_examples: 30
+residues_per_motif: 1800
 clans: $DATA/pfam/Pfam-A.clans.tsv.gz
 sources:
   - {fasta: $DATA/pfam/human-train.faa.gz, annotations: $DATA/pfam/human-train.bed.gz, exclude_labels: partial}
   - {fasta: $DATA/pfam/other-species.faa.gz, annotations: $DATA/pfam/other-species.bed.gz, exclude_labels: partial}
   - {fasta: $DATA/pfam/human-dev.faa.gz, annotations: $DATA/pfam/human-dev.bed, exclude_labels: partial}
+  - {fasta: $DATA/life/life-train.faa.gz, annotations: $DATA/life/life-train.bed.gz, exclude_labels: partial}
+  - {fasta: $DATA/life/life-dev.faa.gz, annotations: $DATA/life/life-dev.bed, exclude_labels: partial}
+  - {hmm: $DATA/families/new-families.hmm.gz}
+  - {consensus: $DATA/families/consensus.faa.gz}

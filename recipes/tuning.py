@@ -2,19 +2,25 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from cavscan import Dictionary, Example, Protein, Trainer, read_proteins, read_regions
+import numpy as np
+
+from cavscan import Dictionary, Protein, Trainer, read_proteins, read_regions
 from cavscan.core import Region
 from cavscan.dictionary.selection import Choice
+from cavscan.embed.models import DEFAULT_MODEL
+from cavscan.embed.store import stored
 from cavscan.methods.interface import Fit
 from cavscan.methods.profile.fitting import crop
 from cavscan.read.clans import read_clans
 from cavscan.read.exclusions import read_ids
+from cavscan.read.profiles import ProfileFile
 from cavscan.read.recipe import read_recipe
-from cavscan.records import Embedded
+from cavscan.records import COLUMN, Embedded, MotifStats
 from cavscan.system.parallel import Workers
 
 HERE = Path(__file__).parent
@@ -40,58 +46,41 @@ def life_tuning_proteins(data: Path) -> list[Protein]:
 
 
 class Tuning:
-    """`human` proteins of human-train, with their whole clusters, and `life` of life-train. None is near a dev protein.
+    """The tuning proteins are whole clusters of human-train, and a sample of life-train. None is near a dev protein.
 
-    `shipped` is the dictionary that pfam.yaml built with this trainer's model. Its motifs are reused wherever they have
-    the very examples that are wanted, which spares most of the embedding.
+    `recipe` names the dictionary, and `model` replaces its own. Finished motifs stay in `cache` with their features,
+    so dictionaries that share most of their examples cost little more than one.
     """
 
-    def __init__(self, data: Path, cache: Path, shipped: Dictionary, human: int = 800, life: int = 2000) -> None:
-        self.data, self.shipped, self._sizes = data, shipped, (human, life)
-        self._recipes = {
-            name: read_recipe(HERE / f"{name}.yaml", {"DATA": str(data.resolve())})
-            for name in ("pfam", "pfam-held-out")
-        }
-        limits = {key: getattr(self._recipes["pfam"], key) for key in ("max_examples", "residues_per_motif")}
-        self.trainer = Trainer(shipped.model, shipped.layer, cache=cache, **limits)
+    def __init__(self, data: Path, cache: Path, recipe: str = "pfam-held-out", model: str | None = None) -> None:
+        self.data, self.recipe = data, read_recipe(HERE / f"{recipe}.yaml", {"DATA": str(data.resolve())})
+        limits = {key: getattr(self.recipe, key) for key in ("max_examples", "residues_per_motif")}
+        self.trainer = Trainer(model or self.recipe.model or DEFAULT_MODEL, cache=cache, **limits)
         self.set_aside = dict(line.split() for line in (HERE / "set-aside.tsv").open() if line[0] != "#")
         self.paper_proteins = {protein.id for protein in read_proteins(data / "paper/test.faa")}
         self.paper_families = {region.motif.id for region in read_regions(data / "paper/train.bed")}
         self.clans = {name: m.clan for name, m in read_clans(data / "pfam/Pfam-A.clans.tsv.gz").items() if m.clan}
 
-    def _selection(self, recipe: str) -> dict[str, Choice]:
-        return {each.distinct[0].motif.id: each for each in self.trainer.select(self._recipes[recipe].examples())}
-
     @cached_property
     def held_out(self) -> dict[str, Choice]:
-        """The examples of each motif, without the dev proteins and those near them."""
-        return self._selection("pfam-held-out")
+        """The recipe's examples of each motif."""
+        return {each.distinct[0].motif.id: each for each in self.trainer.select(self.recipe.examples())}
 
     @cached_property
     def unseen(self) -> dict[str, Choice]:
         """Without the proteins that are set aside, either."""
+        barred = {*self.set_aside, *(protein.id for protein in self.proteins)}
         kept = {
-            m: Choice(*([e for e in part if e.protein.id not in self.set_aside] for part in c))
+            m: Choice(*([e for e in part if e.protein.id not in barred] for part in c))
             for m, c in self.held_out.items()
         }
         return {motif: choice for motif, choice in kept.items() if choice.chosen}
 
     @cached_property
     def proteins(self) -> list[Protein]:
-        near = {
-            name for each in ("life", "human") for name in (self.data / f"life/near-{each}-dev.txt").read_text().split()
-        }
-        life = [protein for protein in read_proteins(self.data / "life/life-train.faa.gz") if protein.id not in near]
-        human = [
-            protein
-            for protein in read_proteins(self.data / "pfam/human-train.faa.gz")
-            if self.set_aside.get(protein.id) == "tune" and protein.id not in self.paper_proteins
-        ]
-        return [
-            p
-            for pool, size in zip((human, life), self._sizes, strict=True)
-            for p in random.Random(0).sample(pool, min(size, len(pool)))
-        ]
+        human = read_proteins(self.data / "pfam/human-train.faa.gz")
+        human = [p for p in human if self.set_aside.get(p.id) == "tune" and p.id not in self.paper_proteins]
+        return human + life_tuning_proteins(self.data)
 
     @cached_property
     def truth(self) -> Mapping[str, Sequence[Region]]:
@@ -111,26 +100,30 @@ class Tuning:
     def embedded(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]:
         return self.trainer.learner.embedder.embed(proteins, workers)
 
-    @cached_property
-    def _shipped_fits(self) -> dict[frozenset[object], Fit]:
-        chosen, bounds = self._selection("pfam"), self.shipped.bounds
-        return {
-            _crops(chosen[motif.id].chosen): Fit(
-                self.shipped.vectors[bounds[n] : bounds[n + 1]], self.shipped.stats[[n]]
-            )
-            for n, motif in enumerate(self.shipped.motifs)
-            if motif.id in chosen and len(chosen[motif.id].chosen) == self.shipped.stats.examples[n]
-        }
+    def profiles(self, taken: Collection[str]) -> list[ProfileFile]:
+        """The recipe's HMMs and consensus sequences, for the motifs that have no examples."""
+        _, files = replace(self.recipe, sources=[s for s in self.recipe.sources if "fasta" not in s]).material()
+        return [replace(file, entries=[e for e in file.entries if e.motif.id not in taken]) for file in files]
 
-    def dictionary(self, selection: Iterable[Choice], name: str = "tuning") -> Dictionary:
-        selection = list(selection)
-        known = [self._shipped_fits.get(_crops(each.chosen)) for each in selection]
+    def whole(self, selection: Mapping[str, Choice], name: str) -> Dictionary:
+        """Of `held_out`, this is what `cavscan build` makes of the recipe."""
+        return self.dictionary(selection.values(), name, self.profiles(selection))
+
+    def dictionary(
+        self, selection: Iterable[Choice], name: str = "tuning", profiles: Sequence[ProfileFile] = ()
+    ) -> Dictionary:
+        selection, trainer, size = list(selection), self.trainer, MotifStats.DTYPE.itemsize
+        keys = [repr([crop(example) for example in each.chosen]) for each in selection]
+        chosen = dict(zip(keys, (each.chosen for each in selection), strict=True))
         with Workers() as workers:
-            fresh = self.trainer.learner.fits(
-                [e.chosen for e, fit in zip(selection, known, strict=True) if not fit], workers
-            )
-            return self.trainer.assemble(selection, [fit or next(fresh) for fit in known], name)
 
+            def packed(missing: Iterable[str]) -> Iterator[np.ndarray]:
+                for fit in trainer.learner.fits([chosen[key] for key in missing], workers):
+                    yield np.frombuffer(fit.stats.rows.tobytes() + fit.rows.tobytes(), np.uint8)
 
-def _crops(examples: Sequence[Example]) -> frozenset[object]:
-    return frozenset((example.motif.id, crop(example)) for example in examples)
+            space = f"fits of {trainer.learner.embedder.space.name}, {MotifStats.DTYPE}"
+            rows = stored(packed, keys, trainer.cache, space, trainer.learner.embedder.arithmetic)
+            fits = [Fit(row[size:].view(COLUMN), MotifStats(row[:size].view(MotifStats.DTYPE))) for row in rows]
+            fits += trainer.imported(profiles, workers)
+        entries = [entry for file in profiles for entry in file.entries]
+        return trainer.assemble(selection, fits, name, self.recipe.version, entries)
