@@ -14,7 +14,7 @@ from cavscan.embed.models import DEFAULT_MODEL, find_weights
 from cavscan.errors import InputError, UsageError
 from cavscan.methods import METHODS
 from cavscan.methods.interface import Fit, Setting
-from cavscan.methods.profile.importing import Importer
+from cavscan.methods.profile.importing import Importer, instances
 from cavscan.methods.profile.learner import ProfileLearner
 from cavscan.read.clans import read_clans
 from cavscan.read.given import as_proteins
@@ -119,7 +119,7 @@ class Trainer:
         entries: Sequence[Entry] = (),
     ) -> Dictionary:
         """`fits` are those of the selection, and then those of the entries."""
-        counts = np.array([*(len(each.distinct) for each in selection), *(min(each.sequences, 5) for each in entries)])
+        counts = np.array([*(len(each.distinct) for each in selection), *instances(entries)])
         stats, rows = MotifStats.join(fit.stats for fit in fits), np.concatenate([fit.rows for fit in fits])
         stats.share = counts / counts.sum()
         motifs = [each.distinct[0].motif for each in selection] + [each.motif for each in entries]

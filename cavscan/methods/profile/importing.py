@@ -6,70 +6,109 @@ from functools import cache
 from hashlib import sha256
 from itertools import islice, tee
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cavscan import __version__
 from cavscan.bundle import background_proteins
 from cavscan.core import AMINO_ACIDS
+from cavscan.dictionary import DEFAULT_NAME, Dictionary
 from cavscan.embed.embedder import Embedder
 from cavscan.embed.store import stored
 from cavscan.methods.interface import Fit
-from cavscan.methods.profile.fitting import USUAL_LIKENESS, Crop, _blosum
+from cavscan.methods.profile.fitting import CONTEXT, FLANK, USUAL_LIKENESS, _blosum
 from cavscan.read.hmm import Profile
-from cavscan.read.profiles import ProfileFile
+from cavscan.read.profiles import Entry, ProfileFile
 from cavscan.records import COLUMN, Columns, Features, Floats, MotifStats, to_columns
 from cavscan.system.parallel import Workers
 
 DRAWS = 3
-CONTEXT = 64
+LONGEST_REPEAT, COPIES, LINKER = 50, 5, 5  # a profile of so few columns is also drawn as an array of repeats
+
+# The regressions were fitted on motifs from examples. A deep HMM is judged as one that has these.
+EXAMPLES, DIVERSITY, LIKENESS = 20, 8, 0.57
+INSTANCES = 5  # how common an HMM's family counts as if that is not known, in examples of the shipped dictionary
 
 
-def emissions_of(profile: Profile) -> Floats:
-    if not profile.is_consensus:
-        return profile.emissions
-    usual, substitutes = _blosum()
-    unknown = 1 - profile.emissions.sum(axis=1, keepdims=True)
-    return np.asarray(profile.emissions @ substitutes + unknown * usual, np.float32)
+class Drawn(NamedTuple):
+    """A made-up protein, with an instance of the profile at each start."""
+
+    sequence: str
+    starts: Sequence[int]
 
 
 @cache
-def _context() -> str:
+def _background() -> str:
     return "".join(background_proteins())
 
 
-def drawn(profile: Profile) -> list[Crop]:
+def _letters(places: Iterable[int]) -> str:
+    return "".join(AMINO_ACIDS[place] for place in places)
+
+
+def drawn(profile: Profile) -> list[Drawn]:
     """The consensus, and sequences drawn from the squared emissions. The same profile always gives the same."""
-    generator, emissions = random.Random(profile.checksum), emissions_of(profile)
-    sums = np.cumsum(emissions.astype(np.float64) ** 2, axis=1)
-    points = np.array([[generator.random() for _ in sums] for _ in range(DRAWS)]) * sums[:, -1]
-    flank, crops = max(0, CONTEXT - len(emissions)) // 2, []
-    for letters in (emissions.argmax(axis=1), *(sums < points[..., None]).sum(axis=2)):
-        start = generator.randrange(len(_context()) - 2 * flank)
-        around, segment = _context()[start : start + 2 * flank], "".join(AMINO_ACIDS[each] for each in letters)
-        crops.append(Crop(around[:flank] + segment + around[flank:], flank, flank + len(segment)))
-    return crops
+    generator, emissions = random.Random(profile.checksum), profile.emissions.astype(np.float64)
+    likeliest, length = _letters(emissions.argmax(axis=1)), len(emissions)
+    if profile.is_consensus:  # draws from BLOSUM62 tell the model nothing that it does not know
+        return [Drawn("".join(np.where(emissions.any(axis=1), list(likeliest), "X")), [0])]
+
+    def draw(power: int) -> str:
+        sums = np.cumsum(emissions**power, axis=1)
+        return _letters((sums < sums[:, -1:] * [[generator.random()] for _ in sums]).sum(axis=1))
+
+    def protein(instances: Sequence[str], around: int) -> Drawn:
+        starts = (generator.randrange(len(_background()) - around) for _ in range(len(instances) + 1))
+        first, *after = (_background()[start : start + around] for start in starts)
+        sequence = first + "".join(instance + rest for instance, rest in zip(instances, after, strict=True))
+        return Drawn(sequence, range(around, len(sequence), length + around))
+
+    flank = min(FLANK, max(0, CONTEXT - length) // 2)
+    proteins = [protein([each], flank) for each in (likeliest, *(draw(2) for _ in range(DRAWS)))]
+    if length <= LONGEST_REPEAT:  # Copies must be as unlike as real ones, or the model reads each off the others.
+        proteins.append(protein([draw(1) for _ in range(COPIES)], LINKER))
+    return proteins
 
 
-def columns_of(profile: Profile, crops: Sequence[Crop], features: Sequence[Features]) -> Columns:
-    sums = np.sum([rows[each.start : each.end] for each, rows in zip(crops, features, strict=True)], axis=0)
-    return to_columns(sums, np.log2(emissions_of(profile) / _blosum()[0] + 1e-6))
+def _letter_bits(profile: Profile) -> Floats:
+    (usual, substitutes), emissions = _blosum(), profile.emissions
+    if profile.is_consensus:
+        emissions = emissions @ substitutes + (1 - emissions.sum(axis=1, keepdims=True)) * usual
+    return np.asarray(np.log2(emissions / usual + 1e-6), np.float32)
+
+
+def columns_of(profile: Profile, proteins: Sequence[Drawn], features: Sequence[Features]) -> Columns:
+    pairs, length = zip(proteins, features, strict=True), len(profile.emissions)
+    instances = [rows[start : start + length] for each, rows in pairs for start in each.starts]
+    return to_columns(np.sum(instances, axis=0), _letter_bits(profile))
+
+
+def instances(entries: Sequence[Entry]) -> list[float]:
+    """How common each is, in examples. An HMM does not tell, but the shipped dictionary does for Pfam's families."""
+    known: dict[str, float] = {}
+    if any(entry.motif.id.startswith("PF") for entry in entries):
+        shipped = Dictionary.load(DEFAULT_NAME)
+        counts = (shipped.stats.share / shipped.stats.share.min()).tolist()
+        known = {motif.id: count for motif, count in zip(shipped.motifs, counts, strict=True) if not motif.source}
+    return [1 if each.sequences == 1 else max(INSTANCES, known.get(each.motif.id, 0)) for each in entries]
 
 
 class Importer:
-    """`embedder` has no store. `calibrate` gives the location and spread of columns, as `negatives` influence them."""
+    """`embedder` has no store. `calibrate` gives the location and spread of columns, and has seen `negatives`."""
 
     def __init__(
         self, embedder: Embedder, calibrate: Callable[[Columns], tuple[float, float]], negatives: Sequence[str]
     ) -> None:
         self._embedder, self._calibrate = embedder, calibrate
-        made = __version__, MotifStats.DTYPE, DRAWS, CONTEXT, negatives
+        made = __version__, MotifStats.DTYPE, DRAWS, LONGEST_REPEAT, EXAMPLES, DIVERSITY, LIKENESS, list(negatives)
         self._name = f"motifs of {embedder.space.name}, made as {sha256(repr(made).encode()).hexdigest()}"
 
     def fits(self, file: ProfileFile, store: Path | None, workers: Workers) -> Iterator[Fit]:
         """One for each entry. The store keeps finished motifs, which take a 25th of the room of their features."""
 
-        def packed(checksums: Iterable[str]) -> Iterator[np.ndarray]:
+        def packed(checksums: Iterable[str]) -> Iterator[NDArray[np.uint8]]:
             for fit in workers.map(lambda job: self.fit(*job), self._embedded(file.profiles(checksums), workers)):
                 yield np.frombuffer(fit.stats.rows.tobytes() + fit.rows.tobytes(), np.uint8)
 
@@ -79,14 +118,15 @@ class Importer:
 
     def _embedded(
         self, profiles: Iterable[Profile], workers: Workers
-    ) -> Iterator[tuple[Profile, list[Crop], list[Features]]]:
+    ) -> Iterator[tuple[Profile, list[Drawn], list[Features]]]:
         ahead, behind = tee((profile, drawn(profile)) for profile in profiles)
-        features = self._embedder.features((each.sequence for _, crops in ahead for each in crops), workers)
-        return ((profile, crops, list(islice(features, len(crops)))) for profile, crops in behind)
+        features = self._embedder.features((each.sequence for _, proteins in ahead for each in proteins), workers)
+        return ((profile, proteins, list(islice(features, len(proteins)))) for profile, proteins in behind)
 
-    def fit(self, profile: Profile, crops: Sequence[Crop], features: Sequence[Features]) -> Fit:
-        columns = columns_of(profile, crops, features)
-        stats = MotifStats.zeros(1, length=len(columns), examples=profile.sequences, likeness=USUAL_LIKENESS, share=1)
-        stats.diversity = min(profile.sequences, 20)
+    def fit(self, profile: Profile, proteins: Sequence[Drawn], features: Sequence[Features]) -> Fit:
+        columns, examples = columns_of(profile, proteins, features), min(profile.sequences, EXAMPLES)
+        stats = MotifStats.zeros(1, length=len(columns), examples=examples, share=1)
+        stats.diversity = DIVERSITY ** (np.log(examples) / np.log(EXAMPLES))
+        stats.likeness = LIKENESS if examples > 1 else USUAL_LIKENESS
         stats.location, stats.spread = self._calibrate(columns)
         return Fit(columns, stats)
