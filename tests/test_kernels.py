@@ -33,9 +33,10 @@ def blocks(first=0, owner=0):
     return ColumnBlocks(COLUMNS, np.array([first]), np.array([owner], np.int32), 1)
 
 
-def block(width=64):
-    layers = [(noise(*shape) / 8, noise(shape[0])) for shape in ((192, 64), (64, 64), (256, width), (64, 256))]
-    norms = [(1 + noise(64, seed=n) / 4, noise(64, seed=n + 2) / 4) for n in range(2)]
+def block(width=64, read=None):
+    shapes = (3 * width, width), (width, width), (4 * width, read or width), (width, 4 * width)
+    layers = [(noise(*shape) / width**0.5, noise(shape[0])) for shape in shapes]
+    norms = [(1 + noise(width, seed=n) / 4, noise(width, seed=n + 2) / 4) for n in range(2)]
     return PackedBlock(4, Block(*layers, *norms)), layers, norms
 
 
@@ -57,7 +58,7 @@ MISUSES = {
     "a block without a motif": lambda: blocks(owner=1),
     "doubles": lambda: Matrix.of(noise(8, 32)).apply(np.zeros((1, 32))),
     "too few features": lambda: Matrix.of(noise(8, 64)).apply(noise(1, 32)),
-    "layers that do not fit": lambda: block(width=32),
+    "layers that do not fit": lambda: block(read=32),
     "too few states": lambda: block()[0].run(99, to_panels(noise(3, 64)), to_panels(noise(99, 16))),
     "too few angles": lambda: block()[0].run(99, to_panels(noise(99, 64)), to_panels(noise(3, 16))),
     "a short norm": lambda: normalize(to_panels(noise(3, 64)), (noise(32), noise(32))),
@@ -84,10 +85,11 @@ def test_the_largest_products_do_not_overflow(sign):
     assert Matrix.of(sign * x).apply(x) == pytest.approx(np.full((8, 8), sign * 60), rel=TOLERANCE)
 
 
-@pytest.mark.parametrize("tokens", [1, 2, 33, 70])
-def test_a_block_is_attention_and_a_feed_forward_layer(tokens):
-    packed, layers, norms = block()
-    x, angles = noise(tokens, 64), np.outer(np.arange(tokens), 0.5 ** np.arange(8)).astype(np.float32)
+@pytest.mark.parametrize(("tokens", "size"), [(1, 16), (2, 24), (33, 16), (70, 24), (640, 16)])
+def test_a_block_is_attention_and_a_feed_forward_layer(tokens, size):
+    width, half = 4 * size, size // 2
+    packed, layers, norms = block(width)
+    x, angles = noise(tokens, width), np.outer(np.arange(tokens), 0.5 ** np.arange(half)).astype(np.float32)
 
     def normed(x, norm):
         return (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + 1e-5) * norm[0] + norm[1]
@@ -95,16 +97,16 @@ def test_a_block_is_attention_and_a_feed_forward_layer(tokens):
     def linear(x, number):
         return x @ layers[number][0].T + layers[number][1]
 
-    q, k, v = linear(normed(x, norms[0]), 0).reshape(tokens, 3, 4, 16).transpose(1, 2, 0, 3)
-    q, k = ((each[..., :8] + 1j * each[..., 8:]) * np.exp(1j * angles) for each in (q, k))
-    mixed = softmax((q @ k.conj().swapaxes(1, 2)).real / 4, axis=2) @ v
-    expected = x + linear(mixed.swapaxes(0, 1).reshape(tokens, 64), 1)
+    q, k, v = linear(normed(x, norms[0]), 0).reshape(tokens, 3, 4, size).transpose(1, 2, 0, 3)
+    q, k = ((each[..., :half] + 1j * each[..., half:]) * np.exp(1j * angles) for each in (q, k))
+    mixed = softmax((q @ k.conj().swapaxes(1, 2)).real / size**0.5, axis=2) @ v
+    expected = x + linear(mixed.swapaxes(0, 1).reshape(tokens, width), 1)
     wide = linear(normed(expected, norms[1]), 2)
     expected = normed(expected + linear(wide * (1 + erf(wide / 2**0.5)) / 2, 3), norms[0])
 
     packed.run(tokens, states := to_panels(x), to_panels(np.hstack([np.cos(angles), np.sin(angles)])))
     normalize(states, norms[0])
-    assert error(states.swapaxes(1, 2).reshape(-1, 64)[:tokens], expected) < TOLERANCE
+    assert error(states.swapaxes(1, 2).reshape(-1, width)[:tokens], expected) < TOLERANCE
 
 
 @pytest.mark.parametrize("build", [build for build in native.USABLE if build != native.BUILD])

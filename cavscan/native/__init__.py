@@ -16,7 +16,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from cavscan.errors import UsageError
 
-BUILDS = ("portable", "avx2", "vnni")
+BUILDS = ("portable", "avx2", "avxvnni", "vnni", "neon")  # of those that run, the last is the best
 
 
 def _open(build: str) -> ctypes.CDLL:
@@ -29,7 +29,9 @@ def _open(build: str) -> ctypes.CDLL:
     return ctypes.CDLL(spec.origin)
 
 
-USABLE = tuple(build for bit, build in enumerate(BUILDS) if _open("portable").usable_builds() >> bit & 1)
+# An old compiler leaves a build out.
+_RUNNING = [build for bit, build in enumerate(BUILDS) if _open("portable").usable_builds() >> bit & 1]
+USABLE = tuple(build for build in _RUNNING if importlib.util.find_spec(f"{__name__}._{build}"))
 BUILD = os.environ.get("CAVSCAN_KERNELS") or USABLE[-1]
 if BUILD not in USABLE:
     raise UsageError(f"CAVSCAN_KERNELS is {BUILD}, but this processor runs only: {', '.join(USABLE)}")

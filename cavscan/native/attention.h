@@ -50,7 +50,7 @@ INLINE float shorten_values(float *values, long tokens, long padded) {
     float unit = most.size / MIN(32767, (1 << (31 - WEIGHT_BITS)) / tokens - 1), factor = 1 / unit;
     for (long i = 0; i < padded; i += LANES) {
         ints whole = nearest(*(floats *)(values + i) * factor);
-        *(VECTOR(int16_t) *)(values + i / 2) = __builtin_convertvector(whole, VECTOR(int16_t));
+        *(halved *)(values + i / 2) = __builtin_convertvector(whole, halved);
     }
     return unit;
 #else
@@ -71,7 +71,7 @@ static void attend(const Attention *a, long head, floats *out) {
         floats peak[2] = {splat(-1e30f), splat(-1e30f)}, total[2] = {0}, factor[2], shift[2];
         for (long key = 0; key < tokens; key += ROWS) {
             multiply(sums, keys + (key - key % PANEL) * words + key % PANEL, 1, PANEL, a->queries + slot * words,
-                     words, words, 0);
+                     words, words, 0, 0);
             UNROLL FOR(r, ROWS) if (key + r < tokens) UNROLL FOR(h, 2)
                 peak[h] = larger(peak[h], weights[2 * (key + r) + h] = sums[r][h] * key_unit[key + r]);
         }
@@ -93,7 +93,7 @@ static void attend(const Attention *a, long head, floats *out) {
         }
         FOR(h, 2) factor[h] = 1 / (INTEGER ? to_floats((ints)total[h]) : total[h]);
         for (long d = 0; d < size; d += ROWS) {
-            multiply(sums, (int32_t *)values + d * a->padded, a->padded, 1, (ints *)weights, pairs, pairs, 0);
+            multiply(sums, (int32_t *)values + d * a->padded, a->padded, 1, (ints *)weights, pairs, pairs, 0, 0);
             UNROLL FOR(r, ROWS) UNROLL FOR(h, 2)
                 out[2 * ((panel * a->heads + head) * size + d + r) + h] = sums[r][h] * factor[h] * value_unit[d + r];
         }

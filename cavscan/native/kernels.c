@@ -1,5 +1,6 @@
 /* The compiled kernels, called through ctypes. They keep no state and allocate nothing: Python owns every buffer. */
 #include "vector.h"
+#include "isa/usable.h"
 #include "product.h"
 #include "attention.h"
 #include "transformer.h"

@@ -10,24 +10,24 @@
 /* out[row][half] = the sum over k of weights[row * row_step + k * word_step] times panel[k][half]. Products of bytes
  * come in spans of words whose sums fit in 16 bits, if NARROW, and each span's sums begin at start[span][row]. */
 INLINE void multiply(floats out[ROWS][2], const int32_t *weights, long row_step, long word_step, const ints *panel,
-                     long words, long span, const int32_t *start) {
+                     long words, long span, const int32_t *start, const int of_bytes) {
     for (long first = 0; first < ROWS; first += HELD) {
 #if INTEGER
         ints sums[HELD][2], totals[HELD][2];
         UNROLL FOR(r, HELD) totals[r][0] = totals[r][1] = splat_int(0);
         for (long done = 0; done < words; done += span) {
-            UNROLL FOR(r, HELD) sums[r][0] = sums[r][1] = splat_int(start ? start[done / span * ROWS + first + r] : 0);
+            UNROLL FOR(r, HELD) sums[r][0] = sums[r][1] = splat_int(of_bytes ? start[done / span * ROWS + first + r] : 0);
             _Pragma("GCC unroll 8") FOR(step, span) {
                 long k = done + step;
                 if (row_step == 1 && word_step == ROWS && (!NARROW || step % 4 == 0))
                     __builtin_prefetch(weights + (k + first / 2) * ROWS + (NARROW ? words * ROWS : 512));
                 UNROLL FOR(r, HELD) {
                     const int32_t *word = weights + (first + r) * row_step + k * word_step;
-                    if (start) add_bytes(sums[r], panel[2 * k], panel[2 * k + 1], word);
+                    if (of_bytes) add_bytes(sums[r], panel[2 * k], panel[2 * k + 1], word);
                     else add_shorts(sums[r], panel[2 * k], panel[2 * k + 1], word);
                 }
             }
-            UNROLL FOR(r, HELD) UNROLL FOR(h, 2) totals[r][h] += start ? widen(sums[r][h]) : sums[r][h];
+            UNROLL FOR(r, HELD) UNROLL FOR(h, 2) totals[r][h] += of_bytes ? widen(sums[r][h]) : sums[r][h];
         }
         UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[first + r][h] = to_floats(totals[r][h]);
 #else
@@ -58,7 +58,7 @@ typedef struct {
 
 INLINE void multiply_rows(floats out[ROWS][2], const Matrix *m, long row, const ints *panel, long span) {
     long words = m->width / BYTES;
-    multiply(out, m->words + row * words, 1, ROWS, panel, words, span, m->start + row * (words / span));
+    multiply(out, m->words + row * words, 1, ROWS, panel, words, span, m->start + row * (words / span), 1);
 }
 
 #if INTEGER
@@ -92,10 +92,10 @@ INLINE void set_row(Matrix *m, long row, const float *values, long span) {
 INLINE void to_bytes(ints *words, const floats *x, long width, const floats factor[2]) {
     FOR(k, width / BYTES) UNROLL FOR(h, 2) {
 #if INTEGER
-        VECTOR(uint32_t) word = {0};
+        naturals word = {0};
         UNROLL FOR(b, 4) {
             ints byte = nearest(x[2 * (4 * k + b) + h] * factor[h] + OFFSET) & (OFFSET ? -1 : 255);
-            word |= (VECTOR(uint32_t))byte << 8 * b;
+            word |= (naturals)byte << 8 * b;
         }
         words[2 * k + h] = (ints)word;
 #else

@@ -35,10 +35,10 @@ INLINE void tabulate(Tables *table, const float *values, long count) {
         floats x = *(const floats *)(values + d), first = (floats)SHUFFLE((ints)x, OF_FOUR, 0);
         floats second = (floats)SHUFFLE((ints)x, OF_FOUR, 1);
         floats rest = third * (floats)SHUFFLE((ints)x, OF_FOUR, 2) + fourth * (floats)SHUFFLE((ints)x, OF_FOUR, 3);
-        VECTOR(uint32_t) entries = {0};
+        naturals entries = {0};
         UNROLL FOR(b, 4) {
             ints entry = nearest(rest + (b & 1 ? first : -first) + (b & 2 ? second : -second));
-            entries |= (VECTOR(uint32_t))(entry & 255) << 8 * b;
+            entries |= (naturals)(entry & 255) << 8 * b;
         }
         memcpy((uint8_t *)table + 16 * 2 + 4 * d, &entries, sizeof entries);
     }

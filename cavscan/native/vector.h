@@ -3,13 +3,12 @@
  * Every kernel puts residues in the lanes. A panel is two vectors of neighbouring residues, stored feature by
  * feature, so norms, softmax and scaling need no sum across lanes, and no residue's result depends on its lane.
  *
- * setup.py names one header of isa/ for each build, and no other file asks which processor it runs on. The header
- * defines LANES, the types `floats` and `ints`, `larger`, `larger_int` and `nearest`, and:
+ * setup.py names one header of isa/ for each build, and no file outside isa/ asks which processor it runs on. The
+ * header defines LANES, the types `floats` and `ints`, `larger`, `larger_int`, `nearest` and `widen_bytes`, and:
  *   HELD     the rows of weights whose sums fit in the registers
  *   INTEGER  1 if products run on 8-bit and 16-bit integers, 0 if on float32. With 1 it also defines
  *            OFFSET     what is added to a panel's bytes: 128 where the instruction takes them as unsigned
  *            add_bytes, add_shorts   sums += the products of each lane's four bytes, or two shorts
- *            expand_signs            256 bits as bytes of 1 and -1
  *            NARROW, widen           if add_bytes keeps two sums of 16 bits in a lane, each of two bytes
  *   BYTE_LANES  the unsigned bytes in the type `octets`, which is as wide as `ints`, with `larger_octet` and:
  *            load_table, look_up           each lane's entry in a table of 16
@@ -30,8 +29,13 @@
 #define QUOTED(path) #path
 #define ISA_HEADER(name) QUOTED(isa/name.h)
 
+#ifndef ISA
+#define ISA portable
+#endif
 #include ISA_HEADER(ISA)
 #define PANEL (2 * LANES)
+typedef VECTOR(uint32_t) naturals;
+typedef VECTOR(int16_t) halved;
 typedef uint16_t shorts __attribute__((vector_size(BYTE_LANES), aligned(1)));
 #ifndef NARROW
 #define NARROW 0

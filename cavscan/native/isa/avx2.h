@@ -1,15 +1,5 @@
 /* AVX2 with FMA. */
-#include <immintrin.h>
-#define LANES 8
-#define HELD 4
-#define INTEGER 1
-#define OFFSET 128
-typedef VECTOR(float) floats;
-typedef VECTOR(int32_t) ints;
-
-INLINE floats larger(floats a, floats b) { return _mm256_max_ps(a, b); }
-INLINE ints larger_int(ints a, ints b) { return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b); }
-INLINE ints nearest(floats x) { return (ints)_mm256_cvtps_epi32(x); }
+#include "wide256.h"
 
 /* AVX2 has no instruction that adds four products of bytes to 32 bits. It is twice as fast to keep two sums of 16 bits
  * in each lane, and to widen them now and then. product.h scales its operands so that these never overflow. */
@@ -23,36 +13,3 @@ INLINE ints nearest(floats x) { return (ints)_mm256_cvtps_epi32(x); }
 INLINE void add_bytes(ints sums[2], ints low, ints high, const int32_t *word) { ADD_PRODUCTS("vpmaddubsw", "vpaddw"); }
 INLINE void add_shorts(ints sums[2], ints low, ints high, const int32_t *word) { ADD_PRODUCTS("vpmaddwd", "vpaddd"); }
 INLINE ints widen(ints sums) { return (ints)_mm256_madd_epi16((__m256i)sums, _mm256_set1_epi16(1)); }
-
-INLINE void expand_signs(int32_t *words, const uint64_t signs[4]) {
-    const __m256i owner = _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
-    const __m256i bit = _mm256_set1_epi64x(0x8040201008040201);
-    FOR(k, 8) {
-        __m256i bits = _mm256_shuffle_epi8(_mm256_set1_epi32(((const int32_t *)signs)[k]), owner) & bit;
-        *(ints *)(words + 8 * k) = (ints)(_mm256_cmpeq_epi8(bits, _mm256_setzero_si256()) | _mm256_set1_epi8(1));
-    }
-}
-
-/* 2^x to 1e-4, which is finer than the integers that it feeds. */
-#define OWN_POWER_OF_TWO
-INLINE floats power_of_two(floats x) {
-    x = _mm256_max_ps(x, _mm256_set1_ps(-60));
-    floats whole = x + 12582912.0f, f = x - (whole - 12582912.0f); /* the rounded integer lies in the low bits */
-    floats p = 0.99992807f + f * (0.69326099f + f * (0.24261113f + f * 0.05517166f));
-    return (floats)((ints)p + (ints)_mm256_slli_epi32((__m256i)whole, 23));
-}
-
-INLINE ints widen_bytes(const uint8_t *bytes) { return (ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes)); }
-
-#define BYTE_LANES 32
-typedef uint8_t octets __attribute__((vector_size(BYTE_LANES), aligned(1)));
-
-INLINE octets load_table(const uint8_t *table) {
-    return (octets)_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table));
-}
-INLINE octets look_up(octets table, octets places) { return (octets)_mm256_shuffle_epi8((__m256i)table, (__m256i)places); }
-INLINE octets larger_octet(octets a, octets b) { return (octets)_mm256_max_epu8((__m256i)a, (__m256i)b); }
-INLINE octets add_capped(octets a, octets b) { return (octets)_mm256_adds_epu8((__m256i)a, (__m256i)b); }
-INLINE octets subtract_capped(octets a, octets b) { return (octets)_mm256_subs_epu8((__m256i)a, (__m256i)b); }
-INLINE octets add_signed(octets a, octets b) { return (octets)_mm256_adds_epi8((__m256i)a, (__m256i)b); }
-INLINE octets larger_signed(octets a, octets b) { return (octets)_mm256_max_epi8((__m256i)a, (__m256i)b); }

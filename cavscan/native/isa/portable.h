@@ -33,14 +33,3 @@ INLINE octets add_signed(octets a, octets b) {
     octets falls = (octets)(b > 127);
     return subtract_capped(add_capped(a ^ 128, b & ~falls), -b & falls) ^ 128;
 }
-
-/* Which builds this processor runs, a bit each in the order of library.BUILDS. The others may not even start. */
-long usable_builds(void) {
-#ifdef __x86_64__
-#define HAS __builtin_cpu_supports
-    return 1 | (HAS("avx2") && HAS("fma")) << 1 |
-           (HAS("avx512vnni") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl")) << 2;
-#else
-    return 1;
-#endif
-}

@@ -11,16 +11,14 @@ INLINE floats larger(floats a, floats b) { return _mm512_max_ps(a, b); }
 INLINE ints larger_int(ints a, ints b) { return (ints)_mm512_max_epi32((__m512i)a, (__m512i)b); }
 INLINE ints nearest(floats x) { return (ints)_mm512_cvtps_epi32(x); }
 
-/* With the intrinsics, GCC copies each sum to and fro. */
-#define ADD_PRODUCTS(name)                                                                                           \
-    __asm__(name " %4,%2,%0\n\t" name " %4,%3,%1"                                                                    \
-            : "+&v"(sums[0]), "+&v"(sums[1]) : "v"(low), "v"(high), "v"(*word - (ints){0}))
-INLINE void add_bytes(ints sums[2], ints low, ints high, const int32_t *word) { ADD_PRODUCTS("vpdpbusd"); }
-INLINE void add_shorts(ints sums[2], ints low, ints high, const int32_t *word) { ADD_PRODUCTS("vpdpwssd"); }
+INLINE void add_bytes(ints sums[2], ints low, ints high, const int32_t *word) {
+    sums[0] = (ints)_mm512_dpbusd_epi32((__m512i)sums[0], (__m512i)low, _mm512_set1_epi32(*word));
+    sums[1] = (ints)_mm512_dpbusd_epi32((__m512i)sums[1], (__m512i)high, _mm512_set1_epi32(*word));
+}
 
-INLINE void expand_signs(int32_t *words, const uint64_t signs[4]) {
-    FOR(k, 4)
-    _mm512_storeu_si512(words + 16 * k, _mm512_mask_blend_epi8(signs[k], _mm512_set1_epi8(-1), _mm512_set1_epi8(1)));
+INLINE void add_shorts(ints sums[2], ints low, ints high, const int32_t *word) {
+    sums[0] = (ints)_mm512_dpwssd_epi32((__m512i)sums[0], (__m512i)low, _mm512_set1_epi32(*word));
+    sums[1] = (ints)_mm512_dpwssd_epi32((__m512i)sums[1], (__m512i)high, _mm512_set1_epi32(*word));
 }
 
 /* 2^x to 1e-4, which is finer than the integers that it feeds. */

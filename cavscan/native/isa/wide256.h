@@ -1,0 +1,36 @@
+/* Vectors of 256 bits, which AVX2 and AVX-VNNI share. */
+#include <immintrin.h>
+#define LANES 8
+#define HELD 4
+#define INTEGER 1
+#define OFFSET 128
+typedef VECTOR(float) floats;
+typedef VECTOR(int32_t) ints;
+
+INLINE floats larger(floats a, floats b) { return _mm256_max_ps(a, b); }
+INLINE ints larger_int(ints a, ints b) { return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+INLINE ints nearest(floats x) { return (ints)_mm256_cvtps_epi32(x); }
+
+/* 2^x to 1e-4, which is finer than the integers that it feeds. */
+#define OWN_POWER_OF_TWO
+INLINE floats power_of_two(floats x) {
+    x = _mm256_max_ps(x, _mm256_set1_ps(-60));
+    floats whole = x + 12582912.0f, f = x - (whole - 12582912.0f); /* the rounded integer lies in the low bits */
+    floats p = 0.99992807f + f * (0.69326099f + f * (0.24261113f + f * 0.05517166f));
+    return (floats)((ints)p + (ints)_mm256_slli_epi32((__m256i)whole, 23));
+}
+
+INLINE ints widen_bytes(const uint8_t *bytes) { return (ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes)); }
+
+#define BYTE_LANES 32
+typedef uint8_t octets __attribute__((vector_size(BYTE_LANES), aligned(1)));
+
+INLINE octets load_table(const uint8_t *table) {
+    return (octets)_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table));
+}
+INLINE octets look_up(octets table, octets places) { return (octets)_mm256_shuffle_epi8((__m256i)table, (__m256i)places); }
+INLINE octets larger_octet(octets a, octets b) { return (octets)_mm256_max_epu8((__m256i)a, (__m256i)b); }
+INLINE octets add_capped(octets a, octets b) { return (octets)_mm256_adds_epu8((__m256i)a, (__m256i)b); }
+INLINE octets subtract_capped(octets a, octets b) { return (octets)_mm256_subs_epu8((__m256i)a, (__m256i)b); }
+INLINE octets add_signed(octets a, octets b) { return (octets)_mm256_adds_epi8((__m256i)a, (__m256i)b); }
+INLINE octets larger_signed(octets a, octets b) { return (octets)_mm256_max_epi8((__m256i)a, (__m256i)b); }
