@@ -1,6 +1,7 @@
 """The GPU path: on a GPU if there is one, and else on the processor with batches switched on."""
 
 import logging
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,16 +9,18 @@ import numpy as np
 import pytest
 import torch
 from made_columns import from_signs
+from safetensors.torch import load_file, save_file
 
 from cavscan.align import torch_prefilter
 from cavscan.align.prefilter import CpuPrefilter
+from cavscan.embed import models
 from cavscan.embed.cpu import CpuEncoder
 from cavscan.embed.esm2 import Checkpoint
 from cavscan.embed.gpu import TorchEncoder
 from cavscan.embed.models import find_weights
 from cavscan.embed.packing import Pack
 from cavscan.embed.projection import Projection
-from cavscan.errors import CavscanError, UsageError
+from cavscan.errors import CavscanError, ModelError, UsageError
 from cavscan.native import devices
 from cavscan.native.devices import arithmetic, choose_device
 from cavscan.native.torch_device import Device
@@ -260,3 +263,33 @@ def test_cudnn_s_attention_is_off_for_our_batches_alone():
     with Device("cuda", torch.float32).fast_products():
         assert not torch.backends.cuda.cudnn_sdp_enabled() and torch.backends.cuda.mem_efficient_sdp_enabled()
     assert torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def saved_as(weights, dtype, folder):
+    tensors = {name: tensor.to(dtype) for name, tensor in load_file(weights.file).items()}
+    save_file(tensors, folder / "model.safetensors")
+    shutil.copy(weights.folder / "config.json", folder)
+    return tensors
+
+
+def test_weights_in_bfloat16_are_read_exactly(weights, sequences, embeddings, tmp_path):
+    tensors = saved_as(weights, torch.bfloat16, tmp_path)
+    checkpoint = Checkpoint(find_weights(tmp_path))
+    *_, last = checkpoint.blocks(6)
+    assert np.array_equal(last.up[0], tensors["esm.encoder.layer.5.intermediate.dense.weight"].float().numpy())
+    assert cosines(CpuEncoder(checkpoint, LAYERS).embed(sequences), embeddings).min() > 0.99
+
+
+def test_weights_of_a_type_that_numpy_lacks_are_a_clear_error(weights, tmp_path):
+    saved_as(weights, torch.float8_e4m3fn, tmp_path)
+    with pytest.raises(ModelError, match="float8"):
+        Checkpoint(find_weights(tmp_path))
+
+
+@pytest.mark.parametrize("size", ["ESMC-300M", "ESMC-600M"])
+def test_a_folder_with_esm_c_s_published_weights_gets_their_id(monkeypatch, tmp_path, size):
+    for name in models.FILES:
+        (tmp_path / name).write_text("{}")
+    monkeypatch.setattr(models, "file_checksum", lambda _: models.KNOWN[size].checksum)
+    found = find_weights(tmp_path).model
+    assert (found.id, len(found.revision), len(found.checksum)) == (f"biohub/{size}", 40, 64)

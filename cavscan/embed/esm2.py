@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 
 from cavscan.embed.models import Weights
+from cavscan.embed.tensors import read_tensor
 from cavscan.errors import ModelError
 from cavscan.native.transformer import Block, Pair
 from cavscan.records import Floats, to_letters
@@ -46,13 +47,9 @@ class Checkpoint:
         self.rotary: Floats = np.hstack([np.cos(angles), np.sin(angles)]).astype(np.float32)  # [position, size]
 
     def _read(self, name: str) -> Floats:
-        # Opening the file for each tensor lets go of the pages already read.
         try:
-            with safe_open(self._path, "np") as file:
-                tensor = np.asarray(file.get_tensor(f"esm.{name}"), np.float32)
-                # The packaged encoder's matrices are bytes, with a scale for each row.
-                return tensor * file.get_tensor(scale) if (scale := f"esm.{name}.scale") in file.keys() else tensor  # noqa: SIM118
-        except SafetensorError as error:
+            return read_tensor(self._path, f"esm.{name}")
+        except (SafetensorError, TypeError, AttributeError) as error:  # The last two are for types that numpy lacks.
             raise ModelError(f"{self._path} is damaged or is not ESM-2: {error}") from None
 
     def _pair(self, name: str) -> Pair:

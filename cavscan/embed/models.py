@@ -46,9 +46,23 @@ KNOWN = {
         "08e4846e537177426273712802403f7ba8261b6c",
         "a08adabb949fa67ad3c14b509d04fd60368b35007b0095e3358f81200c4f4db0",
     ),
-    "ESMC-300M": ModelId("biohub/ESMC-300M"),
-    "ESMC-600M": ModelId("biohub/ESMC-600M"),
+    "ESMC-300M": ModelId(
+        "biohub/ESMC-300M",
+        "a59b831785f907e96e6a246b1d142bfb76df31ee",
+        "0772d8fe64bb25e14fe6f23b80e3c9a7d215d0da3c6cba5bd356d7c0e0bb22cc",
+    ),
+    "ESMC-600M": ModelId(
+        "biohub/ESMC-600M",
+        "fcc9d36f5fff97d9bb69a36e3252de61cc78c968",
+        "526573c304b7718f9cfd2a8adf79638feb6752eb38056968bf21d9036b7882ce",
+    ),
 }
+_EARLIER_ESMC = ModelId(  # a folder can hold this one too
+    "biohub/ESMC-600M",
+    "a7e82012c83126b9eedb055fea9fa84b6c02f094",
+    "e4232c30fd35fe2f57051ec88a703996ac94520580b4b836894207a3d45d9ff8",
+)
+_BY_CHECKSUM = {model.checksum: model for model in (*KNOWN.values(), _EARLIER_ESMC)}
 _DEPTHS = {KNOWN[size].checksum: depth for size, depth in (("8M", 6), ("35M", 12), ("150M", 30), ("650M", 33))}
 _BY_NAME = KNOWN | {model.id: model for model in KNOWN.values()}
 
@@ -103,7 +117,7 @@ def find_weights(name: PathLike, expected: ModelId | None = None) -> Weights:
     if missing := [file for file in FILES if not (folder / file).is_file()]:
         raise ModelError(f"{folder} lacks {' and '.join(missing)}")
     checksum = file_checksum(folder / "model.safetensors")
-    found = next((m for m in KNOWN.values() if m.checksum == checksum), ModelId(asked.id, asked.revision, checksum))
+    found = _BY_CHECKSUM.get(checksum, ModelId(asked.id, asked.revision, checksum))
     wanted = expected or asked
     if wanted.checksum not in ("", checksum):
         raise ModelError(

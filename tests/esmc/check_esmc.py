@@ -76,6 +76,14 @@ def test_the_first_published_layout_loads_without_a_warning(model, folder):
     assert_embeds_as(model, folder, (find_weights(folder).default_layer,))
 
 
+def test_weights_saved_in_bfloat16_load(model, folder):
+    tensors = {name: tensor.bfloat16() for name, tensor in load_file(folder / "model.safetensors").items()}
+    save_file(tensors, folder / "model.safetensors")
+    found = np.concatenate(open_encoder(find_weights(folder), (4,), "cpu").embed(SEQUENCES))
+    wanted = np.concatenate(expected(model, (4,)))
+    assert (np.linalg.norm(found - wanted, axis=1) / np.linalg.norm(wanted, axis=1)).max() < 0.05
+
+
 def test_a_missing_tensor_is_not_left_random(folder):
     tensors = {name: tensor.clone() for name, tensor in load_file(folder / "model.safetensors").items()}
     del tensors["esmc.layers.1.self_attn.o_proj.weight"]
