@@ -62,5 +62,8 @@ about:
   summary: Find motifs and domains in proteins with a language model and concept activation vectors
 
 extra:
+  additional-platforms:
+    - linux-aarch64
+    - osx-arm64
   identifiers:
     - doi:10.48550/arXiv.2511.21614
