@@ -14,12 +14,13 @@ from cavscan.records import FEATURES, Columns, Features
 
 BY_LETTERS = Costs(gain=0.0, bias=0.0, gap=5.0, extend=0.5, end=0.3, letter_weight=1.0, second_copy=1e4)
 BY_BOTH = Costs(bias=1.0, gap=6.0, extend=0.6, end=0.5, letter_weight=0.7, second_copy=1e4)
-WIDTHS, ODDS = (64, 110, 200, 420), (4, 8, 2, 1)  # the most columns of a window
-FLANKS = (4, 12, 24, 60)
+WIDTHS, ODDS = (40, 80, 140, 300), (5, 8, 3, 1)  # the columns that both windows of a pair hold
+# The mean flank of an example and of its target. Flanks must vary widely, or the model learns to match by position.
+FLANKS = 30, 65
 
 
 class Window(NamedTuple):
-    """A piece of a protein, whose residues `start` to `end` lie in about these columns."""
+    """A piece of a protein, whose residues `start` to `end` lie in some of these columns."""
 
     sequence: str
     start: int
@@ -82,17 +83,15 @@ class Pairs:
         width = min(len(columns), draw.choices(WIDTHS, ODDS)[0])
         first = min(max(draw.randint(-width // 3, len(columns) - 2 * width // 3), 0), len(columns) - width)
         pair = []
-        for example, path in ((examples[0], paths[0]), (examples[other], paths[other])):
-            inside = np.flatnonzero((path >= first) & (path < first + width))
+        for number, flank in zip((0, other), FLANKS, strict=True):
+            example, path = examples[number], paths[number]
+            inside = example.start + np.flatnonzero((path >= first) & (path < first + width))
             if len(inside) < width // 2 + 1:
                 return []
-            start = example.start + max(0, inside[0] - 12 if first else 0)
-            end = min(example.end, example.start + inside[-1] + 13) if first + width < len(columns) else example.end
-            left, right = max(0, start - draw.choice(FLANKS)), end + draw.choice(FLANKS)
-            if right - left > 640:
+            left = max(0, inside[0] - 8 - int(draw.expovariate(1 / flank)))
+            right = inside[-1] + 8 + int(draw.expovariate(1 / flank))
+            start, end = max(left, example.start), min(right, example.end)
+            if len(sequence := example.protein.sequence[left:right]) > 640:
                 return []
-            sequence = example.protein.sequence[left:right]
-            pair.append(
-                Window(sequence, start - left, end - left, columns[max(0, first - 12) : first + width + 12], family)
-            )
+            pair.append(Window(sequence, start - left, end - left, columns, family))
         return pair

@@ -15,7 +15,6 @@ from cavscan.embed.projection import NEIGHBOURS, SHARED, layers_read
 from cavscan.records import FEATURES, to_features
 
 SEGMENT = 12  # residues of a diagonal that is scored as one
-IMITATION = 12.0  # the weight of the teacher's CAVs in the loss
 
 
 class Student(nn.Module):
@@ -108,21 +107,27 @@ def families_of(windows: Sequence[Window]) -> Tensor:
     return torch.cat([torch.full([len(each.sequence)], each.family) for each in windows])
 
 
-def pair_loss(features: Tensor, families: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
-    """A residue should pick out its relative's, and a stretch of them beat every diagonal of other families."""
-    own, theirs = pairs[:, : pairs.shape[1] // SEGMENT * SEGMENT]
+def _joined(diagonals: Tensor, count: int, step: int) -> Tensor:
+    """Means of `count` rows at a time, along diagonals that move `step` residues from row to row."""
+    rows, width = diagonals[: len(diagonals) // count * count].unflatten(0, (-1, count)), diagonals.shape[1] - count * step
+    return sum(each[:, n * step : n * step + width] for n, each in enumerate(rows.unbind(1))) / count
+
+
+def pair_loss(features: Tensor, families: Tensor, pairs: Tensor) -> list[Tensor]:
+    """A residue should pick out its relative's, and a stretch of them beat every diagonal of other families.
+
+    Last, no long diagonal of another family should reach the cosine at which an alignment gains.
+    """
+    own, theirs = pairs
     cosines, rows = features[own] @ features.T, torch.arange(len(own))
-    scores = 25 * cosines
+    right, scores = (features[own] * features[theirs]).sum(1), 25 * cosines
     scores[rows, own] = -1e4
     scores[rows, theirs] -= 2
-    residue = functional.cross_entropy(scores, theirs, reduction="none")
-    count = len(features)
-    diagonals = sum(
-        each[:, n : count - SEGMENT + n] for n, each in enumerate(cosines.view(-1, SEGMENT, count).unbind(1))
-    )
-    sides = families[own[SEGMENT // 2 :: SEGMENT], None], families[SEGMENT // 2 : count - SEGMENT // 2]
-    right = (features[own] * features[theirs]).sum(1).view(-1, SEGMENT).mean(1, keepdim=True) - 0.12
-    scores = 30 * torch.cat([right, (diagonals / SEGMENT).masked_fill(sides[0] == sides[1], -1)], 1)
-    stretch = -scores.log_softmax(1)[:, 0]
+    losses = [functional.cross_entropy(scores, theirs, reduction="none")]
+    short = _joined(cosines.masked_fill(families[own, None] == families, 0), SEGMENT, 1)
+    for diagonals, length, gain in ((short, SEGMENT, 30), (long := _joined(short, 3, SEGMENT), 3 * SEGMENT, 45)):
+        means = right[: len(diagonals) * length].view(-1, length).mean(1, keepdim=True)
+        losses.append(-(gain * torch.cat([means - 0.12, diagonals], 1)).log_softmax(1)[:, 0])
+    losses.append(functional.softplus((45 * (long - 0.2)).logsumexp(1)))
     # Some are misaligned, and those should not rule the gradient.
-    return tuple((each.clamp(max=8) + 0.25 * (each - 8).relu()).mean() for each in (residue, stretch))
+    return [(each.clamp(max=8) + 0.25 * (each - 8).relu()).mean() for each in losses]

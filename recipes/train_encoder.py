@@ -16,7 +16,7 @@ from pathlib import Path
 
 import torch
 from encoder_pairs import Pairs, Window
-from encoder_student import IMITATION, Student, families_of, matched, pair_loss, sharpened
+from encoder_student import Student, families_of, matched, pair_loss, sharpened
 from safetensors.torch import save_file
 from torch import Tensor
 from tuning import left_out, life_tuning_proteins
@@ -25,6 +25,7 @@ from cavscan import Dictionary, Example, read_examples, read_regions
 from cavscan.embed.models import Weights, find_weights
 from cavscan.records import FEATURES
 
+PARTS = {"residues": 1.0, "stretches": 0.6, "long ones": 0.6, "chance": 0.6, "teacher": 14.0}  # of the loss
 SOURCES = "pfam/human-train", "pfam/other-species", "life/life-train"
 
 
@@ -104,7 +105,7 @@ def train(student: Student, pairs: Pairs, args: argparse.Namespace, pool: Thread
     yield done
 
     def gradients(seed: int) -> Sequence[Tensor]:
-        loss = losses(student, pairs.batch(args.batch, seed)) @ torch.tensor([1, 1, IMITATION])
+        loss = losses(student, pairs.batch(args.batch, seed)) @ torch.tensor([*PARTS.values()])
         return torch.autograd.grad(loss, parameters)
 
     @torch.no_grad()
@@ -153,10 +154,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("data", "teacher", "work"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--steps", type=int, default=850)
+    parser.add_argument("--steps", type=int, default=600)
     parser.add_argument("--batch", type=int, default=2200, help="residues")
     parser.add_argument("--batches", type=int, default=4, help="in a step")
-    parser.add_argument("--rate", type=float, default=8e-4)
+    parser.add_argument("--rate", type=float, default=6e-4)
     parser.add_argument("--start", type=int, default=60, help="batches from which the head starts")
     parser.add_argument("--every", type=int, default=50, help="steps between reports")
     parser.add_argument("--threads", type=int, default=2)
@@ -172,8 +173,8 @@ def main() -> None:
         for step in train(student, pairs, args, pool):
             export(student, source, args.work / "encoder")
             found = torch.stack(list(pool.map(torch.no_grad()(lambda batch: losses(student, batch)), unseen))).mean(0)
-            report = "step {}, on families held out: residues {:.3f}, stretches {:.3f}, teacher {:.3f}"
-            print(time.strftime("%X"), report.format(step, *found), flush=True)
+            report = ", ".join(f"{name} {value:.3f}" for name, value in zip(PARTS, found, strict=True))
+            print(time.strftime("%X"), f"step {step}, on families held out: {report}", flush=True)
 
 
 if __name__ == "__main__":
