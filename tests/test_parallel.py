@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from cavscan.system.parallel import Workers, allowed_cores
+from cavscan.system.sharing import shared
 
 
 @pytest.mark.parametrize(
@@ -47,3 +48,12 @@ for command in COMMANDS:
 sys.exit(" ".join(sys.modules.keys() & {"numpy", "torch", "sklearn", "matplotlib", "Bio"}) or 0)
 """
     subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.DEVNULL)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_piece_of_work_shares_its_parts_with_idle_threads_and_waits_for_no_busy_one(threads):
+    meeting = threading.Barrier(threads, timeout=30)  # it opens only if that many threads take a part at once
+    with Workers(threads) as workers:
+        (parts,) = workers.map(lambda count: shared(lambda n: (meeting.wait(), n)[1], range(count)), [threads])
+        assert parts == list(range(threads))
+        assert list(workers.map(lambda count: shared(abs, range(count)), [5] * 9)) == [[0, 1, 2, 3, 4]] * 9

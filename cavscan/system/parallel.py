@@ -12,6 +12,8 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from cavscan.system.sharing import belong_to
+
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
@@ -59,7 +61,7 @@ class Workers:
 
     def __enter__(self) -> "Workers":
         self._limits = threadpool_limits(1)
-        self._pool = ThreadPoolExecutor(self.threads, "cavscan")
+        self._pool = ThreadPoolExecutor(self.threads, "cavscan", lambda: belong_to(self._pool))
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
