@@ -27,6 +27,7 @@ from cavscan.system.parallel import Workers, batched
 log = logging.getLogger(__name__)
 
 REMEMBERED = 1_000_000  # residues of the latest distinct sequences, whose copies are not embedded again
+CPU_BATCH = 200  # residues in one piece of work, at the least, so that peptides share a pass over the dictionary
 INDEX_BATCH = 10_000  # residues of an index in one piece of work
 
 
@@ -132,7 +133,7 @@ class Scanner:
 
     def scan_embedded(self, embedded: Iterable[Embedded], workers: Workers) -> Iterator[Result]:
         """As `scan`, for proteins that come with their features as `finder.embed` gives them."""
-        budget = 1 if self.finder.embedders[0].device == "cpu" else GPU_BATCH
+        budget = CPU_BATCH if self.finder.embedders[0].device == "cpu" else GPU_BATCH
         batches = batched(embedded, lambda each: len(each.protein.sequence), budget)
         return chain.from_iterable(workers.map(self._results, batches, ahead=2))
 
