@@ -174,7 +174,7 @@ def test_two_copies_are_not_joined_over_a_long_insertion():
 
 def test_stretches_of_letters_are_the_best_diagonals():
     random = np.random.default_rng(0)
-    counts = np.array([1, 12, 13, 150, *random.integers(1, 30, 66)])
+    counts = np.array([1, 11, 14, 150, *random.integers(1, 30, 66)])
     levels = random.integers(8, size=(counts.sum(), 20)).clip(0, random.integers(5, 8, (counts.sum(), 1)))
     sequences = ["".join(random.choice(list("ACDEFGHIKLMNPQRSTVWYX"), length)) for length in (63, 0, 1, 200, 20)]
     levels[np.arange(26, 89), to_letters(sequences[0]) % 20] = 7  # more than a byte can count

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from cavscan.native.alignment import Costs, Target, Tasks, align
 from cavscan.native.prefilter import MotifLetters
 from cavscan.records import Columns, Features, Floats, Hits
 from cavscan.system.parallel import batched
+from cavscan.system.sharing import shared
 from cavscan.system.tiles import tiles
 
 BY_FEATURES = Costs(letter_weight=0.5)
@@ -33,9 +35,9 @@ class _Window(NamedTuple):
 
 
 def make_tasks(motifs: NDArray[Any], bounds: NDArray[np.int64], start: int, end: int, length: int) -> Tasks:
-    """Search residues `start` to `end`, and as far around them as an instance that touches them could reach."""
+    """Search residues `start` to `end`, and as far around them as an instance with its middle there could reach."""
     tasks = Tasks.zeros(len(motifs), motif=motifs, first=bounds[motifs], count=bounds[motifs + 1] - bounds[motifs])
-    reach = tasks.count * 5 // 4
+    reach = np.minimum(tasks.count * 5 // 4, tasks.count * 5 // 8 + _MARGIN)
     tasks.start, tasks.end = np.maximum(0, start - reach), np.minimum(length, end + reach)
     tasks.most, tasks.least = (tasks.end - tasks.start) // np.minimum(tasks.count, 8) + 1, (tasks.count / 2).clip(8, 40)
     return tasks
@@ -67,11 +69,15 @@ class Aligner:
                 start, end = tile.start + tile.kept.start, tile.start + tile.kept.stop
                 part = slice(max(0, start - _MARGIN), end + _MARGIN)
                 windows.append(_Window(number, start, end, sequence[part], rows[part]))
+
+        def in_batch(batch: list[_Window]) -> list[Hits]:
+            pairs = zip(batch, self._letters.stretches([window.letters for window in batch]), strict=True)
+            return [self._in_window(sequences[w.protein], features[w.protein], w, stretches) for w, stretches in pairs]
+
         found: list[list[Hits]] = [[] for _ in sequences]
-        for batch in batched(windows, lambda window: max(len(window.letters), 10), _TOGETHER):
-            for window, stretches in zip(batch, self._letters.stretches([w.letters for w in batch]), strict=True):
-                number = window.protein
-                found[number].append(self._in_window(sequences[number], features[number], window, stretches))
+        batches = batched(windows, lambda window: max(len(window.letters), 10), _TOGETHER)
+        for window, hits in zip(windows, chain.from_iterable(shared(in_batch, batches)), strict=True):
+            found[window.protein].append(hits)
         return [Hits.join(parts) for parts in found]
 
     def _in_window(self, sequence: str, features: Features, window: _Window, stretches: Floats) -> Hits:

@@ -81,7 +81,9 @@ def aligned(*shape: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
 
 
 def work_space(words: int) -> ctypes.c_void_p:
-    """This thread's scratch memory, of at least so many words of 32 bits."""
+    """This thread's scratch memory, of at least so many words of 32 bits. A large one is not kept."""
+    if words > 1 << 22:
+        return array(aligned(words), np.float32)
     if not hasattr(_thread, "work") or len(_thread.work) < words:
         _thread.work = aligned(words)
     return array(_thread.work, np.float32)

@@ -116,8 +116,9 @@ INLINE void score_two(const Table *t, const Tables *tables, const float *units, 
     uint8_t sums[PARTS][2][STRIP] __attribute__((aligned(64)));
     const long stride = t->stride, offset = first % STRIP;
     const float bias = t->costs->bias * UNIT, floor = t->costs->floor * UNIT;
-    _Pragma("GCC unroll 1") FOR(part, PARTS) score_places(tables + i, 2 + part * PART_PLANES, PART_PLANES,
-                                                          t->strips + first / STRIP, offset, vectors, sums[part][0], STRIP);
+    const Strip *strip = t->strips + first / STRIP;
+    _Pragma("GCC unroll 1") FOR(part, PARTS)
+        score_places(tables + i, 2 + part * PART_PLANES, PART_PLANES, strip, offset, vectors, sums[part][0], STRIP);
     FOR(r, 2) {
         float gain = units[i + r] * t->costs->gain * UNIT, shift = bias + 128 * PARTS * gain;
         const ints *letter = t->by_letter + t->letters[i + r] * stride + first / LANES;

@@ -17,7 +17,7 @@ void tabulate_blocks(const int8_t *features, long count, long step, long width, 
 
 /* Each lane holds a motif, and BYTE_LANES motifs of like length are a group. A group is cut into tiles of columns whose
  * sums fit in the registers. A byte holds the levels of two amino acids. */
-#define TILE 12
+#define TILE 11
 typedef struct {
     octets levels[TILE][10];
 } LetterTile;

@@ -9,7 +9,7 @@ from cavscan.native import BYTE_LANES, aligned, array, call, real, work_space
 from cavscan.native.search import GAIN, PLANES, STEPS, Spans
 from cavscan.records import COLUMN, FEATURES, Columns, Features, Floats, to_letters
 
-_TILE = 12  # columns
+_TILE = 11  # columns
 
 
 def block_tables(features: Features, step: int, width: int, used: int, bias: float) -> NDArray[np.uint8]:
