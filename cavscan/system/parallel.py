@@ -61,7 +61,7 @@ class Workers:
 
     def __enter__(self) -> "Workers":
         self._limits = threadpool_limits(1)
-        self._pool = ThreadPoolExecutor(self.threads, "cavscan", lambda: belong_to(self._pool))
+        self._pool: ThreadPoolExecutor = ThreadPoolExecutor(self.threads, "cavscan", lambda: belong_to(self._pool))
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
