@@ -1,98 +1,193 @@
-"""Speed and memory beside the peers, on the same cores. Run paper.py and dev.py first, and nothing else meanwhile.
+"""Speed and memory beside the peers, on the same cores. Run paper.py first, and nothing else meanwhile.
 
 cavscan is timed as a whole command, start-up included. Peers are timed once loaded; the slow ones on a sample.
 """
 
-import os
+import random
 import subprocess
 import sys
 import time
+from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import common
 import hmmer
 import numpy as np
 
-from cavscan import Protein, native, read_examples, read_proteins
+from cavscan import Dictionary, Example, Protein, Scanner, native, read_examples, read_proteins
+from cavscan.align import aligner, candidates
 from cavscan.dictionary.selection import group_examples
+from cavscan.embed.cpu import CpuEncoder
+from cavscan.embed.esm2 import Checkpoint
+from cavscan.embed.models import find_weights
+from cavscan.judge.calling import Caller
+from cavscan.native.prefilter import MotifLetters
 from cavscan.native.transformer import Matrix
 from cavscan.read.fasta import write_proteins
+from cavscan.records import consensus, letter_bits
 
-PEERS = "hmmsearch", "transformers", "esm-cpp, float32", "esm-cpp, int8"
-PRODUCTS = 12 * 12 * 480**2  # multiplications a residue in the linear layers of ESM-2 35M
+PEERS = "hmmsearch", "onnxruntime, int8", "transformers", "esm-cpp, float32", "esm-cpp, int8"
+STAGES = {
+    "encoder and projection": (CpuEncoder, "features"),
+    "prefilter, letters": (MotifLetters, "stretches"),
+    "prefilter, chains": (candidates.Prefilter, "candidates"),
+    "alignment": (aligner, "align"),
+    "judging": (Caller, "__call__"),
+}
 
 
 def timed(*arguments: object) -> tuple[float, float]:
-    """Seconds and peak megabytes of a Python command."""
-    started = time.perf_counter()
-    with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{arguments} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1000
+    """Seconds and peak megabytes of a Python command. A small parent starts it, since a child inherits the peak."""
+    parent = (
+        "import os, sys, time; started = time.perf_counter(); "
+        "_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.executable, [sys.executable, *sys.argv[1:]]), 0); "
+        "print(time.perf_counter() - started, usage.ru_maxrss); sys.exit(status != 0)"
+    )
+    seconds, peak = subprocess.check_output([sys.executable, "-c", parent, *map(str, arguments)]).split()[-2:]
+    return float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def product_limit(threads: int) -> float:
-    """Residues a second if the linear layers were all, at the rate of our own product of large matrices."""
+def product_limit(dictionary: Dictionary, threads: int) -> float:
+    """Residues a second if the model's linear layers were all, at the rate of our own product of large matrices."""
+    products = 12 * dictionary.layer * Checkpoint(find_weights(dictionary.model, dictionary.weights)).width ** 2
     matrix, x = Matrix.of(np.ones((4096, 2048), "f4")), np.ones((1024, 2048), "f4")
     rates = []
     with ThreadPoolExecutor(threads) as pool:
         for _ in range(5):
             started = time.perf_counter()
-            list(pool.map(lambda _: len(matrix.apply(x)), range(4 * threads)))
-            rates.append(4 * threads * 4096 * 2048 * 1024 / (time.perf_counter() - started))
-    return max(rates) / PRODUCTS
+            list(pool.map(lambda _: len(matrix.apply(x)), range(2 * threads)))
+            rates.append(2 * threads * 4096 * 2048 * 1024 / (time.perf_counter() - started))
+    return max(rates) / products
+
+
+def stage_seconds(dictionary: Dictionary, proteins: Sequence[Protein]) -> dict[str, float]:
+    """Of the processor's time, in one thread and once loaded."""
+    scanner, spent = Scanner(dictionary, threads=1, device="cpu"), Counter[str]()
+    list(scanner.scan(["MKV"]))
+
+    def clocked(stage: str, function: Any) -> Any:
+        def run(*arguments: Any) -> Any:
+            started = time.thread_time_ns()
+            result = function(*arguments)
+            spent[stage] += time.thread_time_ns() - started
+            return result
+
+        return run
+
+    with ExitStack() as stack:
+        for stage, (owner, name) in STAGES.items():
+            stack.enter_context(patch.object(owner, name, clocked(stage, getattr(owner, name))))
+        started = time.process_time_ns()
+        list(scanner.scan(proteins))
+        spent["all else"] = time.process_time_ns() - started - spent.total()
+    return {stage: spent[stage] / 1e9 for stage in (*STAGES, "all else")}
+
+
+def from_consensus(dictionary: Dictionary, motifs: set[str], cache: Path) -> list[Any]:
+    """HMMs for motifs that have no examples. They are as long as the motifs, which is what hmmsearch's time goes by."""
+    examples, bounds = {}, dictionary.bounds
+    for number, motif in enumerate(dictionary.motifs):
+        if motif.id in motifs:
+            text = consensus(letter_bits(dictionary.vectors[bounds[number] : bounds[number + 1]]))
+            examples[motif.id] = [Example(Protein(motif.id, text), 0, len(text), motif)]
+    return hmmer.build_hmms(examples, cache)
+
+
+def contests(args: Any) -> list[tuple[Path, Path, int]]:
+    """Dictionaries, HMMs of the same families, and their number: all, those with a ready HMM, the paper's."""
+    work, whole = args.work, Dictionary.load(args.dictionary)
+    if args.hmms:
+        with hmmer.plan7.HMMFile(args.hmms) as file:
+            ready = list(file)
+    else:
+        ready = hmmer.build_hmms({m: each.chosen for m, each in common.tuning_of(args).held_out.items()}, work / "hmm")
+    ids = {motif.id for motif in whole.motifs}
+    ready = [hmm for hmm in ready if hmm.name in ids]
+    rest = from_consensus(whole, ids - {hmm.name for hmm in ready}, work / "hmm")
+    hmmer.save(ready + rest, work / "speed-all.hmm")
+    found = [(args.dictionary, work / "speed-all.hmm", len(ids))]
+    if rest:
+        whole.subset(hmm.name for hmm in ready).save(work / "speed-some.cavs")
+        hmmer.save(ready, work / "speed-some.hmm")
+        found.append((work / "speed-some.cavs", work / "speed-some.hmm", len(ready)))
+    if (few := work / "paper-train.cavs").exists():
+        groups = group_examples(read_examples(args.data / "paper/train.faa.gz", args.data / "paper/train.bed"))
+        hmmer.save(hmmer.build_hmms(groups, work / "hmm"), work / "speed-few.hmm")
+        found.append((few, work / "speed-few.hmm", len(groups)))
+    return found
 
 
 def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--step", type=int, default=1, metavar="N", help="scan every Nth protein of paper/test")
-    parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
+    parser.add_argument("--dictionary", type=Path, help="default: the one of recipes/pfam-held-out.yaml")
+    parser.add_argument("--hmms", type=Path, help="ready HMMs, named by accession; default: built from the examples")
+    parser.add_argument("--model", default="8M", help="the one on which encoders are compared")
     args = parser.parse_args()
     proteins, work = list(read_proteins(args.data / "paper/test.faa"))[:: args.step], args.work
+    if not args.dictionary:
+        common.held_out(args)
+        args.dictionary = work / "pfam-held-out.cavs"
+    joined, generator = "".join(protein.sequence for protein in proteins), random.Random(0)
+    starts = range(0, min(len(joined), 60_000), 30)
     inputs = {
+        "one protein": [min(proteins, key=lambda protein: abs(len(protein.sequence) - 400))],
         "all": proteins,
-        "sample": proteins[::25],
-        "one": [min(proteins, key=lambda protein: abs(len(protein.sequence) - 400))],
-        "long": [Protein("long", "".join(protein.sequence for protein in proteins)[:35000])],
+        "peptides": [Protein(f"p{at}", joined[at : at + generator.randint(10, 30)]) for at in starts],
+        "one long protein": [Protein("long", joined[:35000])],
+        "sample": proteins[:: max(1, len(joined) // 20_000)],
     }
     residues = {name: sum(len(protein.sequence) for protein in made) for name, made in inputs.items()}
     for name, made in inputs.items():
         with open(work / f"{name}.faa", "w") as file:
             write_proteins(made, file)
-    examples = {
-        "pfam-held-out": {motif: choice.chosen for motif, choice in common.tuning_of(args).held_out.items()},
-        "paper-train": group_examples(read_examples(args.data / "paper/train.faa.gz", args.data / "paper/train.bed")),
-    }
 
-    def scan(name: str, dictionary: str = "pfam-held-out") -> tuple[float, float]:
-        files = work / f"{name}.faa", "--dictionary", work / f"{dictionary}.cavs", "--bed", work / f"{name}.bed"
+    def scan(name: str, dictionary: Path = args.dictionary) -> tuple[float, float]:
+        files = work / f"{name}.faa", "--dictionary", dictionary, "--bed", work / f"{name}.bed"
         return timed("-m", "cavscan", "scan", *files, "--threads", args.threads, "--device", "cpu", "--quiet")
 
-    def peer(name: str, fasta: str, *more: Path) -> float:
-        command = [sys.executable, Path(__file__).with_name("peers.py"), name, work / f"{fasta}.faa", str(args.threads)]
-        return residues[fasta] / float(
-            subprocess.check_output([*command, *more], stderr=subprocess.DEVNULL).split()[-1]
-        )
+    def peer(name: str, fasta: str, source: object) -> float:
+        command = [
+            sys.executable,
+            Path(__file__).with_name("peers.py"),
+            name,
+            work / f"{fasta}.faa",
+            args.threads,
+            source,
+        ]
+        return residues[fasta] / float(subprocess.check_output(list(map(str, command))).split()[-1])
 
-    scan("one")  # brings the files into memory
-    scans, rates = {name: scan(name) for name in ("one", "all", "long")}, {}
-    for dictionary, groups in examples.items():
-        seconds = scans["all"][0] if dictionary == "pfam-held-out" else scan("all", dictionary)[0]
-        rates[f"cavscan, {len(groups):,} families"] = residues["all"] / seconds
-        if "hmmsearch" in args.peers:
-            hmmer.save(hmmer.build_hmms(groups, work / "hmm"), file := work / f"{dictionary}.hmm")
-            rates[f"hmmsearch, {len(groups):,} families"] = peer("hmmsearch", "all", file)
-    rates |= {name: peer(name, "sample") for name in args.peers if name != "hmmsearch"}
-    rates["the matrix-product limit"] = product_limit(args.threads)
-    ours = next(iter(rates.values()))
+    scan("one protein")  # brings the files into memory
+    scans = {name: scan(name) for name in inputs if name != "sample"}
     common.table(
-        [native.BUILD, "residues a second", "the first over this"],
-        ([n, f"{r:,.0f}", f"{ours / r:.2f}"] for n, r in rates.items()),
+        [f"input, with {native.BUILD} kernels", "residues", "seconds", "residues a second", "peak MB"],
+        ([n, f"{residues[n]:,}", f"{s:.2f}", f"{residues[n] / s:,.0f}", f"{mb:.0f}"] for n, (s, mb) in scans.items()),
     )
-    rows = ([name, f"{residues[name]:,}", f"{cost[0]:.1f}", f"{cost[1]:.0f}"] for name, cost in scans.items())
-    common.table(["input", "residues", "seconds", "peak MB"], rows)
+    if "hmmsearch" in args.peers:
+        rows = []
+        for dictionary, hmms, count in contests(args):
+            ours = residues["all"] / (scans["all"] if dictionary == args.dictionary else scan("all", dictionary))[0]
+            theirs = peer("hmmsearch", "all", hmms)
+            rows.append([f"{count:,} families", f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs])
+        common.table(["residues a second", "cavscan", "hmmsearch", "over hmmsearch"], rows)
+    if others := [name for name in args.peers if name != "hmmsearch"]:
+        rates = {name: peer(name, "sample", args.model) for name in ("our encoder", *others)}
+        rows = [[name, f"{rate:,.0f}", rates["our encoder"] / rate] for name, rate in rates.items()]
+        common.table([f"ESM-2 {args.model} alone", "residues a second", "ours over this"], rows)
+
+    dictionary = Dictionary.load(args.dictionary)
+    spent = stage_seconds(dictionary, inputs["sample"])
+    total, limit = sum(spent.values()), product_limit(dictionary, args.threads)
+    rows = [[stage, f"{1e6 * s / residues['sample']:.0f}", f"{s / total:.0%}"] for stage, s in spent.items()]
+    common.table(["stage", "microseconds a residue and core", "share"], rows)
+    reached = residues["all"] / scans["all"][0] / limit
+    print(f"\nThe matrix products alone would allow {limit:,.0f} residues a second. The scan reaches {reached:.0%}.")
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def small_background(monkeypatch):
         ("junk.py", r"\| window \| 2 \| low complexity \| \d+ \| 0 "),
         ("models.py --families 2 --models 8M", r"\| 8M \| 1.000 "),
         ("window.py --proteins 2 --examples 4", r"\| profile \| 1.000 "),
-        ("speed.py --peers hmmsearch", r"\| hmmsearch, 2 families \| [\d,]+ "),
+        ("speed.py --peers hmmsearch", r"(?s)\| 2 families \| [\d,]+ .*\| alignment \| \d"),
     ],
     ids=lambda text: text.split()[0] if ".py" in text else "",
 )
