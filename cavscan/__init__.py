@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from cavscan.read.annotations import read_regions as read_regions
     from cavscan.read.examples import read_examples as read_examples
     from cavscan.read.fasta import read_proteins as read_proteins
+    from cavscan.report.logo import plot_logo as plot_logo
     from cavscan.scan import Scanner as Scanner
     from cavscan.search import Searcher as Searcher
     from cavscan.train import Trainer as Trainer
@@ -35,6 +36,7 @@ _HOMES = {
     "Searcher": "search",
     "Trainer": "train",
     "evaluate": "analysis.evaluation",
+    "plot_logo": "report.logo",
     "read_examples": "read.examples",
     "read_proteins": "read.fasta",
     "read_regions": "read.annotations",

@@ -24,6 +24,9 @@ COLUMN = np.dtype(
     ]
 )
 LETTER_BITS = np.array([-3.0, -1.9, -1.1, -0.4, 0.4, 1.3, 2.3, 3.6], np.float32)
+# Each of AMINO_ACIDS in a thousand residues of the packaged background.
+_USUAL = (98, 75, 65, 65, 73, 68, 53, 55, 59, 57, 48, 60, 40, 43, 39, 30, 23, 24, 12, 14)
+USUAL_SHARES = np.array(_USUAL) / sum(_USUAL)
 
 _PLACES = np.full(256, len(AMINO_ACIDS), np.uint8)
 _PLACES[list(AMINO_ACIDS.encode())] = range(len(AMINO_ACIDS))
@@ -136,6 +139,12 @@ def letter_bits(columns: Columns) -> Floats:
     """[column, amino acid] of log-odds."""
     levels = columns["letters"][:, None] >> np.arange(0, 60, 3, dtype=np.uint64) & np.uint64(7)
     return np.asarray(LETTER_BITS[levels])
+
+
+def letter_frequencies(columns: Columns) -> Floats:
+    """[column, amino acid], as nearly as eight levels of log-odds tell."""
+    shares = USUAL_SHARES * 2 ** letter_bits(columns)
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True), np.float32)
 
 
 def consensus(bits: Floats) -> str:

@@ -81,9 +81,9 @@ class Scanner:
         if alignments and not self._aligner:
             raise UsageError("a motif of the window method has no columns, and so no alignments")
         stats = MotifStats.join(dictionary.stats for dictionary in loaded)
-        self.caller = Caller(
-            known, stats, self.finder.judge, limits := Limits(presence, probability, evalue), keep_losers
-        )
+        limits = Limits(presence, probability, evalue)
+        linear = {self._numbers[name]: (m.threshold, m.highest) for each in loaded for name, m in each.linear.items()}
+        self.caller = Caller(known, stats, self.finder.judge, limits, keep_losers, linear)
 
         settings = limits, exhaustive, keep_losers, self._tracks, sorted(self._reported), sorted(self._tracked)
         arithmetic = __version__, [each.arithmetic for each in self.finder.embedders]
@@ -116,6 +116,13 @@ class Scanner:
                 known = answer.result = answer.result or result
                 calls = tuple(replace(call, protein=protein.id) for call in known.calls)
                 yield Result(protein, calls, known.tracks, tuple(replace(a, protein=protein) for a in known.alignments))
+
+    def expected(self, proteins: int, residues: int) -> dict[str, float]:
+        """By the id of each linear motif, the candidates that chance would give to so many proteins and residues."""
+        linear = {self.caller.motifs[number].id: number for number in sorted(self.caller.linear)}
+        return {
+            name: self.caller.expected(n, proteins, residues) for name, n in linear.items() if name in self._reported
+        }
 
     def scan_index(self, index: Index, numbers: Iterable[int]) -> Iterator[Result]:
         """As `scan`, for these proteins of an index. If it lacks the features that are needed, they are embedded."""

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from cavscan.align.pattern import parse_pattern
 from cavscan.core import Example
 from cavscan.dictionary import Dictionary, MethodName
-from cavscan.dictionary.selection import MAX_EXAMPLES, Choice, Selection, group_examples, representatives
+from cavscan.dictionary.selection import MAX_EXAMPLES, Choice, Selection, group_examples, matching, representatives
 from cavscan.embed.models import DEFAULT_MODEL, find_weights
 from cavscan.errors import InputError, UsageError
 from cavscan.methods import METHODS
@@ -23,6 +24,9 @@ from cavscan.read.profiles import Entry, ProfileFile, list_profiles
 from cavscan.records import MotifStats
 from cavscan.system.files import PathLike, rereadable
 from cavscan.system.parallel import Workers
+
+# A larger dictionary is for annotating. Its short motifs stay profiles, since candidates would bury its domains.
+MOST_MOTIFS = 1000
 
 Progress = Callable[[], object]
 """Called after each motif."""
@@ -38,6 +42,7 @@ class Trainer:
     residues_per_motif: if not 0, a long motif keeps only as many examples as add up to this.
     cache: a folder for the examples' embeddings and the motifs made from HMMs, with which a training that was stopped
         goes on where it was.
+    pattern: in the syntax of ELM or PROSITE. Only its matches are the motif's examples and candidates.
     """
 
     model: PathLike = DEFAULT_MODEL
@@ -49,15 +54,18 @@ class Trainer:
     threads: int | None = None
     device: str = "auto"
     cache: Path | None = None
+    pattern: str = ""
 
     def __post_init__(self) -> None:
+        if self.pattern and parse_pattern(self.pattern) and self.method != "profile":
+            raise UsageError("the window method takes no pattern")
         self.weights = find_weights(self.model)
         self.last_layer = self.weights.default_layer if self.layer is None else self.layer
         setting = Setting(self.weights, self.last_layer, self.negatives, self.threads, self.device, self.cache)
         self.learner = METHODS[self.method].learner(setting)
 
     def select(self, examples: Iterable[Example]) -> Selection:
-        if not (groups := group_examples(examples)):
+        if not (groups := group_examples(matching(examples, self.pattern) if self.pattern else examples)):
             raise InputError("there are no examples to train on")
         limit = self.max_examples or MAX_EXAMPLES
         return [Choice(found, representatives(found, limit, self.residues_per_motif)) for found in groups.values()]
@@ -98,7 +106,12 @@ class Trainer:
         fits = []
         with Workers(self.threads) as workers:
             imported = self.imported(profiles, workers) if profiles else ()
-            for fit in chain(self.learner.fits([each.chosen for each in selection], workers), imported):
+            chosen = [each.chosen for each in selection]
+            if isinstance(self.learner, ProfileLearner) and len(chosen) <= MOST_MOTIFS:
+                trained = self.learner.fits(chosen, workers, linear=True, pattern=self.pattern)
+            else:
+                trained = self.learner.fits(chosen, workers)
+            for fit in chain(trained, imported):
                 fits.append(fit)
                 if progress:
                     progress()
@@ -124,6 +137,6 @@ class Trainer:
         stats.share = counts / counts.sum()
         motifs = [each.distinct[0].motif for each in selection] + [each.motif for each in entries]
         trained = self.weights.model, self.last_layer, self.method, motifs, stats, rows
-        return Dictionary(
-            name or motifs[0].id, version, *trained, next(iter(self.learner.embedder.space.projections), None)
-        )
+        projection = next(iter(self.learner.embedder.space.projections), None)
+        linear = {motif.id: fit.linear for motif, fit in zip(motifs, fits, strict=True) if fit.linear}
+        return Dictionary(name or motifs[0].id, version, *trained, projection, linear=linear)

@@ -34,9 +34,11 @@ requirements:
     - logomaker >=0.8.6
     - matplotlib-base >=3.8
     - numpy >=1.26
+    - pandas >=2
     - pyyaml >=6
     - safetensors >=0.4
     - scikit-learn >=1.4
+    - scipy >=1.11
     - tenacity >=8.3
     - threadpoolctl >=3.1
     - tqdm >=4.60

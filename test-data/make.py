@@ -52,6 +52,11 @@ RELATIVES = {
 }
 NO_DOMAINS = ("O96001", "P0C7Q2", "P59020")
 SH3 = ("P15891", "P46108", "P14598", "P41240", "P39743", "P40073", "Q14847", "Q99962")
+# Partners of PCNA, to train on and to scan, and proteins of the endoplasmic reticulum.
+PIP = ("P38936", "P39748", "P13051", "Q15054", "Q15004", "P47110", "Q9UBZ4", "P12887")
+PIP_TARGETS = {"Q9UIF7": "MUTYH_HUMAN A/G-specific adenine DNA glycosylase", "P04819": "DNLI1_YEAST DNA ligase 1"}
+PIP_BOX = "Q..[ILM]..[FY][FY]"
+KDEL = ("P30040", "Q15084", "P27797", "P55145", "Q9Y680", "Q15293")
 HOMEODOMAIN = ("P02833", "P02836", "P26367", "P52952", "P61371", "P32243", "P28360", "Q01860")
 # Each profile grows from one instance (1-based, inclusive), and is named after the Pfam family that it stands for.
 SEEDS = {
@@ -140,6 +145,15 @@ def write_genome(proteins: list[Protein]) -> None:
     save(HERE / "dna.fna", coding[:1])
 
 
+def write_linear(swissprot: dict[str, str]) -> None:
+    save(HERE / "pip-proteins.faa", [Protein(key, swissprot[key]) for key in PIP])
+    boxes = [(key, box) for key in PIP for box in re.finditer(PIP_BOX, swissprot[key])]
+    (HERE / "pip.bed").write_text("".join(f"{key}\t{box.start()}\t{box.end()}\tPIP\n" for key, box in boxes))
+    others = {key: PROTEINS[key] for key in ("P09067", "P01112", "O96001")}
+    save(HERE / "pip-targets.faa", [Protein(key, swissprot[key], name) for key, name in (PIP_TARGETS | others).items()])
+    save(HERE / "er-proteins.faa", [Protein(key, swissprot[key]) for key in KDEL])
+
+
 def main(work: Path) -> None:
     swissprot = {protein.id: protein.sequence for protein in read_proteins(sys.argv[1])}
 
@@ -170,6 +184,7 @@ def main(work: Path) -> None:
     hmmer(work, f"hmmalign -o sh3.sto {max(work.glob('PF00018-*.hmm')).name} sh3.faa")
     (HERE / "sh3.sto").write_text((work / "sh3.sto").read_text())
     write_genome(proteins)
+    write_linear(swissprot)
 
 
 if __name__ == "__main__":

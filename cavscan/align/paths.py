@@ -1,13 +1,14 @@
 """A call's alignment, residue by residue. A scan keeps only the ends of its hits, so it is found again."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from cavscan.align.aligner import BY_FEATURES, BY_LETTERS
 from cavscan.core import Call, Hit, Protein
 from cavscan.native.alignment import Target, Tasks, align
-from cavscan.records import Columns, Features, consensus, letter_bits
+from cavscan.records import Columns, Features, consensus, letter_bits, to_letters
 
 
 def aligned_call(call: Call, protein: Protein, features: Features, columns: Columns, bits: float) -> Hit:
@@ -30,3 +31,15 @@ def aligned_call(call: Call, protein: Protein, features: Features, columns: Colu
     places = call.start + start, call.start + end, int(at[0]), int(at[-1]) + 1
     kept = path[start:end].astype(np.int16)
     return Hit(call.motif, letters, protein, *places, bits, call.evalue, kept, len(at), identical, gaps)
+
+
+def ungapped_call(call: Call, protein: Protein, columns: Columns, bits: float) -> Hit:
+    """For a linear motif. A pattern's match of another length than the motif's lies where its letters fit best."""
+    table, letters = np.pad(letter_bits(columns), ((0, 0), (0, 1))), to_letters(protein.sequence[call.start : call.end])
+    path = np.arange(min(len(table), len(letters)), dtype=np.int16)
+    shifts = product(range(len(table) - len(path) + 1), range(len(letters) - len(path) + 1))
+    column, residue = max(shifts, key=lambda shift: table[path + shift[0], letters[path + shift[1]]].sum())
+    start, best = call.start + residue, consensus(table[:, :-1])
+    identical = sum(protein.sequence[start + step] == best[column + step] for step in range(len(path)))
+    places = start, start + len(path), column, column + len(path)
+    return Hit(call.motif, best, protein, *places, bits, call.evalue, path + column, len(path), identical, 0)

@@ -23,7 +23,7 @@ GROUPS = {
         "index": "embed proteins once, for searches and scans",
         "train": "make a dictionary from examples of motifs",
         "report": "write a self-contained HTML report",
-        "plot": "draw one protein's tracks and calls",
+        "plot": "draw one protein's tracks and calls, or a motif's logo",
     },
     "dictionaries": {
         "info": "describe a dictionary, or list and search its motifs",

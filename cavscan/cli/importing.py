@@ -8,7 +8,7 @@ from cavscan.errors import UsageError
 
 log = logging.getLogger(__name__)
 
-_FOR_EXAMPLES = ("annotations", "feature_type", "note", "max_examples")
+_FOR_EXAMPLES = ("annotations", "feature_type", "note", "max_examples", "pattern", "report")
 
 
 def run(args: argparse.Namespace, model: str) -> None:

@@ -12,7 +12,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dictionary", nargs="?", metavar="DICTIONARY", help="default: the shipped one")
     parser.add_argument("--list", action="store_true", help="list the motifs")
     parser.add_argument("--search", metavar="WORDS", help="list the motifs whose id, name, description or clan has all")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true", help="print JSON")
+    formats.add_argument("--meme", action="store_true", help="print the motifs' letters in MEME's format")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -21,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
 
     dictionary = Dictionary.load(args.dictionary)
     sources = [motif.source or "examples" for motif in dictionary.motifs]
-    if args.list or args.search is not None:
+    if args.list or args.meme or args.search is not None:
         words = (args.search or "").casefold().split()
         rows = [
             dict.fromkeys(COLUMNS)
@@ -31,6 +33,9 @@ def run(args: argparse.Namespace) -> None:
             for number, motif in enumerate(dictionary.motifs)
             if all(word in f"{motif.id} {motif.name} {motif.description} {motif.clan}".casefold() for word in words)
         ]
+        if args.meme:
+            print((dictionary.subset(str(row["id"]) for row in rows) if words else dictionary).meme(), end="")
+            return
         if args.json:
             print(json.dumps(rows, indent=1))
             return

@@ -73,3 +73,9 @@ def residue_bar(total: int | None) -> Iterator[Callable[[int, bool], None]]:
                 bar.update(residues)
 
         yield advance
+
+
+def rounded(estimate: float) -> str:
+    """To two digits, without an exponent unless it is tiny."""
+    value = float(f"{estimate:.2g}")
+    return f"{value:,.0f}" if value >= 10 else f"{value:g}"

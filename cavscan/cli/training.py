@@ -63,7 +63,9 @@ def check_output(args: argparse.Namespace, model: str, inputs: Sequence[str | No
     from cavscan.system.files import check_outputs
 
     cache = args.cache if args.cache and args.cache.parent.exists() else None  # missing folders are made
-    check_outputs([args.out, "-" if prints else None], [*inputs, *model_files(model)], [cache])
+    check_outputs(
+        [args.out, getattr(args, "report", None), "-" if prints else None], [*inputs, *model_files(model)], [cache]
+    )
 
 
 def negatives_of(path: str | None) -> list[str]:

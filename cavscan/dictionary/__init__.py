@@ -1,21 +1,24 @@
 """A dictionary: motifs, their CAVs and their calibration, for one model and layer."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cavscan.align.sites import LinearMotif
 from cavscan.core import Motif
 from cavscan.embed.embedder import FeatureSpace
 from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection
 from cavscan.errors import DictionaryError, UsageError
-from cavscan.records import MotifStats
+from cavscan.formats.meme import meme_lines
+from cavscan.records import Floats, MotifStats, letter_frequencies
 from cavscan.system.files import PathLike
 
 DEFAULT_DICTIONARY = Path(__file__).parent.parent / "data" / "pfam.cavs"
@@ -46,6 +49,8 @@ class Dictionary:
     """The SHA-256 of the content, if it was read from a file."""
     format: int = FORMAT
     """Of that file. A dictionary is always saved in the latest."""
+    linear: Mapping[str, LinearMotif] = field(default_factory=dict, repr=False)
+    """By id, what scores the sites of the linear motifs. A scan uses it in place of their rows."""
 
     @property
     def model(self) -> str:
@@ -75,6 +80,26 @@ class Dictionary:
 
         write(self, path)
 
+    def frequencies(self, name: str) -> Floats:
+        """[column, amino acid] for the motif of this accession or name, in the order of AMINO_ACIDS."""
+        if len((one := self.subset([name])).motifs) > 1:
+            raise UsageError(f"{name} stands for {len(one.motifs)} motifs; name one, such as {one.motifs[0].id}")
+        return one._frequencies()[0]
+
+    def meme(self) -> str:
+        """The motifs' letters in MEME's minimal format."""
+        return "".join(meme_lines(zip(self.motifs, self._frequencies(), self.stats.examples.tolist(), strict=True)))
+
+    def _frequencies(self) -> list[Floats]:
+        if not self.projection:
+            raise UsageError("a motif of the window method has no columns, and so no letters")
+        return [
+            self.linear[motif.id].frequencies
+            if motif.id in self.linear
+            else letter_frequencies(self.vectors[start:end])
+            for motif, (start, end) in zip(self.motifs, pairwise(self.bounds), strict=True)
+        ]
+
     def subset(self, names: Iterable[str]) -> "Dictionary":
         """The motifs with these accessions or names, or of these clans."""
         wanted = find_motifs(self.motifs, names)
@@ -88,6 +113,7 @@ class Dictionary:
                 [self.vectors[:0], *(self.vectors[bounds[index] : bounds[index + 1]] for index in kept)]
             ),
             checksum="",
+            linear={name: each for name, each in self.linear.items() if name in wanted},
         )
 
 
@@ -155,4 +181,5 @@ def merge(dictionaries: Sequence[Dictionary], name: str, version: str = "1") -> 
         stats=MotifStats.join(each.stats for each in dictionaries),
         vectors=np.concatenate([each.vectors for each in dictionaries]),
         checksum="",
+        linear={motif: model for each in dictionaries for motif, model in each.linear.items()},
     )

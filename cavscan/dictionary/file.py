@@ -16,7 +16,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from cavscan.core import Motif
-from cavscan.dictionary import FORMAT, Dictionary, columns
+from cavscan.dictionary import FORMAT, Dictionary, columns, linear
 from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection, layers_read
 from cavscan.errors import DictionaryError
@@ -68,7 +68,7 @@ def write(dictionary: Dictionary, path: PathLike) -> None:
     }
     tensors = {f"motifs.{name}": dictionary.stats.rows[name] for name in _STATS}
     if dictionary.projection:
-        tensors |= dictionary.projection.tensors() | columns.pack(dictionary.vectors)
+        tensors |= dictionary.projection.tensors() | columns.pack(dictionary.vectors) | linear.pack(dictionary)
     else:
         tensors["windows"] = dictionary.vectors
     tensors = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
@@ -149,4 +149,5 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors) -> Dictionary:
         _require(vectors.ndim == 3 and vectors.shape[:2] == (len(motifs), 2), "its windows do not add up")
         _require((np.abs(vectors) < 1e20).all(), "its windows would overflow")
     described = header["name"], header["version"], model, header["layer"], header["method"]
-    return Dictionary(*described, motifs, stats, vectors, projection, header["checksum"], header["format"])
+    models = linear.unpack(tensors, motifs, stats) if projection else {}
+    return Dictionary(*described, motifs, stats, vectors, projection, header["checksum"], header["format"], models)

@@ -1,16 +1,24 @@
 """Choosing which examples of each motif to train on."""
 
+import logging
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cavscan.align.pattern import MAX_LENGTH, parse_pattern
+from cavscan.align.sites import REACH
 from cavscan.core import Example
-from cavscan.errors import InputError
-from cavscan.records import Floats
+from cavscan.errors import InputError, UsageError
+from cavscan.judge.regression import SHORTEST
+from cavscan.records import Floats, to_letters
+
+log = logging.getLogger(__name__)
 
 MAX_EXAMPLES = 100
 MIN_EXAMPLES = 6
@@ -31,14 +39,64 @@ Selection = Sequence[Choice]
 
 
 def group_examples(examples: Iterable[Example]) -> dict[str, list[Example]]:
-    """The distinct examples by motif id, in a shuffled order that does not depend on the input's."""
-    by_motif: dict[str, dict[str, Example]] = defaultdict(dict)
+    """The distinct examples by motif id, in a shuffled order that does not depend on the input's.
+
+    Short examples are the same only if their surroundings are too.
+    """
+    by_motif: dict[str, dict[object, Example]] = defaultdict(dict)
     for example in sorted(examples, key=lambda e: (zlib.crc32(e.segment.encode()), e.protein.id, e.start)):
-        if not 0 <= example.start < example.end <= len(example.protein.sequence):
-            raise InputError(f"{example.start + 1}-{example.end} is no part of {example.protein.id}")
-        example.protein.check()
-        by_motif[example.motif.id].setdefault(example.segment, example)
+        _check(example)
+        around = surroundings(example) or (example.protein.id, example.start)
+        key = example.segment, around if len(example.segment) < SHORTEST else None
+        by_motif[example.motif.id].setdefault(key, example)
     return {motif: list(by_motif[motif].values()) for motif in sorted(by_motif)}
+
+
+def _check(example: Example) -> None:
+    if not 0 <= example.start < example.end <= len(example.protein.sequence):
+        raise InputError(f"{example.start + 1}-{example.end} is no part of {example.protein.id}")
+    example.protein.check()
+
+
+def surroundings(example: Example) -> str:
+    """The residues on both sides of an example. A bare segment has too few to count."""
+    sequence = example.protein.sequence
+    around = sequence[max(0, example.start - REACH) : example.start] + sequence[example.end : example.end + REACH]
+    return around if len(around) >= REACH else ""
+
+
+def matching(examples: Iterable[Example], pattern: str) -> list[Example]:
+    """Each example as the match of the pattern that lies most nearly in its place. Those without one are left out."""
+    given, kept, lacking = list(examples), [], []
+    if len(motifs := sorted({example.motif.id for example in given})) > 1:
+        raise UsageError(
+            f"a pattern is for one motif, and there are {len(motifs)}: pick one, such as {motifs[0]}, by name"
+        )
+    for example in given:
+        _check(example)
+        place, length = f"{example.protein.id} {example.start + 1}-{example.end}", example.end - example.start
+        if length > MAX_LENGTH:
+            raise InputError(
+                f"{place} is over the limit of {MAX_LENGTH} residues for an example of a pattern; "
+                "mark the motif in whole proteins with annotations"
+            )
+        first = max(0, example.start - MAX_LENGTH)
+        letters = to_letters(example.protein.sequence[first : example.end + MAX_LENGTH])
+        starts, ends = (each + first for each in parse_pattern(pattern).matches(letters, length))
+        shared = np.minimum(ends, example.end) - np.maximum(starts, example.start)
+        merits = np.where(2 * shared >= np.minimum(ends - starts, length), shared / (ends - starts + length), 0)
+        if merits.any():
+            off_centre = np.abs(starts + ends - example.start - example.end)
+            best = np.lexsort((off_centre, -merits))[0]
+            kept.append(replace(example, start=int(starts[best]), end=int(ends[best])))
+        else:
+            lacking.append(place)
+    if lacking and not kept:
+        raise InputError(f"the pattern {pattern} matches none of the examples")
+    if lacking:
+        named = ", ".join(lacking[:5]) + ", ..." * (len(lacking) > 5)
+        log.warning("the pattern misses %d of the %d examples, which are left out: %s", len(lacking), len(given), named)
+    return kept
 
 
 def representatives(examples: Sequence[Example], limit: int = MAX_EXAMPLES, residues: int = 0) -> list[Example]:
@@ -74,8 +132,11 @@ def shared_words(segments: Sequence[str]) -> Floats:
 
 
 def near_duplicate_groups(segments: Sequence[str]) -> list[list[int]]:
-    linked = shared_words(segments) >= NEAR_DUPLICATES
-    labels = np.arange(len(segments))
+    return linked_groups(shared_words(segments) >= NEAR_DUPLICATES)
+
+
+def linked_groups(linked: NDArray[np.bool_]) -> list[list[int]]:
+    labels = np.arange(len(linked))
     while not np.array_equal(labels, lowest := np.where(linked, labels, len(labels)).min(axis=1)):
         labels = lowest
     return [np.flatnonzero(labels == label).tolist() for label in np.unique(labels)]

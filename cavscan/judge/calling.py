@@ -1,7 +1,7 @@
 """From a protein's hits to its calls: which regions are called, which motif names each, and the marks."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Protocol
 
@@ -12,9 +12,10 @@ from cavscan.core import Call, Motif, Protein
 from cavscan.judge.competition import WON, compete, host, shares
 from cavscan.judge.evidence import DEFAULT_PRESENCE, Evidence
 from cavscan.judge.significance import DEFAULT_RATE, STANDARD_LENGTH, NullCurve
-from cavscan.records import Hits, MotifStats
+from cavscan.records import Hits, MotifStats, Numbers
 
 MISSING_END = 0.2  # a call is partial if it lacks more than this share of the motif's columns at one end
+SIGNIFICANT_SITE = DEFAULT_RATE / STANDARD_LENGTH  # the P-value at which a candidate has a presence of 0.5
 _CONTEXT = 24  # the fewest residues whose complexity is judged
 
 
@@ -52,6 +53,8 @@ class Caller:
     judge: Judge
     limits: Limits = Limits()
     keep_losers: bool = False
+    linear: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    """For each linear motif, the highest P-value of a candidate by default, and the highest of any."""
 
     @cached_property
     def _ranks(self) -> NDArray[np.int64]:
@@ -59,13 +62,53 @@ class Caller:
         return np.argsort(np.argsort([motif.id for motif in self.motifs]))
 
     def __call__(self, protein: Protein, hits: Hits) -> list[Call]:
+        candidates: list[Call] = []
+        if self.linear:
+            linear = self._thresholds[hits.motif] > 0
+            candidates, hits = list(self._candidates(protein, hits[linear])), hits[~linear]
         hits = hits[np.lexsort((hits.start, self._ranks[hits.motif]))]
         stats = self.stats[hits.motif]
         evidence, fitted = self.judge.weigh(hits, stats), self.judge.fitted(stats)
         # A short motif may lie in a domain, so each of the two kinds competes by itself.
         kinds = ((hits[fitted == kind], evidence[fitted == kind], kind) for kind in set(fitted.tolist()))
         calls = [call for kind in kinds for call in self._calls(protein, *kind)]
-        return sorted(calls, key=lambda call: (call.start, call.lost, call.end, call.motif.id))
+        return sorted(calls + candidates, key=lambda call: (call.start, call.lost, call.end, call.motif.id))
+
+    @cached_property
+    def _thresholds(self) -> Numbers:
+        """For each motif the highest P-value that the limits allow, the E-value aside, or 0 if it is not linear."""
+        thresholds, least = np.zeros(len(self.motifs)), max(self.limits.presence or 0, self.limits.probability or 0)
+        for motif, (by_default, highest) in self.linear.items():
+            thresholds[motif] = by_default if self.limits.evalue is None else highest
+        return np.minimum(thresholds, SIGNIFICANT_SITE * (1 / least - 1) + 1e-300) if least else thresholds
+
+    def expected(self, motif: int, proteins: int, residues: int) -> float:
+        """A linear motif's candidates by chance in so many proteins."""
+        by_evalue = np.inf if self.limits.evalue is None else proteins * self.limits.evalue / len(self.motifs)
+        return float(min(self._thresholds[motif] * residues, by_evalue))
+
+    def _candidates(self, protein: Protein, hits: Hits) -> Iterator[Call]:
+        """The sites of linear motifs compete with nothing: they lie in domains, and overlap one another."""
+        p_values, scale = 10 ** (hits.score.astype(np.float64) / -10), len(self.motifs) * len(protein.sequence)
+        kept = p_values <= self._thresholds[hits.motif] * 1.0001  # a score has seven digits
+        if self.limits.evalue is not None:
+            kept &= p_values * scale <= self.limits.evalue
+        hits = hits[kept]
+        parts = hits.motif, hits.start, hits.end, hits.end_column, hits.score, p_values[kept]
+        for motif, start, end, columns, score, p_value in zip(*(part.tolist() for part in parts), strict=True):
+            presence = round(1 / (1 + p_value / SIGNIFICANT_SITE), 3)
+            yield Call(
+                protein.id,
+                start,
+                end,
+                self.motifs[motif],
+                round(score, 2),
+                evalue=float(f"{p_value * scale:.2g}"),
+                spans_stop="*" in protein.sequence[start:end],
+                probability=presence,
+                presence=presence,
+                motif_end=columns,
+            )
 
     def _calls(self, protein: Protein, hits: Hits, evidence: Evidence, fitted: bool) -> Iterator[Call]:
         limits, scale = self.limits, len(self.motifs) * len(protein.sequence) / STANDARD_LENGTH

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
+from cavscan.align.sites import LinearMotif
 from cavscan.core import Example, Motif, Protein
 from cavscan.dictionary import Dictionary
 from cavscan.dictionary.selection import Selection
@@ -49,6 +50,7 @@ class Fit(NamedTuple):
 
     rows: NDArray[Any]
     stats: MotifStats
+    linear: LinearMotif | None = None
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from cavscan.core import AMINO_ACIDS
 from cavscan.errors import InputError
-from cavscan.methods.profile.fitting import USUAL
-from cavscan.records import COLUMN, Columns, Floats, letter_bits, to_letters
+from cavscan.records import COLUMN, USUAL_SHARES, Columns, Floats, letter_frequencies, to_letters
 from cavscan.report.canvas import WIDTH, figure_format, rendered, styled
 from cavscan.system.files import PathLike, replacing
 
@@ -20,7 +19,6 @@ Source = Sequence[str] | Columns | Floats
 ROW = 50  # columns
 MAX_ROWS = 8  # a letter takes some milliseconds to draw
 _LEAST_BITS = 0.12  # a flatter letter could not be read
-_USUAL = np.array(USUAL) / sum(USUAL)
 _GROUPS = {"AVLIMFWP": "#1f2328", "GSTYC": "#1a7f37", "NQ": "#8250df", "KRH": "#0969da", "DE": "#cf222e"}
 
 
@@ -39,12 +37,12 @@ def plot_logo(source: Source, path: PathLike, title: str = "") -> None:
 
 def _frequencies(source: Source) -> Floats:
     if isinstance(source, np.ndarray):
-        counts = _USUAL * 2 ** letter_bits(source) if source.dtype == COLUMN else source
+        counts = letter_frequencies(source) if source.dtype == COLUMN else source
     elif len({len(segment) for segment in source}) == 1:
         letters = np.array([to_letters(segment.upper()) for segment in source])
         counts = (letters[..., None] == np.arange(len(AMINO_ACIDS))).sum(axis=0)
         # A gap counts as a usual residue, and so does one more segment: a column of few residues proves little.
-        counts = counts + _USUAL * (1 + len(source) - counts.sum(axis=1, keepdims=True))
+        counts = counts + USUAL_SHARES * (1 + len(source) - counts.sum(axis=1, keepdims=True))
     else:
         raise InputError("a logo needs aligned segments, all of one length")
     return np.asarray(counts / counts.sum(axis=1, keepdims=True), np.float32)
@@ -57,7 +55,7 @@ def _drawn(source: Source, title: str, kind: str) -> bytes:
     if len(frequencies) > ROW * MAX_ROWS:
         title = f"{title} (the first {ROW * MAX_ROWS} of {len(frequencies):,} columns)".strip()
         frequencies = frequencies[: ROW * MAX_ROWS]
-    bits = (frequencies * np.log2(frequencies.clip(1e-9) / _USUAL)).sum(axis=1, keepdims=True)
+    bits = (frequencies * np.log2(frequencies.clip(1e-9) / USUAL_SHARES)).sum(axis=1, keepdims=True)
     heights = frequencies * bits
     width, firsts = min(ROW, len(heights)), range(0, len(heights), ROW)
     size = min(WIDTH, max(1 + 0.25 * width, 0.075 * len(title))), 0.95 * len(firsts) + (0.45 if title else 0.25)

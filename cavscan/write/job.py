@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -40,6 +40,7 @@ class Tally:
     proteins_with_calls: int = 0
     seconds: float = 0.0
     digest: str = ""
+    by_motif: dict[str, int] = field(default_factory=dict)
 
     def read(self, protein: Protein) -> None:
         self.proteins += 1
@@ -51,6 +52,8 @@ class Tally:
         self.read(result.protein)
         self.calls += len(result.winners)
         self.proteins_with_calls += bool(result.winners)
+        for call in result.winners:
+            self.by_motif[call.motif.id] = self.by_motif.get(call.motif.id, 0) + 1
 
 
 def checkpoint_path(outputs: Mapping[str, PathLike]) -> Path | None:

@@ -11,6 +11,7 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import save
 
+from cavscan.align.sites import SiteFinder
 from cavscan.dictionary import Dictionary
 from cavscan.dictionary.file import _checksum, _crc
 from cavscan.errors import DictionaryError
@@ -42,6 +43,15 @@ projection.weights f2 [{FEATURES},2] 0.5 -1 2
 PACKED = f"""{PROFILE}format 2
 sign_changes u1 [5,{FEATURES // 8}] 7 200 31
 letters u1 [{len(_LETTERS)}] {" ".join(map(str, _LETTERS))}
+"""
+LINEAR = f"""{PACKED}linear.1.letters f4 [10,22] 0.5 -1 2
+linear.1.cavs i1 [11,{FEATURES}] 7 -20 31
+linear.1.weights f4 [2] 0.001 0.002
+linear.1.termini f4 [2,2] 0 0 1 5
+linear.1.pattern u1 [6] {" ".join(map(str, b"K.?[L]"))}
+linear.1.frequencies f4 [2,20] 0.05
+linear.1.null f8 [2,3] 1 2 4 -2 -3 -4
+linear.1.threshold f8 [1] 0.001
 """
 WINDOW = f"""{_BOTH}method "window"
 windows f4 [2,3] 0.5 -1 2
@@ -83,6 +93,9 @@ def use(path: Path) -> None:
         assert whole.projection.scale.all()
     else:
         assert np.isfinite(whole.vectors).all()
+    if sites := dict(enumerate(whole.linear.values())):
+        (hits,) = SiteFinder(sites).hits(["MKDLKL"], [np.ones((6, FEATURES), np.int8)])
+        assert np.isfinite(hits.score).all() and (hits.start >= 0).all() and (hits.end <= 6).all()
     whole.subset([motif.id for motif in whole.motifs[-1:]]).save(path.with_name("subset"))
     try:
         assert Dictionary.load(path.with_name("subset")).motifs == whole.motifs[-1:]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import astuple
 from pathlib import Path
 
+from cavscan.align.pattern import parse_pattern
 from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Result
 from cavscan.formats import bed, bedgraph, gff3, summary, tsv
@@ -22,6 +23,7 @@ from cavscan.read.go_terms import read_go_terms
 from cavscan.read.interpro import parse_page
 from cavscan.read.profiles import list_profiles
 from cavscan.read.recipe import read_recipe
+from cavscan.records import to_letters
 from cavscan.report.hits import write_hits_report
 from cavscan.system.text import CONTROL
 
@@ -74,6 +76,11 @@ def hmms(path: Path) -> None:
         assert profile.sequences > 0 and not CONTROL.search("".join(astuple(profile.motif)))
 
 
+def pattern(path: Path) -> None:
+    starts, ends = parse_pattern(path.read_text(errors="replace")).matches(to_letters("MQTSMTDFYKDEL"), 4)
+    assert ((starts >= 0) & (starts < ends) & (ends <= 13)).all()
+
+
 def hits(path: Path) -> None:
     write_hits_report(read_hits(path), path.with_name("page.html"))
 
@@ -100,7 +107,7 @@ def tracks(name: str) -> Callable[[Path], object]:
     return read
 
 
-PLANS = (dictionaries.PROFILE, dictionaries.PACKED, dictionaries.WINDOW)
+PLANS = (dictionaries.PROFILE, dictionaries.PACKED, dictionaries.LINEAR, dictionaries.WINDOW)
 PAIRS = [Pair("agreed", CALLS[0], CALLS[0]), Pair("ours_only", CALLS[1], None)]
 TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "fasta": (fasta, [*files("proteins.faa", "sh3.faa"), b">a x\n 1 mkw.l ppq 10\n//\n>b\n>c\nMK*\n"]),
@@ -126,6 +133,7 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "bedgraph": (tracks("m.bedgraph"), [TRACKS["m.bedgraph"]]),
     "lengths": (tracks(bedgraph.LENGTHS), [TRACKS[bedgraph.LENGTHS]]),
     "manifest": (tracks(bedgraph.MANIFEST), [TRACKS[bedgraph.MANIFEST]]),
+    "pattern": (pattern, [b"(^M{0,1}|[^P].{1,3})[ILM]..(FY|F)?$", b"<M-x(2,4)-{P}-[ST](2)-[G>]."]),
     "genes": (genes, files("genes.gff3", "genes.gtf")),
     "recipe": (recipe, files("recipe.yaml")),
     "dictionary": (dictionaries.use, [dictionaries.build(plan) for plan in PLANS]),

@@ -14,6 +14,8 @@ from cavscan.dictionary import Dictionary
 from cavscan.dictionary.selection import FEWEST_GROUPS, near_duplicate_groups
 from cavscan.judge.calling import Caller, Judge, Limits
 from cavscan.methods.interface import Assessment, Fit
+from cavscan.methods.linear.chance import Chance
+from cavscan.methods.linear.fitting import fit_linear
 from cavscan.methods.profile.fitting import Crop
 from cavscan.records import Features, MotifStats
 
@@ -28,7 +30,14 @@ def _on_example(calls: Sequence[Call], crop: Crop, least: float) -> list[Call]:
 class Assessor:
     """For the motifs of a dictionary that `fit` made."""
 
-    def __init__(self, dictionary: Dictionary, judge: Judge, fit: Callable[[list[Crop], list[Features]], Fit]) -> None:
+    def __init__(
+        self,
+        dictionary: Dictionary,
+        judge: Judge,
+        fit: Callable[[list[Crop], list[Features]], Fit],
+        chance: Callable[[], Chance],
+    ) -> None:
+        self._chance = chance
         self._dictionary, self._judge, self._fit, shipped = dictionary, judge, fit, Dictionary.load()
         self._shipped = (
             Aligner(shipped.vectors, shipped.bounds) if shipped.space.name == dictionary.space.name else None
@@ -38,14 +47,19 @@ class Assessor:
     def __call__(
         self, number: int, examples: Sequence[Example], crops: list[Crop], features: list[Features]
     ) -> Assessment:
+        motif, found, outliers = self._dictionary.motifs[number], None, []
         groups = near_duplicate_groups([each.segment for each in crops])
-        found, outliers = None, []
-        if len(groups) >= FEWEST_GROUPS:
+        if linear := self._dictionary.linear.get(motif.id):
+            made = fit_linear(examples, crops, features, linear.scoring.pattern, self._chance())
+            if len(groups := made.groups) >= FEWEST_GROUPS:
+                outliers = [e for e, p_value in zip(examples, made.held_out, strict=True) if p_value > linear.threshold]
+                found = len(examples) - len(outliers)
+        elif len(groups) >= FEWEST_GROUPS:
             scores, called = self._held_out(number, crops, features, groups)
             found = sum(called)
             outliers = [e for e, score in zip(examples, scores, strict=True) if score < median(scores) / 4]
         nearest = self._nearest(self._shipped, crops[:_ASKED], features[:_ASKED]) if self._shipped else None
-        return Assessment(self._dictionary.motifs[number], len(crops), len(groups), found, outliers, nearest)
+        return Assessment(motif, len(crops), len(groups), found, outliers, nearest)
 
     def _held_out(
         self, number: int, crops: list[Crop], features: list[Features], groups: Sequence[Sequence[int]]

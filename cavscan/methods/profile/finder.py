@@ -8,7 +8,8 @@ from itertools import tee
 import numpy as np
 
 from cavscan.align.aligner import Aligner
-from cavscan.align.paths import aligned_call
+from cavscan.align.paths import aligned_call, ungapped_call
+from cavscan.align.sites import SiteFinder
 from cavscan.align.tracks import profile_track
 from cavscan.bundle import bundle_for
 from cavscan.core import HMMER_BITS, Call, Hit, Protein
@@ -51,6 +52,10 @@ class ProfileFinder:
             Aligner(each.vectors, each.bounds, self.embedders[0].device, exhaustive | (each.stats.share >= COMMON))
             for each in dictionaries
         ]
+        self._sites = [
+            SiteFinder({n: each.linear[motif.id] for n, motif in enumerate(each.motifs) if motif.id in each.linear})
+            for each in dictionaries
+        ]
 
     def embed(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]:
         """With the features of every space side by side."""
@@ -63,8 +68,12 @@ class ProfileFinder:
 
     def hits(self, batch: Sequence[Embedded]) -> list[Hits]:
         found = []
-        for number, aligner in enumerate(self._aligners):
-            found.append(aligner.hits([e.protein.sequence for e in batch], [self._features(e, number) for e in batch]))
+        for number, (aligner, sites) in enumerate(zip(self._aligners, self._sites, strict=True)):
+            proteins = [e.protein.sequence for e in batch], [self._features(e, number) for e in batch]
+            found.append(sites.hits(*proteins) if sites.motifs else aligner.hits(*proteins))
+            if 0 < len(sites.motifs) < len(aligner.bounds) - 1:
+                aligned = (hits[~np.isin(hits.motif, [*sites.motifs])] for hits in aligner.hits(*proteins))
+                found[-1] = [*map(Hits.join, zip(found[-1], aligned, strict=True))]
             for hits in found[-1]:
                 hits.motif += self._firsts[number]
         return [Hits.join(parts) for parts in zip(*found, strict=True)]
@@ -79,8 +88,12 @@ class ProfileFinder:
         number, columns = self._columns(motif)
         # The call's E-value counts the chance hits of all the motifs.
         bits = math.log2(self._firsts[-1]) - math.log2(max(call.evalue, 1e-300)) - HMMER_BITS
+        if motif - self._firsts[number] in self._sites[number].motifs:
+            return ungapped_call(call, embedded.protein, columns, bits)
         return aligned_call(call, embedded.protein, self._features(embedded, number), columns, bits)
 
     def track(self, embedded: Embedded, motif: int) -> Floats:
         number, columns = self._columns(motif)
+        if linear := self._sites[number].motifs.get(motif - self._firsts[number]):
+            return linear.track(embedded.protein.sequence, self._features(embedded, number))
         return profile_track(columns, self._features(embedded, number))

@@ -10,14 +10,22 @@ from cavscan.core import AMINO_ACIDS, Example
 from cavscan.dictionary.selection import shared_words
 from cavscan.errors import InputError
 from cavscan.methods.profile.lineup import Lineup, line_up
-from cavscan.records import FEATURE_LENGTH, FEATURES, MAX_COLUMNS, Columns, Features, Floats, to_columns, to_letters
+from cavscan.records import (
+    FEATURE_LENGTH,
+    FEATURES,
+    MAX_COLUMNS,
+    USUAL_SHARES,
+    Columns,
+    Features,
+    Floats,
+    to_columns,
+    to_letters,
+)
 
 FLANK = 32
 CONTEXT = 128  # the fewest residues that the model sees of a protein that has them
 USUAL_LIKENESS = 0.5
 PSEUDOCOUNTS = 5
-# Each of AMINO_ACIDS in a thousand residues of the packaged background.
-USUAL = (98, 75, 65, 65, 73, 68, 53, 55, 59, 57, 48, 60, 40, 43, 39, 30, 23, 24, 12, 14)
 
 
 class Crop(NamedTuple):
@@ -90,5 +98,5 @@ def _blosum() -> tuple[Floats, Floats]:
 
     half_bits = substitution_matrices.load("BLOSUM62")
     odds = 2 ** (np.array([[half_bits[a][b] for b in AMINO_ACIDS] for a in AMINO_ACIDS]) / 2)
-    usual = np.array(USUAL) / sum(USUAL)
+    usual = USUAL_SHARES
     return usual, odds * usual / (odds * usual).sum(axis=1, keepdims=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from cavscan.bundle import bundle_for
+from cavscan.bundle import background_proteins, bundle_for
 from cavscan.core import Example
 from cavscan.dictionary import Dictionary
 from cavscan.dictionary.selection import Selection
@@ -12,11 +12,13 @@ from cavscan.embed.embedder import Embedder, FeatureSpace
 from cavscan.judge.calling import Judge
 from cavscan.judge.evidence import ProfileJudge
 from cavscan.methods.interface import Assessment, Fit, Setting
+from cavscan.methods.linear.chance import Chance
+from cavscan.methods.linear.fitting import fit_linear, is_linear
 from cavscan.methods.profile.assessment import Assessor
 from cavscan.methods.profile.background import Background, embedded_background, negative_pieces, read_background
 from cavscan.methods.profile.calibration import Calibrator
-from cavscan.methods.profile.fitting import Crop, crop, fit_profile
-from cavscan.records import Features, MotifStats
+from cavscan.methods.profile.fitting import USUAL_LIKENESS, Crop, crop, fit_profile
+from cavscan.records import Features, MotifStats, to_columns
 from cavscan.system.parallel import Workers
 
 
@@ -39,11 +41,20 @@ class ProfileLearner:
         return Embedder(space, setting.weights.folder, setting.device, setting.cache)
 
     @cached_property
-    def calibrator(self) -> Calibrator:
+    def _pieces(self) -> tuple[list[Features], str]:
+        """Of the background and then of the negatives: their features and their letters."""
         pieces = negative_pieces(self._setting.negatives)
         with Workers(self._setting.threads) as workers:
             features = [self.background.features, *self.embedder.features(pieces, workers)]
-        return Calibrator(features, self.background.sequence + "".join(pieces))
+        return features, self.background.sequence + "".join(pieces)
+
+    @cached_property
+    def calibrator(self) -> Calibrator:
+        return Calibrator(*self._pieces)
+
+    @cached_property
+    def chance(self) -> Chance:
+        return Chance(*self._pieces, background_proteins(), self._setting.negatives)
 
     def embedded(
         self, chosen: Sequence[Sequence[Example]], workers: Workers
@@ -57,12 +68,27 @@ class ProfileLearner:
         columns, diversity, likeness = fit_profile(crops, features)
         return Fit(columns, MotifStats([(len(columns), len(crops), diversity, likeness, 1, *self.calibrator(columns))]))
 
-    def fits(self, chosen: Sequence[Sequence[Example]], workers: Workers) -> Iterator[Fit]:
+    def fits(
+        self, chosen: Sequence[Sequence[Example]], workers: Workers, linear: bool = False, pattern: str = ""
+    ) -> Iterator[Fit]:
+        """With `linear`, the motifs that are linear are learned as such."""
         _ = self.calibrator  # made once, before the threads ask for it
-        return workers.map(lambda pair: self.fit(*pair), self.embedded(chosen, workers))
+
+        def fit(examples: Sequence[Example], crops: list[Crop], features: list[Features]) -> Fit:
+            if not (linear and (pattern or is_linear(examples, crops, features))):
+                return self.fit(crops, features)
+            made = fit_linear(examples, crops, features, pattern, self.chance)
+            columns = to_columns(made.sums, made.bits)
+            stats = len(columns), len(crops), made.diversity, USUAL_LIKENESS, 1, *self.calibrator(columns)
+            return Fit(columns, MotifStats([stats]), made.motif)
+
+        return workers.map(lambda job: fit(job[0], *job[1]), zip(chosen, self.embedded(chosen, workers), strict=True))
 
     def assess(self, dictionary: Dictionary, selection: Selection) -> list[Assessment]:
-        assessor, chosen = Assessor(dictionary, self.judge, self.fit), [each.chosen for each in selection]
+        assessor, chosen = (
+            Assessor(dictionary, self.judge, self.fit, lambda: self.chance),
+            [each.chosen for each in selection],
+        )
         with Workers(self._setting.threads) as workers:
             jobs = enumerate(self.embedded(chosen, workers))
             return list(workers.map(lambda job: assessor(job[0], chosen[job[0]], *job[1]), jobs))
