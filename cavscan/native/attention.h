@@ -65,14 +65,13 @@ static void attend(const Attention *a, long head, floats *out) {
     FOR(d, size) value_unit[d] = shorten_values(values + d * a->padded, tokens, a->padded);
     const int32_t *keys = (const int32_t *)(a->keys + 2 * head * panels * words);
     const float *key_unit = (const float *)(a->key_unit + 2 * head * panels);
-    floats *weights = a->weights, sums[ROWS][2];
+    floats *weights = a->weights, sums[HELD][2];
     FOR(panel, panels) {
         long slot = 2 * (head * panels + panel);
         floats peak[2] = {splat(-1e30f), splat(-1e30f)}, total[2] = {0}, factor[2], shift[2];
-        for (long key = 0; key < tokens; key += ROWS) {
-            multiply(sums, keys + (key - key % PANEL) * words + key % PANEL, 1, PANEL, a->queries + slot * words,
-                     words, words, 0, 0);
-            UNROLL FOR(r, ROWS) if (key + r < tokens) UNROLL FOR(h, 2)
+        for (long key = 0; key < tokens; key += HELD) {
+            multiply(sums, keys + (key - key % PANEL) * words + key % PANEL, 1, PANEL, a->queries + slot * words, words);
+            UNROLL FOR(r, HELD) if (key + r < tokens) UNROLL FOR(h, 2)
                 peak[h] = larger(peak[h], weights[2 * (key + r) + h] = sums[r][h] * key_unit[key + r]);
         }
         FOR(h, 2) {
@@ -91,10 +90,11 @@ static void attend(const Attention *a, long head, floats *out) {
             total[h] += weights[2 * k + h] = first;
 #endif
         }
+        for (long k = pairs; k % 4; k++) weights[2 * k] = weights[2 * k + 1] = splat(0);
         FOR(h, 2) factor[h] = 1 / (INTEGER ? to_floats((ints)total[h]) : total[h]);
-        for (long d = 0; d < size; d += ROWS) {
-            multiply(sums, (int32_t *)values + d * a->padded, a->padded, 1, (ints *)weights, pairs, pairs, 0, 0);
-            UNROLL FOR(r, ROWS) UNROLL FOR(h, 2)
+        for (long d = 0; d < size; d += HELD) {
+            multiply(sums, (int32_t *)values + d * a->padded, a->padded, 1, (ints *)weights, ROUND_UP(pairs, 4));
+            UNROLL FOR(r, HELD) UNROLL FOR(h, 2)
                 out[2 * ((panel * a->heads + head) * size + d + r) + h] = sums[r][h] * factor[h] * value_unit[d + r];
         }
     }

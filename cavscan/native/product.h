@@ -7,42 +7,23 @@
 #define SHORTS (INTEGER ? 2 : 1)
 #define MIXED 32 /* features in one Hadamard block */
 
-/* out[row][half] = the sum over k of weights[row * row_step + k * word_step] times panel[k][half]. Products of bytes
- * come in spans of words whose sums fit in 16 bits, if NARROW, and each span's sums begin at start[span][row]. */
-INLINE void multiply(floats out[ROWS][2], const int32_t *weights, long row_step, long word_step, const ints *panel,
-                     long words, long span, const int32_t *start, const int of_bytes) {
-    for (long first = 0; first < ROWS; first += HELD) {
+/* out[row][half] = the sum over k of weights[row * row_step + k * word_step] times panel[k][half], for HELD rows. If
+ * INTEGER the words hold shorts. Their number is a multiple of 4. */
+INLINE void multiply(floats out[HELD][2], const int32_t *weights, long row_step, long word_step, const ints *panel,
+                     long words) {
+    ints sums[HELD][2];
+    UNROLL FOR(r, HELD) sums[r][0] = sums[r][1] = splat_int(0);
+    for (const ints *end = panel + 2 * words; panel < end; panel += 8, weights += 4 * word_step) {
+        UNROLL FOR(k, 4) UNROLL FOR(r, HELD) {
+            const int32_t *word = weights + r * row_step + k * word_step;
 #if INTEGER
-        ints sums[HELD][2], totals[HELD][2];
-        UNROLL FOR(r, HELD) totals[r][0] = totals[r][1] = splat_int(0);
-        for (long done = 0; done < words; done += span) {
-            UNROLL FOR(r, HELD) sums[r][0] = sums[r][1] = splat_int(of_bytes ? start[done / span * ROWS + first + r] : 0);
-            _Pragma("GCC unroll 8") FOR(step, span) {
-                long k = done + step;
-                if (row_step == 1 && word_step == ROWS && (!NARROW || step % 4 == 0))
-                    __builtin_prefetch(weights + (k + first / 2) * ROWS + (NARROW ? words * ROWS : 512));
-                UNROLL FOR(r, HELD) {
-                    const int32_t *word = weights + (first + r) * row_step + k * word_step;
-                    if (of_bytes) add_bytes(sums[r], panel[2 * k], panel[2 * k + 1], word);
-                    else add_shorts(sums[r], panel[2 * k], panel[2 * k + 1], word);
-                }
-            }
-            UNROLL FOR(r, HELD) UNROLL FOR(h, 2) totals[r][h] += of_bytes ? widen(sums[r][h]) : sums[r][h];
-        }
-        UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[first + r][h] = to_floats(totals[r][h]);
+            add_shorts(sums[r], panel[2 * k], panel[2 * k + 1], word);
 #else
-        floats sums[HELD][2] = {0};
-        FOR(k, words) {
-            floats low = (floats)panel[2 * k], high = (floats)panel[2 * k + 1];
-            if (row_step == 1 && word_step == ROWS) __builtin_prefetch(weights + (words + k) * ROWS);
-            UNROLL FOR(r, HELD) {
-                floats w = splat(((const float *)weights)[(first + r) * row_step + k * word_step]);
-                sums[r][0] += low * w, sums[r][1] += high * w;
-            }
-        }
-        UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[first + r][h] = sums[r][h];
+            UNROLL FOR(h, 2) sums[r][h] = (ints)((floats)sums[r][h] + (floats)panel[2 * k + h] * *(const float *)word);
 #endif
+        }
     }
+    UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[r][h] = INTEGER ? to_floats(sums[r][h]) : (floats)sums[r][h];
 }
 
 /* Weights ready for `multiply`. Rows are a multiple of ROWS, and the width of MIXED. */
@@ -56,9 +37,30 @@ typedef struct {
 /* The words in a span of a layer's weights. */
 #define SPAN(m) (NARROW ? MIXED / BYTES : (m)->width / BYTES)
 
+/* ROWS rows from this one times a panel. Products of bytes come in spans of words, whose sums fit in 16 bits if NARROW. */
 INLINE void multiply_rows(floats out[ROWS][2], const Matrix *m, long row, const ints *panel, long span) {
-    long words = m->width / BYTES;
-    multiply(out, m->words + row * words, 1, ROWS, panel, words, span, m->start + row * (words / span), 1);
+    const long words = m->width / BYTES;
+    for (long first = 0; first < ROWS; first += HELD) {
+        const int32_t *weights = m->words + row * words + first;
+#if INTEGER
+        const int32_t *start = m->start + row * (words / span) + first;
+        ints sums[HELD][2], totals[HELD][2];
+        UNROLL FOR(r, HELD) totals[r][0] = totals[r][1] = splat_int(0);
+        for (long done = 0; done < words; done += span, start += ROWS) {
+            UNROLL FOR(r, HELD) sums[r][0] = sums[r][1] = splat_int(start[r]);
+            for (long k = done; k < done + span; k += MIXED / BYTES) UNROLL FOR(step, MIXED / BYTES) {
+                const int32_t *word = weights + (k + step) * ROWS;
+                if (step % (2 * ROWS / HELD) == 0)
+                    __builtin_prefetch(word + first / 2 * ROWS + (NARROW ? words * ROWS : 512));
+                UNROLL FOR(r, HELD) add_bytes(sums[r], panel[2 * (k + step)], panel[2 * (k + step) + 1], word + r);
+            }
+            UNROLL FOR(r, HELD) UNROLL FOR(h, 2) totals[r][h] += widen(sums[r][h]);
+        }
+        UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[first + r][h] = to_floats(totals[r][h]);
+#else
+        multiply(out + first, weights, 1, ROWS, panel, words);
+#endif
+    }
 }
 
 #if INTEGER

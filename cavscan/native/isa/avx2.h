@@ -6,10 +6,11 @@
 #define NARROW 1
 /* On AMD's processors a broadcast of floats is a mere load, where one of integers takes an arithmetic unit. */
 #define ADD_PRODUCTS(multiply, add)                                                                                  \
-    ints first, second;                                                                                              \
+    ints one = sums[0], other = sums[1], first, second;                                                              \
     __asm__("vbroadcastss %6,%3\n\t" multiply " %3,%4,%2\n\t" multiply " %3,%5,%3\n\t"                               \
             add " %2,%0,%0\n\t" add " %3,%1,%1"                                                                      \
-            : "+x"(sums[0]), "+x"(sums[1]), "=&x"(first), "=&x"(second) : "x"(low), "x"(high), "m"(*word))
+            : "+x"(one), "+x"(other), "=&x"(first), "=&x"(second) : "x"(low), "x"(high), "m"(*word));                \
+    sums[0] = one, sums[1] = other
 INLINE void add_bytes(ints sums[2], ints low, ints high, const int32_t *word) { ADD_PRODUCTS("vpmaddubsw", "vpaddw"); }
 INLINE void add_shorts(ints sums[2], ints low, ints high, const int32_t *word) { ADD_PRODUCTS("vpmaddwd", "vpaddd"); }
 INLINE ints widen(ints sums) { return (ints)_mm256_madd_epi16((__m256i)sums, _mm256_set1_epi16(1)); }
