@@ -66,17 +66,7 @@ class Database:
     def _find(
         self, probe: Probe, part: int, numbers: Sequence[int], spans: Spans, strips: Strips
     ) -> Iterator[Candidate]:
-        residues = self.indexes[part].residues
-        found = [
-            (
-                aligned := probe.pairs(residues, spans, strips),
-                self.significance.surprise(aligned.terms, probe.query.diversity),
-            )
-        ]
-        if by_letters := probe.letter_pairs(residues, spans):
-            surplus = np.asarray(by_letters.terms["surplus"])
-            found.append((by_letters, np.where(surplus > 0, surplus, -np.inf)))
-        for (pairs, paths, _), surprise in found:
+        for (pairs, paths, _), surprise in probe.judged(self.indexes[part].residues, spans, strips, self.significance):
             kept = surprise >= self.surprise
             kept &= (pairs.end_column - pairs.first_column) / len(probe.query.consensus) >= self.query_coverage
             kept &= (pairs.end - pairs.start) / strips.lengths[pairs.span] >= self.protein_coverage

@@ -1,16 +1,17 @@
 """One query against some targets: filter, align, and tell how unlikely each pair is."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.native.search import Letters, PairAligner, PairCosts, Pairs, Residues, Spans, Strips, make_tables
+from cavscan.records import Numbers
 from cavscan.search.query import Query
 from cavscan.search.reference import Reference
 from cavscan.search.sieve import Sieve, windows
-from cavscan.search.significance import Terms, pair_terms
+from cavscan.search.significance import Significance, Terms, pair_terms
 
 BIAS = 2.0  # points
 LETTER_WEIGHT = 0.3  # points for a bit of the letters
@@ -63,6 +64,16 @@ class Probe:
         """By letters alone. The model sees a peptide or a piece of a domain quite otherwise than the whole."""
         seeds = self._letters.seeds(residues, spans, SEED_BITS)
         return self._aligned(self._by_letters, residues, spans, seeds[:, 0], seeds[:, 1]) if len(seeds) else None
+
+    def judged(
+        self, residues: Residues, spans: Spans, strips: Strips, significance: Significance
+    ) -> Iterator[tuple[Aligned, Numbers]]:
+        """The pairs of both kinds, and the surprise of each."""
+        aligned = self.pairs(residues, spans, strips)
+        yield aligned, significance.surprise(aligned.terms, self.query.diversity)
+        if by_letters := self.letter_pairs(residues, spans):
+            surplus = np.asarray(by_letters.terms["surplus"])
+            yield by_letters, np.where(surplus > 0, surplus, -np.inf)
 
     def _aligned(
         self, align: PairAligner, residues: Residues, spans: Spans, owners: NDArray[np.int64], ends: NDArray[np.int64]

@@ -7,17 +7,17 @@ import numpy as np
 from cavscan.core import Motif
 from cavscan.dictionary import Dictionary
 from cavscan.errors import UsageError
-from cavscan.records import Columns, MotifStats, to_columns
+from cavscan.records import COLUMN, Columns, MotifStats, to_columns
 from cavscan.search.query import Query
 from cavscan.search.reference import Reference
 
 
 class Motifs:
-    """Gathers motifs as their searches finish, in the small form that a dictionary keeps."""
+    """Gathers motifs in the small form that a dictionary keeps. With a reference, there need be none."""
 
-    def __init__(self) -> None:
+    def __init__(self, reference: Reference | None = None) -> None:
         self._fits: dict[str, tuple[Motif, Columns, MotifStats]] = {}
-        self._reference: Reference | None = None
+        self._reference = reference
 
     def add(self, query: Query, reference: Reference) -> None:
         """A motif's id holds no pipe, and is given once."""
@@ -34,8 +34,9 @@ class Motifs:
     def dictionary(self, name: str) -> Dictionary:
         if not self._reference:
             raise UsageError("there is no query to make a motif of")
-        motifs, columns, each = zip(*self._fits.values(), strict=True)
-        space, stats, rows = self._reference.embedder.space, MotifStats.join(each), np.concatenate(columns)
+        motifs, columns, each = zip(*self._fits.values(), strict=True) if self._fits else ((), (), ())
+        space, stats = self._reference.embedder.space, MotifStats.join(each)
+        rows = np.concatenate([np.zeros(0, COLUMN), *columns])
         stats.share = stats.examples / stats.examples.sum()
         return Dictionary(
             name, "1", space.weights, space.layers[-1], "profile", motifs, stats, rows, space.projections[0]
