@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from cavscan.core import Protein as Protein
     from cavscan.core import Result as Result
     from cavscan.dictionary import Dictionary as Dictionary
+    from cavscan.discover import Discoverer as Discoverer
+    from cavscan.discover import Discovery as Discovery
+    from cavscan.discovered import SharedMotif as SharedMotif
     from cavscan.errors import CavscanError as CavscanError
     from cavscan.index import Index as Index
     from cavscan.ranking import Ranking as Ranking
@@ -30,10 +33,13 @@ _HOMES = {
     **dict.fromkeys(("Call", "Example", "Hit", "Motif", "Protein", "Result"), "core"),
     "CavscanError": "errors",
     "Dictionary": "dictionary",
+    "Discoverer": "discover",
+    "Discovery": "discover",
     "Index": "index",
     "Ranking": "ranking",
     "Scanner": "scan",
     "Searcher": "search",
+    "SharedMotif": "discovered",
     "Trainer": "train",
     "evaluate": "analysis.evaluation",
     "plot_logo": "report.logo",

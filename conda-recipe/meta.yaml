@@ -48,6 +48,7 @@ test:
   imports:
     - cavscan.native
     - cavscan.scan
+    - cavscan.discover
     - cavscan.search
     - cavscan.train
   commands:

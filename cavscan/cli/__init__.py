@@ -22,6 +22,7 @@ GROUPS = {
         "search": "find the relatives of sequences or motifs among proteins",
         "index": "embed proteins once, for searches and scans",
         "train": "make a dictionary from examples of motifs",
+        "discover": "find the regions that some proteins share, without labels",
         "report": "write a self-contained HTML report",
         "plot": "draw one protein's tracks and calls, or a motif's logo",
     },
