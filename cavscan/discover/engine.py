@@ -10,10 +10,10 @@ from cavscan.core import Motif, Protein
 from cavscan.discover.alignment import Alignment, Links, Match
 from cavscan.index import Index
 from cavscan.index.restoring import Restorer
-from cavscan.methods.profile.fitting import USUAL, Crop, _letter_bits, _likeness, example_weights
+from cavscan.methods.profile.fitting import Crop, _letter_bits, _likeness, example_weights
 from cavscan.methods.profile.lineup import Lineup
 from cavscan.native.search import Spans
-from cavscan.records import FEATURE_LENGTH, Embedded, Floats, Numbers, consensus
+from cavscan.records import FEATURE_LENGTH, USUAL_SHARES, Embedded, Floats, Numbers, consensus
 from cavscan.search.probe import Probe
 from cavscan.search.query import Query, from_protein, unit
 from cavscan.search.reference import Reference, fitted
@@ -40,7 +40,7 @@ class Profile:
     def motif(self) -> Query:
         """As a dictionary keeps it, and with the likeliest letters as its consensus."""
         query, sums = self.query(self.weights), self._lineup.sums(self.weights)
-        letters = consensus(query.letter_bits + np.log2(USUAL, dtype=np.float32))
+        letters = consensus(query.letter_bits + np.log2(USUAL_SHARES, dtype=np.float32))
         return replace(query, consensus=letters, likeness=_likeness(self._lineup, sums, self.weights))
 
     @property
