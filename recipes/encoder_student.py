@@ -109,7 +109,10 @@ def families_of(windows: Sequence[Window]) -> Tensor:
 
 def _joined(diagonals: Tensor, count: int, step: int) -> Tensor:
     """Means of `count` rows at a time, along diagonals that move `step` residues from row to row."""
-    rows, width = diagonals[: len(diagonals) // count * count].unflatten(0, (-1, count)), diagonals.shape[1] - count * step
+    rows, width = (
+        diagonals[: len(diagonals) // count * count].unflatten(0, (-1, count)),
+        diagonals.shape[1] - count * step,
+    )
     return sum(each[:, n * step : n * step + width] for n, each in enumerate(rows.unbind(1))) / count
 
 

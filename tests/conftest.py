@@ -1,3 +1,4 @@
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -8,6 +9,8 @@ from made_data import ROOT
 
 from cavscan import Scanner, Trainer, read_examples, read_proteins
 from cavscan.cli import main
+
+os.environ.pop("CAVSCAN_DICTIONARY", None)
 
 
 class Outcome(NamedTuple):

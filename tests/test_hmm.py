@@ -1,4 +1,5 @@
 import gzip
+import json
 import re
 import runpy
 import shutil
@@ -8,7 +9,7 @@ import sys
 import numpy as np
 import pyhmmer
 import pytest
-from made_data import ROOT
+from made_data import ROOT, make_data
 
 from cavscan import Dictionary, Scanner, Trainer
 from cavscan.core import AMINO_ACIDS, Motif
@@ -183,3 +184,32 @@ def test_the_table_of_clans_is_packed(file, monkeypatch, capsys):
     runpy.run_path(str(ROOT / "recipes/pack_clans.py"), run_name="__main__")
     assert capsys.readouterr().out == "CL0010 PF00018 PF14604\n"
     assert packaged_clans()["PF14604"] == "CL0010"
+
+
+def test_the_environment_names_the_default_dictionary_of_commands(run, data, imported, tmp_path, monkeypatch):
+    monkeypatch.setenv("CAVSCAN_DICTIONARY", str(mine := tmp_path / "mine.cavs"))
+    assert "CAVSCAN_DICTIONARY" in run("info").err
+    imported.save(mine)
+    assert [json.loads(run("info", *named, "--json").out)["motifs"] == 2 for named in ([], ["pfam"])] == [True, False]
+    assert set(re.findall(r"PF\d+", run("scan", data / "vav.faa", "--bed", "-").out)) <= {"PF00018"}
+    assert "it is also the input" in run("subset", "--motifs", "SH3_1", "--out", mine).err
+
+
+def test_a_pfam_family_is_as_common_as_in_the_shipped_dictionary(imported):
+    shipped = Dictionary.load().subset(["PF00018", "PF00096"]).stats.share
+    assert imported.stats.share == pytest.approx(shipped / shipped.sum(), rel=1e-4)
+
+
+@pytest.fixture
+def folders(tmp_path):
+    data = make_data(tmp_path / "data")
+    (data / "families").mkdir(exist_ok=True)
+    files = {"known-families-sample.hmm": SH3, "new-families.hmm": FINGER, "consensus.faa": ">PF99999\nMKWLLE\n"}
+    for name, text in files.items():
+        (data / f"families/{name}.gz").write_bytes(gzip.compress(text.replace("CKSUM", "GA    20 20\nCKSUM").encode()))
+    return data, tmp_path
+
+
+def test_the_benchmark_prints_its_tables(script):
+    printed = script("benchmarks/hmm_import.py", "--threads", 1)
+    assert re.search(r"\| 2 \| 71 .*\| all \| [1-9] \| 1\.000 .*\| HMMs \| [\d.]+ \| 1\.000 ", printed, re.DOTALL)

@@ -5,11 +5,13 @@ import json
 from collections import Counter
 from dataclasses import asdict
 
+from cavscan.cli import options
+
 COLUMNS = "id", "name", "description", "clan", "length", "examples", "source"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("dictionary", nargs="?", metavar="DICTIONARY", help="default: the shipped one")
+    parser.add_argument("dictionary", nargs="?", metavar="DICTIONARY", help="default: $CAVSCAN_DICTIONARY, or pfam")
     parser.add_argument("--list", action="store_true", help="list the motifs")
     parser.add_argument("--search", metavar="WORDS", help="list the motifs whose id, name, description or clan has all")
     formats = parser.add_mutually_exclusive_group()
@@ -21,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import Dictionary
     from cavscan.formats.headed import cell
 
-    dictionary = Dictionary.load(args.dictionary)
+    dictionary = Dictionary.load(args.dictionary or options.default_dictionary())
     sources = [motif.source or "examples" for motif in dictionary.motifs]
     if args.list or args.meme or args.search is not None:
         words = (args.search or "").casefold().split()

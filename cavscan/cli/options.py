@@ -3,10 +3,12 @@
 import argparse
 import logging
 import math
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NoReturn
 
+from cavscan.errors import UsageError
 from cavscan.system.text import comma_list
 
 if TYPE_CHECKING:
@@ -41,6 +43,13 @@ def names(text: str) -> list[str]:
     if not (found := comma_list(text)):
         raise argparse.ArgumentTypeError("name at least one motif")
     return found
+
+
+def default_dictionary() -> str:
+    """For a command that names none. The word pfam, and the library's default, always stay the shipped one."""
+    if (path := os.environ.get("CAVSCAN_DICTIONARY") or "pfam") != "pfam" and not os.path.isfile(path):
+        raise UsageError(f"CAVSCAN_DICTIONARY is {path}, but there is no such file")
+    return path
 
 
 def add_runtime(parser: argparse.ArgumentParser, model: str = "a folder with the dictionary's weights") -> None:

@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--dictionary",
         action="append",
         metavar="FILE",
-        help="repeat it to use several; the word pfam names the shipped one, which is the default",
+        help="repeat it to use several; pfam names the shipped one; default: $CAVSCAN_DICTIONARY, or pfam",
     )
     search.add_argument(
         "--motifs",
@@ -90,11 +90,12 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError("--track-motifs needs --tracks, --bigwig or --jalview-annotations")
     if args.pfam2go is not None and outputs.keys().isdisjoint(WITH_GO_TERMS):
         raise UsageError("--pfam2go needs --interproscan or --gff3")
-    inputs = [args.proteins, DEFAULT_DICTIONARY, *(args.dictionary or ()), *model_files(args.model)]
+    paths = args.dictionary or [options.default_dictionary()]
+    inputs = [args.proteins, DEFAULT_DICTIONARY, *paths, *model_files(args.model)]
     check_publishable(outputs, [*inputs, *filter(None, [args.pfam2go])])
     index = Index(args.proteins) if is_index(args.proteins) else None
     census = None if index is not None or is_stream(args.proteins) else check_proteins(args.proteins, **reading(args))
-    dictionaries = [Dictionary.load(path) for path in args.dictionary or [None]]
+    dictionaries = [Dictionary.load(path) for path in paths]
     ids = dict.fromkeys(motif.id for each in dictionaries for motif in each.motifs)
     go_terms = None if args.pfam2go is None else read_go_terms(args.pfam2go, ids)
     for kind in FOLDERS.keys() & outputs:

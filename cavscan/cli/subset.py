@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("dictionary", nargs="?", metavar="DICTIONARY", help="default: the shipped one")
+    parser.add_argument("dictionary", nargs="?", metavar="DICTIONARY", help="default: $CAVSCAN_DICTIONARY, or pfam")
     for name, purpose in (("motifs", "keep"), ("without", "drop")):
         parser.add_argument(
             f"--{name}",
@@ -29,8 +29,8 @@ def run(args: argparse.Namespace) -> None:
 
     if not (args.motifs or args.without):
         raise UsageError("give --motifs, --without or both")
-    check_outputs([args.out], [args.dictionary, DEFAULT_DICTIONARY])
-    dictionary = Dictionary.load(args.dictionary)
+    check_outputs([args.out], [path := args.dictionary or options.default_dictionary(), DEFAULT_DICTIONARY])
+    dictionary = Dictionary.load(path)
     kept = find_motifs(dictionary.motifs, args.motifs) if args.motifs else {motif.id for motif in dictionary.motifs}
     if not (kept := kept - find_motifs(dictionary.motifs, args.without or ())):
         raise UsageError("no motif is left")

@@ -18,6 +18,8 @@
                 --dictionary '$file'
             #end for
             $dictionary.with_builtin
+        #else
+            --dictionary pfam
         #end if
         #if $motifs
             --motifs=$quote(str($motifs))
