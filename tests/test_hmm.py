@@ -141,6 +141,10 @@ def test_a_faulty_file_is_refused_with_its_cause(run, file, tmp_path, content, m
     assert [path.name for path in tmp_path.iterdir()] == ["in.hmm"]
 
 
+def test_a_profile_of_one_column_is_no_obstacle(file):
+    assert Trainer().import_hmms(file(of_length(1))).stats.length.tolist() == [1]
+
+
 @pytest.mark.parametrize("suffix", ["h3m", "h3i", "h3f", "h3p"])
 def test_a_pressed_file_is_told_from_its_text(data, tmp_path, suffix):
     with pyhmmer.plan7.HMMFile(data / "two.hmm") as hmms:
