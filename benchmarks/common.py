@@ -30,7 +30,7 @@ IDENTITY_BINS = "under 25%", "25-40%", "over 40%"
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     made = argparse.ArgumentParser(description=description)
-    made.add_argument("data", type=Path, help="the folder with paper/, pfam/, life/ and motifs/")
+    made.add_argument("data", type=Path, help="the folder with paper/, pfam/, life/, motifs/ and elm/")
     made.add_argument("work", type=Path, help="a folder for dictionaries, HMMs, features and hits, kept between runs")
     made.add_argument("--threads", type=int, default=2)
     return made

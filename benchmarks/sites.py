@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import CountVectorizer
 
-from cavscan import Dictionary, Example, Protein, Scanner
+from cavscan import Call, Dictionary, Example, Protein, Scanner
 from cavscan.align.sites import Stretch
 from cavscan.records import to_letters
 from cavscan.system.parallel import Workers, batched
@@ -77,26 +77,26 @@ class Proteome:
         default = Scanner(dictionary, model=self.args.model, threads=self.args.threads)
         lenient = Scanner(dictionary, model=self.args.model, presence=0, evalue=np.inf, keep_losers=True).caller
         default.finder.embedders[0].store = self.args.work / "features"
-        linear, numbers = (
-            np.array([m.id in dictionary.linear for m in dictionary.motifs]),
-            dictionary_numbers(dictionary),
-        )
+        numbers = {motif.id: number for number, motif in enumerate(dictionary.motifs)}
+        linear = np.array([name in dictionary.linear for name in numbers])
         ranked, reported = [np.zeros((4, 0))], [np.zeros((4, 0))]
+
+        def rows(calls: Sequence[Call], first: int, length: int) -> np.ndarray:
+            found = [
+                (numbers[c.motif.id], c.start + first, c.end + first, c.evalue / len(numbers) / length) for c in calls
+            ]
+            return np.reshape(found, (-1, 4)).T
+
         with Workers(self.args.threads) as workers:
             for batch in batched(default.finder.embed(held, workers), lambda each: len(each.features), 10_000):
                 for (protein, _), hits in zip(batch, default.finder.hits(batch), strict=True):
-                    first, sites = self.whole.starts[self.numbers[protein.id]], hits[linear[hits.motif]]
-                    # Candidates are millions, and so are not made into calls.
-                    ranked.append(
-                        [sites.motif, sites.start + first, sites.end + first, 10 ** (sites.score.astype(float) / -10)]
-                    )
-                    for rows, calls in (
-                        (ranked, lenient(protein, hits[~linear[hits.motif]])),
-                        (reported, default.caller(protein, hits)),
-                    ):
-                        scale = len(numbers) * len(protein.sequence)
-                        found = [(numbers[c.motif.id], c.start + first, c.end + first, c.evalue / scale) for c in calls]
-                        rows.append(np.reshape(found, (-1, 4)).T)
+                    first, length = self.whole.starts[self.numbers[protein.id]], len(protein.sequence)
+                    reported.append(rows(default.caller(protein, hits), first, length))
+                    ranked.append(rows(lenient(protein, hits[~linear[hits.motif]]), first, length))
+                    # The sites of linear motifs are millions, and so are not made into calls.
+                    sites = hits[linear[hits.motif]]
+                    p_values = 10 ** (sites.score.astype(float) / -10)
+                    ranked.append([sites.motif, sites.start + first, sites.end + first, p_values])
         return _by_motif(np.hstack(ranked), numbers), _by_motif(np.hstack(reported), numbers)
 
     def matrix_p_values(self, examples: Sequence[Example], fold: int) -> tuple[int, np.ndarray]:
@@ -126,10 +126,6 @@ class Proteome:
         p_values = np.ones(len(self.whole.letters))
         p_values[self._places[fold]] = chances[::-1].cumsum()[::-1][scores.clip(0)]
         return width, p_values
-
-
-def dictionary_numbers(dictionary: Dictionary) -> dict[str, int]:
-    return {motif.id: number for number, motif in enumerate(dictionary.motifs)}
 
 
 def _by_motif(rows: np.ndarray, numbers: Mapping[str, int]) -> dict[str, Sites]:
@@ -181,7 +177,7 @@ def chance_rows(name: str, ranked: Mapping[str, Sites], truths: Mapping[str, np.
         kept = {
             m: sites.where(sites.p_values <= p_value)
             for m, sites in ranked.items()
-            if sites.p_values.max(initial=0) > p_value
+            if sites.p_values[sites.p_values < 1].max(initial=0) > p_value
         }
         false = [len(sites.starts) - len(true_ranks(sites, truths[motif])) for motif, sites in kept.items()]
         if false:

@@ -73,6 +73,9 @@ def make_data(folder):
     rows = "".join(f"{name}\t{m.start() + 1}\t{m.end()}\tsite\t{m[0]}\n" for name, m in sites)
     write("motifs/uniprot_motif_features.tsv", f"acc\tstart\tend\tnote\tpeptide\n{rows}")
     write("motifs/uniprot_motif_features.fasta", "".join(f">{name}\n{proteins[name]}\n" for name in dict(sites)))
+    write("elm/classes.tsv", "site\t[YF].[YF][QDEK]|WF.N\nrare\tWWW\n")
+    write("elm/instances.bed", "".join(f"{name}\t{m.start()}\t{m.end()}\tsite\n" for name, m in sites))
+    write("elm/proteins.faa.gz", (folder / "motifs/uniprot_motif_features.fasta").read_text())
     write("genome/fly_chr2R.first7.6Mb.fa.gz", f">chr\n{''.join(random.Random(0).choices('ACGT', k=4000))}\n")
     write(
         "genome/fly_chr2R.augustus.gtf", "".join(f"chr\tmade\tCDS\t{at}\t{at + 29}\t.\t+\t0\t.\n" for at in (1, 3900))

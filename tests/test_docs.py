@@ -47,6 +47,18 @@ def test_the_search_tutorial_runs_and_says_what_happens(run, checkout):
     )
 
 
+def test_the_page_on_short_motifs_runs_and_says_what_happens(run, checkout):
+    page = (ROOT / "docs/short-motifs.md").read_text()
+    lines = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines()
+    outcomes = [run(*shlex.split(line.partition(" > ")[0])[1:]) for line in lines]
+    assert [outcome.code for outcome in outcomes] == [0] * 5
+    told = re.findall(r"^  (\w[^:\n]*):", outcomes[0].out, re.M)
+    assert told == re.findall(r"^  (\w[^:\n]*):", page, re.M)
+    assert all(place in outcomes[1].out for place in ("Q9UIF7\t523\t530\tPIP", "P04819\t38\t45\tPIP"))
+    outcome = doctest.testfile(str(ROOT / "docs/short-motifs.md"), module_relative=False)
+    assert outcome.attempted > 0 == outcome.failed
+
+
 def test_the_api_page_runs(checkout):
     outcome = doctest.testfile(str(ROOT / "docs/api.md"), module_relative=False)
     assert outcome.attempted > 0 == outcome.failed

@@ -13,10 +13,10 @@ from cavscan.records import to_letters
 
 ATOMS = st.sampled_from(["K", "D", ".", "[KL]", "[^D]", "(KD|L)", "(K|$)", "(^|D)", "((L)|K.?D)"])
 PIECES = st.builds(str.__add__, ATOMS, st.sampled_from(["", "", "?", "{2}", "{0,2}"]))
-PATTERNS = st.builds(lambda a, b: f"{a}[KDL]{b}", *[st.lists(PIECES, max_size=2).map("".join)] * 2)
+PATTERNS = st.builds(lambda a, b: f"{a}W{b}", *[st.lists(PIECES, max_size=2).map("".join)] * 2)
 
 
-@given(PATTERNS, st.text("KDLX", max_size=12))
+@given(PATTERNS, st.text("KDLWWX", max_size=12))
 @settings(max_examples=150, deadline=None)
 def test_matches_are_those_of_pythons_regular_expressions(pattern, sequence):
     starts, ends = parse_pattern(pattern).matches(to_letters(sequence), 3)
@@ -64,6 +64,7 @@ def test_no_match_runs_from_one_protein_into_the_next():
         ("kdel", "upper case"),
         (r"(A)\1", "out of place"),
         ("(?=A)", "out of place"),
+        ("[^P]{1,40}.{1,9}", "limits nothing"),
         ("A?", "no residue"),
         ("A$A", "nothing can match"),
         ("K-D-e", "PROSITE"),

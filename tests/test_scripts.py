@@ -37,6 +37,7 @@ def small_background(monkeypatch):
         ("paper.py", r"train-five.bed \| HMMER, best threshold in hindsight \| 1.000 "),
         ("few_examples.py --draws 1 --examples 2", r"\| 2 \| over 40% \| [1-9] \| 1.000 "),
         ("short_motifs.py", r"\| mean \|  \|  \| 0\.\d"),
+        ("elm.py", r"\| the pattern's matches, in random order \| 1.000 "),
         ("junk.py", r"\| window \| 2 \| low complexity \| \d+ \| 0 "),
         ("models.py --families 2 --models 8M", r"\| 8M \| 1.000 "),
         ("window.py --proteins 2 --examples 4", r"\| profile \| 1.000 "),

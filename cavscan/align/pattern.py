@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from cavscan.core import AMINO_ACIDS
 from cavscan.errors import UsageError
-from cavscan.records import Floats
+from cavscan.records import USUAL_SHARES
 
 Places = NDArray[np.int64]
 
@@ -68,9 +68,9 @@ class Pattern:
         starts = np.flatnonzero(lengths)
         return starts, starts + lengths[starts]
 
-    def chance(self, usual: Floats, protein_length: int) -> float:
+    def chance(self, protein_length: int = 400) -> float:
         """About how often a match starts at a residue of random proteins, which all begin with M."""
-        share = cache(lambda allowed: float(usual @ (allowed >> np.arange(UNKNOWN) & 1)))
+        share = cache(lambda allowed: float(USUAL_SHARES @ (allowed >> np.arange(UNKNOWN) & 1)))
         return sum(
             math.prod(map(share, sets[at_start and sets[0] == 1 << AMINO_ACIDS.index("M") :]))
             / protein_length ** (at_start + at_end)
@@ -92,10 +92,12 @@ def parse_pattern(text: str) -> Pattern:
             raise ValueError(f"the ways in which it can match add up to over {MAX_SIZE:,} residues, which is the limit")
         if not (forms and all(form.sets for form in forms)):
             raise ValueError("it matches even where there is no residue" if forms else "nothing can match it")
+        if (pattern := Pattern(tuple(sorted(forms)))).chance() > 1:
+            raise ValueError("it matches more than once at each residue, and so limits nothing")
     except ValueError as error:
         shown = text if len(text) <= 60 else f"{text[:57]}..."
         raise UsageError(f"the pattern {shown!r} cannot be used: {error}") from None
-    return Pattern(tuple(sorted(forms)))
+    return pattern
 
 
 def _is_prosite(text: str) -> bool:

@@ -29,6 +29,12 @@
         #if $name
             --name=$quote(str($name))
         #end if
+        #if $pattern
+            --pattern=$quote(str($pattern))
+        #end if
+        #if $page
+            --report report.html
+        #end if
         #if $features.feature_type
             --feature-type=$quote(str($features.feature_type))
         #end if
@@ -48,11 +54,17 @@
         @READING@
         @MODEL@
         > '$assessment'
+        #if $meme
+            && cavscan info trained.cavs --meme > '$letters'
+        #end if
     ]]></command>
     <inputs>
         <param argument="--fasta" type="data" format="fasta,fasta.gz,stockholm,hmm3,txt" label="Examples or HMMs" help="The motif's sequences in FASTA, an alignment, whole proteins, a UniProt flat file, or HMMER3 profiles of type hmm3."/>
         <param argument="--annotations" type="data" format="bed,gff3,tabular,txt" optional="true" label="Where the motifs lie" help="Only for whole proteins in FASTA: BED, GFF3, or the table of HMMER, InterProScan, UniProt, eggNOG-mapper or dbCAN."/>
         <expand macro="text" argument="--name" label="Name of the motif" help="If the examples are of several motifs, this picks one; leave it empty to learn them all."/>
+        <expand macro="text" argument="--pattern" label="Pattern of a short motif" help="As in ELM, such as Q..[ILM]..[FY][FY], or as in PROSITE. Only its matches are candidates, and the model ranks them."/>
+        <param name="page" argument="--report" type="boolean" label="Also write a report with logos" help="Not for HMMs."/>
+        <param name="meme" argument="--meme" type="boolean" label="Also write the motifs in MEME's format" help="Not for the window method."/>
         <expand macro="model" help="With esm2_t12_35M, your motif can be scanned together with the built-in families."/>
         <section name="features" title="Choosing UniProt or GFF3 features">
             <expand macro="text" argument="--feature-type" label="Only features of this type" help="Such as DOMAIN or ZN_FING."/>
@@ -73,6 +85,12 @@
     <outputs>
         <data name="dictionary" format="safetensors" from_work_dir="trained.cavs" label="${tool.name} on ${on_string}: dictionary"/>
         <data name="assessment" format="txt" label="${tool.name} on ${on_string}: assessment"/>
+        <data name="report" format="html" from_work_dir="report.html" label="${tool.name} on ${on_string}: report">
+            <filter>page</filter>
+        </data>
+        <data name="letters" format="txt" label="${tool.name} on ${on_string}: MEME motifs">
+            <filter>meme</filter>
+        </data>
     </outputs>
     <tests>
         <!-- A name that a shell would expand -->
@@ -109,6 +127,31 @@
                 </assert_contents>
             </output>
         </test>
+        <!-- A short motif with a pattern that a shell would expand -->
+        <test expect_num_outputs="4">
+            <param name="fasta" value="pip-proteins.faa" ftype="fasta"/>
+            <param name="annotations" value="pip.bed" ftype="bed"/>
+            <param name="pattern" value="Q.{2}[ILM]..(F|Y)([FY]|$)"/>
+            <param name="page" value="true"/>
+            <param name="meme" value="true"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <output name="assessment" ftype="txt">
+                <assert_contents>
+                    <has_line line="PIP: a linear motif of 8 residues"/>
+                    <has_text text="Pattern: Q.{2}[ILM]..(F|Y)([FY]|$) matches"/>
+                </assert_contents>
+            </output>
+            <output name="report" ftype="html">
+                <assert_contents>
+                    <has_text text="The logo of PIP"/>
+                </assert_contents>
+            </output>
+            <output name="letters" ftype="txt">
+                <assert_contents>
+                    <has_line line="MOTIF PIP PIP"/>
+                </assert_contents>
+            </output>
+        </test>
         <!-- HMMs -->
         <test expect_num_outputs="2">
             <param name="fasta" value="two.hmm" ftype="hmm3"/>
@@ -136,6 +179,12 @@ Any one of these will do. A few examples are enough, and diverse ones teach more
   (the first residue is 0), the end and the motif's name.
 - A UniProt flat file, with the type or the note of the features that you want.
 - HMMER3 profiles, such as Pfam-A.hmm, as a dataset of type hmm3. Each becomes a motif, and the assessment only counts them.
+
+**Short motifs**
+
+A motif of under 15 residues, or one with a pattern, is a *linear motif*. A scan gives its ranked candidates, whose score is
+-10 log10 of their P-value. Many are chance, and the assessment tells how many to expect in a proteome. Give whole proteins
+with annotations if you can, since bare segments teach the letters alone.
 
 **Outputs**
 

@@ -16,7 +16,7 @@ from cavscan.align.pattern import OUTSIDE, Places, parse_pattern
 from cavscan.align.sites import Scoring, Stretch, peaks
 from cavscan.judge.significance import PIECE, STANDARD_LENGTH
 from cavscan.methods.profile.background import REAL, SHUFFLED
-from cavscan.records import FEATURES, USUAL_SHARES, Features, Floats, Numbers, to_letters
+from cavscan.records import FEATURES, Features, Floats, Numbers, to_letters
 
 HIGHEST = 0.01  # about the P-value of the last candidate of a motif without a pattern
 HUMAN = 13, 14, 18, 18, 15, 10, 13  # percent of residues in each of `grades`; from recipes/measure_disorder.py
@@ -85,7 +85,7 @@ class Chance:
         _, scores, rates = self._sample(plain, self._proteins)
         if scoring.pattern and len(scores) < 4 * _FEWEST:
             # The examples stand in for the matches of a rare pattern, which errs on the safe side.
-            rate = max(rates.sum(), parse_pattern(scoring.pattern).chance(USUAL_SHARES, STANDARD_LENGTH), 1e-50)
+            rate = max(rates.sum(), parse_pattern(scoring.pattern).chance(STANDARD_LENGTH), 1e-50)
             scores = np.concatenate([scores, held_out])
             rates = np.full(len(scores), min(rate, HIGHEST) / len(scores))
         if not scoring.weights.any():

@@ -24,7 +24,7 @@ LONGEST = 40  # residues in a linear motif without a pattern
 UNLIKE = 0.27  # the likeness under which examples of SHORTEST residues or more share no fold
 RELATED = 0.15  # the share of three-letter words in the surroundings of homologous examples; about 50% identity
 # The usual weights of the letters' log-odds, and of a standard deviation of the columns' CAVs and of the surroundings'.
-USUAL_WEIGHTS, WEIGHT_SPREAD = np.array([0.7, 0.5, 0.3]), 0.2
+USUAL_WEIGHTS, WEIGHT_SPREAD = np.array([0.7, 0.6, 0.4]), 0.12
 RECOVERED = 0.9  # the share of held-out examples that sets the default threshold
 LOOSEST, UNMEASURED = 1e-3, 1e-4  # P-values: the highest default without a pattern, and that of too few examples
 _TERMINAL = 2.5  # the log-odds, over chance, that show examples to lie at a terminus
