@@ -64,7 +64,7 @@
         <expand macro="text" argument="--name" label="Name of the motif" help="If the examples are of several motifs, this picks one; leave it empty to learn them all."/>
         <expand macro="text" argument="--pattern" label="Pattern of a short motif" help="As in ELM, such as Q..[ILM]..[FY][FY], or as in PROSITE. Only its matches are candidates, and the model ranks them."/>
         <param name="page" argument="--report" type="boolean" label="Also write a report with logos" help="Not for HMMs."/>
-        <param name="meme" argument="--meme" type="boolean" label="Also write the motifs in MEME's format" help="Not for the window method."/>
+        <param argument="--meme" type="boolean" label="Also write the motifs in MEME's format" help="Not for the window method."/>
         <expand macro="model" help="With esm2_t12_35M, your motif can be scanned together with the built-in families."/>
         <section name="features" title="Choosing UniProt or GFF3 features">
             <expand macro="text" argument="--feature-type" label="Only features of this type" help="Such as DOMAIN or ZN_FING."/>
