@@ -43,7 +43,7 @@ class Pass:
         return np.asarray(self.factor * np.minimum(lengths, self.longest) ** self.power, np.float32)
 
 
-# About one motif in twelve passes the first by chance, and one in two hundred both.
+# With ESM-2 35M and Pfam, about 8% of the columns pass the first, and 1% both.
 COARSE = Pass(16, FEATURES // 2, gap=2.0, extend=2.0, shortest=40, longest=320, factor=0.075, power=1.0)
 FINE = Pass(4, FEATURES, gap=3.0, extend=1.0, shortest=24, longest=400, factor=2.05, power=0.7)
 
