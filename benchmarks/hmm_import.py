@@ -1,6 +1,7 @@
 """Motifs made from Pfam's HMMs, beside `hmmsearch --cut_ga` and beside the same families trained on examples.
 
-The proteins are a sample of life-train that nothing was tuned on, and none of them is an example.
+The proteins are a sample of life-train that nothing was tuned on, and none of them is an example. Few proteins hold
+one of these families, so half of the sample is drawn from those that are labelled with one.
 """
 
 import argparse
@@ -11,14 +12,16 @@ import os
 import random
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import common
 import hmmer
 import pyhmmer
 
 from cavscan import Call, Dictionary, Motif, Protein, read_proteins, read_regions
-from cavscan.analysis.evaluation import by_iou, match
+from cavscan.analysis.evaluation import by_iou, match, overlap
 from cavscan.core import Region
 from cavscan.dictionary.selection import Choice
 from cavscan.embed.models import DEFAULT_MODEL, find_weights
@@ -82,6 +85,12 @@ def beside_hmmsearch(args: argparse.Namespace, dictionary: Dictionary, proteins:
         for name, domains in (("all", theirs), ("the best of those that overlap", hmmer.winners(theirs)))
     ]
     common.table(["whole domains of hmmsearch --cut_ga", "domains", "found, IoU 0.5", "found in their clan"], rows)
+    missed = {*hmmer.winners(theirs)}.difference(match(ours, theirs, by_iou(0.5)).found)
+    others = defaultdict(list)
+    for domain in missed:
+        beside = [call.motif.id for call in ours if call.protein == domain.protein and overlap(call, domain)]
+        others[domain.motif.id].append(f"{domain.score:.0f} bits, called as {' '.join(beside) or 'nothing'}")
+    print("\nMissed:", *(f"{motif} ({'; '.join(sorted(others[motif]))})" for motif in sorted(others)))
 
 
 def recall_at(precision: float, calls: Sequence[Call], truth: Sequence[Region]) -> float:
@@ -91,7 +100,9 @@ def recall_at(precision: float, calls: Sequence[Call], truth: Sequence[Region]) 
     return max((tally.recall for tally in tallies if tally.precision >= precision), default=0.0)
 
 
-def beside_examples(args: argparse.Namespace, tuning, known: Dictionary, proteins: Sequence[Protein]) -> None:
+def beside_examples(
+    args: argparse.Namespace, tuning: Any, known: Dictionary, proteins: Sequence[Protein], regions: Sequence[Region]
+) -> None:
     youngest, ids = {p.id: tuning.youngest(p) for p in proteins}, {motif.id for motif in known.motifs}
     chosen = tuning.trainer.select(example for example in tuning.recipe.examples() if example.motif.id in ids)
     unseen = (Choice(*([e for e in part if e.protein.id not in youngest] for part in choice)) for choice in chosen)
@@ -103,7 +114,7 @@ def beside_examples(args: argparse.Namespace, tuning, known: Dictionary, protein
     def labelled(region: Region) -> bool:
         return region.motif.id in ids and region.motif.id <= youngest.get(region.protein, "")
 
-    truth = [*filter(labelled, read_regions(args.data / "life/life-train.bed.gz"))]
+    truth = [*filter(labelled, regions)]
     found = [[*filter(labelled, common.scan(each, proteins, args, model=args.model))] for each in (trained, known)]
     figures = [common.figures(calls, truth, {})[:4] for calls in found]
     precision = max(row[0] for row in figures)
@@ -118,7 +129,7 @@ def beside_examples(args: argparse.Namespace, tuning, known: Dictionary, protein
 def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--model", default=DEFAULT_MODEL)
-    parser.add_argument("--proteins", type=int, default=1200, metavar="N")
+    parser.add_argument("--proteins", type=int, default=1000, metavar="N")
     parser.add_argument("--step", type=int, default=1, metavar="N", help="import every Nth HMM")
     args = parser.parse_args()
     known, new = (
@@ -131,10 +142,13 @@ def main() -> None:
     recipes = importlib.import_module("tuning")
     tuned = {protein.id for protein in recipes.life_tuning_proteins(args.data)}
     pool = [protein for protein in read_proteins(args.data / "life/life-train.faa.gz") if protein.id not in tuned]
-    proteins = random.Random(1).sample(pool, min(args.proteins, len(pool)))
+    regions, ids = read_regions(args.data / "life/life-train.bed.gz"), {motif.id for motif in dictionary.motifs}
+    holders = {region.protein for region in regions if region.motif.id in ids}
+    halves = [[protein for protein in pool if (protein.id in holders) == holds] for holds in (True, False)]
+    proteins = [p for half in halves for p in random.Random(1).sample(half, min(args.proteins // 2, len(half)))]
     beside_hmmsearch(args, dictionary, proteins)
     tuning = recipes.Tuning(args.data, args.work / "features", model=args.model)
-    beside_examples(args, tuning, dictionary.subset(m.id for m in dictionary.motifs[: len(known)]), proteins)
+    beside_examples(args, tuning, dictionary.subset(m.id for m in dictionary.motifs[: len(known)]), proteins, regions)
 
 
 if __name__ == "__main__":
