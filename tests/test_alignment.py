@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from made_columns import from_signs
 
+from cavscan.align.aligner import Aligner
 from cavscan.align.candidates import COARSE, FINE, Prefilter
 from cavscan.align.prefilter import LINK_COST, SHIFT_COST, CpuPrefilter, pool_residues
 from cavscan.embed.projection import sharpen
@@ -114,6 +115,12 @@ def test_the_prefilter_passes_planted_motifs_and_those_that_it_does_not_filter()
     protein = np.vstack([noise(13, 1), vectors[420:480], noise(30, 2), vectors[2940:]])
     prefilter = Prefilter(to_columns(vectors), spans, unfiltered=np.arange(50) == 30)
     assert prefilter.candidates(to_features(protein + noise(163, 3)), letters).tolist() == [3, 7, 20, 30, 49]
+
+
+@pytest.mark.parametrize(("motifs", "length"), [(0, 30), (2, 0), (2, 1)])
+def test_no_motif_or_hardly_a_residue_gives_no_hit(motifs, length):
+    aligner = Aligner(to_columns(noise(50 * motifs, 0)), np.arange(motifs + 1) * 50)
+    assert [len(hits) for hits in aligner.hits(["A" * length], [to_features(noise(length, 1))])] == [0]
 
 
 def test_a_fragment_of_a_long_motif_passes_the_prefilter():

@@ -61,6 +61,8 @@ class Prefilter:
 
     def candidates(self, features: Features, letters: Floats) -> NDArray[np.int64]:
         """`letters` are the bits of each motif's best stretch of letters."""
+        if not len(features):
+            return np.empty(0, np.int64)
         share = ((LEAST_LETTERS - letters) / (LEAST_LETTERS - USUAL_LETTERS)).clip(0, 1)
         # A fragment holds no more of a motif than its own length.
         coarse, fine = (
