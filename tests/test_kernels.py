@@ -12,6 +12,7 @@ from scipy.special import erf, softmax
 from cavscan import native
 from cavscan.native.alignment import Costs, Target, Tasks, align
 from cavscan.native.blocks import ColumnBlocks
+from cavscan.native.columns import restore_columns
 from cavscan.native.prefilter import MotifLetters, block_tables
 from cavscan.native.transformer import Block, Matrix, PackedBlock, normalize, to_panels
 from cavscan.records import COLUMN, FEATURES
@@ -56,6 +57,7 @@ MISUSES = {
     "a task past the protein": lambda: align(COLUMNS, Target(ROWS[:39]), TASK),
     "a block past the columns": lambda: blocks(first=9),
     "a block without a motif": lambda: blocks(owner=1),
+    "too few letters": lambda: restore_columns(np.zeros((2, 32), np.uint8), bytes(15), 2),
     "doubles": lambda: Matrix.of(noise(8, 32)).apply(np.zeros((1, 32))),
     "too few features": lambda: Matrix.of(noise(8, 64)).apply(noise(1, 32)),
     "layers that do not fit": lambda: block(read=32),
@@ -69,6 +71,13 @@ MISUSES = {
 def test_a_wrong_argument_is_an_exception(misuse):
     with pytest.raises((TypeError, ValueError)):
         MISUSES[misuse]()
+
+
+def test_columns_are_restored_from_the_changes_of_their_signs():
+    changes, letters = noise(9, 8).view(np.uint8), noise(9, 2).tobytes()
+    columns = restore_columns(changes, letters, 9)
+    assert (columns["signs"] == np.bitwise_xor.accumulate(changes)).all()
+    assert columns["letters"].tobytes() == letters
 
 
 @pytest.mark.parametrize("count", [1, native.PANEL, 75])

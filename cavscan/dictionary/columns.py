@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.records import COLUMN, Columns
-
-_WORDS = COLUMN.itemsize // 8  # the last holds the letters
+from cavscan.native.columns import restore_columns
+from cavscan.records import Columns
 
 
 def pack(columns: Columns) -> dict[str, NDArray[Any]]:
@@ -20,10 +19,5 @@ def pack(columns: Columns) -> dict[str, NDArray[Any]]:
 
 
 def unpack(tensors: Mapping[str, NDArray[Any]], count: int) -> Columns:
-    changes = tensors["sign_changes"].view(np.uint64).reshape(count, _WORDS - 1)
-    words = np.empty((count, _WORDS), np.uint64)
-    for word in range(_WORDS - 1):
-        np.bitwise_xor.accumulate(changes[:, word], out=words[:, word])
     letters = zlib.decompressobj().decompress(tensors["letters"].data, 8 * count + 1)
-    words[:, -1] = np.frombuffer(letters, np.uint64).reshape(count)
-    return words.view(COLUMN).reshape(count)
+    return restore_columns(tensors["sign_changes"], letters, count)

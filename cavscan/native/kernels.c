@@ -7,6 +7,7 @@
 #include "signs.h"
 #include "chains.h"
 #include "align.h"
+#include "columns.h"
 #include "prefilter.h"
 #include "blocks.h"
 #include "pairs.h"
