@@ -38,7 +38,7 @@ class Bench:
     """Embeds nothing twice."""
 
     def __init__(self, args) -> None:
-        self.args, self.embedder = args, Embedder(default_space(), store=args.work / "features")
+        self.args, self.embedder = args, Embedder(default_space(args.model), store=args.work / "features")
         args.work.mkdir(parents=True, exist_ok=True)
 
     def fasta(self, name: str, proteins: Iterable[Protein]) -> Path:
@@ -57,7 +57,7 @@ class Bench:
             embedded = list(self.embedder.embed(read_proteins(queries), workers))
             started = np.array([time.perf_counter(), time.process_time()])
             found = Searcher(Index(index), **options).search_embedded(
-                map(from_protein, embedded), default_space(), workers
+                map(from_protein, embedded), self.embedder.space, workers
             )
             write_rankings(found, outputs)
         return (np.array([time.perf_counter(), time.process_time()]) - started).tolist()
@@ -214,6 +214,7 @@ def speed(bench: Bench) -> None:
 def scan(bench: Bench) -> None:
     """A scan of an index beside that of the FASTA file, with the dictionary that saw no dev protein."""
     dictionary, clans, rows = common.held_out(bench.args), clans_of(bench.args.data), []
+    bench.embedder = Embedder(dictionary.space, store=bench.args.work / "features")
     for name in bench.args.sets:
         proteins, truth = common.dev_set(bench.args.data, name)
         whole = common.comparable(name, common.scan(dictionary, proteins, bench.args))
@@ -233,6 +234,7 @@ if __name__ == "__main__":
     made.add_argument("--queries", choices=("report", "tune"), default="report")
     made.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
     made.add_argument("--sets", nargs="+", choices=common.DEV_SETS, default=common.DEV_SETS)
+    made.add_argument("--model", help="small; default: 35M")
     arguments = made.parse_args()
     for part in arguments.parts or PARTS:
         PARTS[part](Bench(arguments))

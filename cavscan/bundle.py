@@ -12,7 +12,6 @@ from cavscan.judge.significance import NullCurve, Tail
 from cavscan.read.fasta import read_proteins
 
 DATA = Path(__file__).parent / "data"
-DEFAULT_BUNDLE = "esm2-35m"
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Bundle:
 
     @property
     def background_file(self) -> Path:
-        """The projection, and the background's features under it."""
+        """The projection, and the background's features under it. The packaged encoder has no need of this file."""
         return DATA / self.name / "background.safetensors"
 
     def is_for(self, weights: ModelId, layer: int) -> bool:
@@ -43,12 +42,13 @@ def _bundle(fields: dict[str, Any]) -> Bundle:
 
 
 @cache
+def bundles() -> dict[str, Bundle]:
+    return {path.parent.name: _bundle(json.loads(path.read_bytes())) for path in sorted(DATA.glob("*/bundle.json"))}
+
+
 def bundle_for(weights: ModelId, layer: int) -> Bundle:
-    """A model or layer without a bundle of its own is judged as the default one is."""
-    described = [json.loads(path.read_bytes()) for path in DATA.glob("*/bundle.json")]
-    return max(
-        map(_bundle, described), key=lambda bundle: (bundle.is_for(weights, layer), bundle.name == DEFAULT_BUNDLE)
-    )
+    """A model or layer without a bundle of its own is judged as ESM-2 35M is."""
+    return next((bundle for bundle in bundles().values() if bundle.is_for(weights, layer)), bundles()["esm2-35m"])
 
 
 def background_proteins() -> list[str]:

@@ -151,11 +151,9 @@ def fit_curve(weights: dict[str, float], table: dict[str, np.ndarray], tasks: Se
 def fit_mean_bits(guess: Significance, tasks: Sequence[Task], reference: Reference, workers: Workers) -> float:
     """So that after three rounds as many queries have an unrelated hit at E = 0.1 as chance would give one."""
     searcher, numbers = Searcher(tasks[0].index, iterations=3), {p.id: n for n, p in enumerate(tasks[0].index)}
-    searcher.significance, best = guess, []
-    searcher.reference(default_space(), workers).common = reference.common
-    for task, found in zip(
-        tasks, searcher.search_embedded([t.query for t in tasks], default_space(), workers), strict=True
-    ):
+    own, best = searcher.reference(space := reference.embedder.space, workers), []
+    own.significance, own.common = guess, reference.common
+    for task, found in zip(tasks, searcher.search_embedded([t.query for t in tasks], space, workers), strict=True):
         evalue = min((hit.evalue for hit in found.hits if task.unrelated[numbers[hit.protein.id]]), default=np.inf)
         best.append((evalue, averaged(found.final.diversity)))
     evalues, shares = np.transpose(best)
@@ -172,8 +170,9 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder for embeddings and indexes, kept between runs")
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--threads", type=int)
+    parser.add_argument("--model", help="small; default: 35M")
     args = parser.parse_args()
-    embedder = Embedder(default_space(), store=args.work / "features")
+    embedder = Embedder(default_space(args.model), store=args.work / "features")
     args.work.mkdir(parents=True, exist_ok=True)
     with Workers(args.threads) as workers:
         reference, scop = Reference(embedder, workers), list(scop_tasks(args.data, args.work, embedder, workers))

@@ -60,8 +60,8 @@ def test_an_index_of_format_1_still_opens_and_is_searched(data, proteins):
     assert sorted(hit.protein.id for hit in found.hits) == ["P06239", "P62993", "P62993"]
 
 
-def test_the_default_space_is_the_shipped_dictionarys():
-    assert default_space().name == Dictionary.load().space.name
+def test_the_small_encoders_space_is_the_shipped_dictionarys():
+    assert default_space("small").name == Dictionary.load().space.name
 
 
 def test_an_interrupted_index_goes_on_to_the_same_bytes(stopped, few, whole):

@@ -34,8 +34,8 @@ def test_the_recipe_requires_what_the_package_does():
     assert conda == {"python", *setup["options"]["install_requires"].split()}
 
 
-def test_the_wrappers_default_model_is_that_of_the_shipped_dictionary():
-    assert TOKENS["@DEFAULT_MODEL@"] == Dictionary.load().model
+def test_the_wrappers_default_model_is_that_of_searches():
+    assert TOKENS["@DEFAULT_MODEL@"] == default_space().weights.id
 
 
 @pytest.mark.parametrize(("file", "motif"), [("sh3.cavs", "sh3")])

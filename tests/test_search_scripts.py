@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from made_data import ROOT, make_data
 
+from cavscan.index.space import default_space
 from cavscan.search.reference import fitted
 
 
@@ -40,6 +41,6 @@ def test_the_benchmark_prints_its_table(script, part, row):
 def test_the_search_is_fitted_anew(script, tmp_path, monkeypatch):
     monkeypatch.setattr("cavscan.search.sieve.SPREADS", -9)  # or too few unrelated pairs pass
     script("recipes/fit_search.py", "--out", tmp_path / "search.json")
-    new, old = json.loads((tmp_path / "search.json").read_text()), fitted()
+    new, old = json.loads((tmp_path / "search.json").read_text()), fitted(default_space())
     assert new != old and new["significance"]["weights"].keys() == old["significance"]["weights"].keys()
     assert np.linalg.norm(new["common"]) == pytest.approx(np.linalg.norm(old["common"]), rel=0.01)

@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="ID_OR_DIR",
-        help="8M, 35M, 150M, 650M, a hub id or a folder; by default, the model of the dictionary or of the shipped one",
+        help="8M, 35M, 150M, 650M, a hub id or a folder; by default, the model of the dictionary, or 35M",
     )
     parser.add_argument("--dictionary", metavar="FILE_OR_URL", help="also install this; pfam names the shipped one")
     parser.add_argument("--sha256", metavar="HEX", help="the checksum that the dictionary's file must have")
@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary.download import install_dictionary, install_weights
-    from cavscan.embed.models import DEFAULT_MODEL, find_weights
+    from cavscan.embed.models import SEARCH_MODEL, find_weights
     from cavscan.system.files import file_checksum
 
     if (args.no_model or args.sha256) and not args.dictionary:
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
             "sha256": file_checksum(path),
         }
     if not args.no_model:
-        source = args.model or (expected.id if expected else DEFAULT_MODEL)
+        source = args.model or (expected.id if expected else SEARCH_MODEL)
         weights = install_weights(find_weights(source, expected), args.to)
         installed["model"] = {
             "path": str(weights.folder.resolve()),

@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dictionary", metavar="FILE", help="use this dictionary's model and layer, not the default")
     parser.add_argument("--restart", action="store_true", help="start over, and do not resume an unfinished index")
     add_reading(parser)
-    options.add_runtime(parser, "a folder with the model's weights")
+    options.add_runtime(parser, options.SEARCH_MODEL_HELP)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -52,6 +52,9 @@ def default_dictionary() -> str:
     return path
 
 
+SEARCH_MODEL_HELP = "small, for the quicker encoder of scan; or a folder with the weights of 35M, the default"
+
+
 def add_runtime(parser: argparse.ArgumentParser, model: str = "a folder with the dictionary's weights") -> None:
     group = parser.add_argument_group("running the model")
     group.add_argument("--model", metavar="ID_OR_DIR", help=model)

@@ -39,12 +39,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         outputs.add_argument(f"--{kind}", dest=kind, metavar="FILE", help=form.help)
     outputs.add_argument("--save-motifs", metavar="FILE", help="each query's final motif, as a dictionary")
     add_reading(parser)
-    options.add_runtime(parser, "a folder with the model's weights")
+    options.add_runtime(parser, options.SEARCH_MODEL_HELP)
 
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import DEFAULT_DICTIONARY, name_of_file
-    from cavscan.embed.models import DEFAULT_MODEL, model_files
+    from cavscan.embed.models import model_files
     from cavscan.read.examples import read_examples
     from cavscan.search import Found, Searcher
     from cavscan.search.inputs import read_queries, read_targets
@@ -65,14 +65,14 @@ def run(args: argparse.Namespace) -> None:
     runtime, tally, motifs = {"threads": args.threads, "device": args.device}, Counter[str](), Motifs()
     with ExitStack() as stack:
         targets, residues = read_targets(args.targets, **reading(args))
+        searcher = Searcher(targets, exhaustive=args.exhaustive, model=args.model, **settings, **runtime)
         if args.alignment:
-            trainer = Trainer(args.model or DEFAULT_MODEL, **runtime)
+            trainer = Trainer(args.model or searcher.space.weights.id, **runtime)
             rows = read_examples(args.queries, allow_dna=args.allow_dna, skip_invalid=args.skip_invalid)
             queries: object = (motif := trainer.train(rows))
             count = len(motif.motifs)
         else:
             queries, count = read_queries(stack.enter_context(rereadable(args.queries)), **reading(args))
-        searcher = Searcher(targets, exhaustive=args.exhaustive, model=args.model, **settings, **runtime)
         if residues != 0:
             advance = stack.enter_context(options.residue_bar(residues))
             searcher.progress = lambda done: advance(done, False)

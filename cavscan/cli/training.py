@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from cavscan.dictionary.selection import Selection
     from cavscan.train import Trainer
 
-MODEL_HELP = "8M, 35M (the default), 150M, 650M, ESMC-300M, ESMC-600M, a hub id or a folder"
+MODEL_HELP = "small (the default), 8M, 35M, 150M, 650M, ESMC-300M, ESMC-600M, a hub id or a folder"
 
 
 def add_examples(parser: argparse.ArgumentParser, or_hmms: bool = False) -> None:

@@ -1,5 +1,6 @@
 """The embedding stage: proteins in, and out with their features in one feature space."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 
 from cavscan.core import Protein
 from cavscan.embed import Encoder, open_encoder
-from cavscan.embed.models import ModelId, find_weights
+from cavscan.embed.models import ModelId, find_weights, is_packaged
 from cavscan.embed.projection import Projection, sharpen
 from cavscan.embed.store import stored
 from cavscan.embed.tiles import embed_stream
@@ -19,6 +20,8 @@ from cavscan.native.devices import arithmetic, choose_device
 from cavscan.records import Embedded, Features, Floats
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -84,8 +87,10 @@ class Embedder:
 
 
 def embedders_for(spaces: Sequence[FeatureSpace], model: PathLike | None, device: str) -> list[Embedder]:
-    """Of several spaces, the folder `model` serves those whose weights it has."""
-    served = [space.weights.checksum for space in spaces]
-    if model and len(set(served)) > 1 and (checksum := find_weights(model).model.checksum) in served:
-        served = [checksum]
+    """The folder `model` serves the spaces that need weights, or of several such the one whose weights it has."""
+    served = {space.weights.checksum for space in spaces if not is_packaged(space.weights.id)}
+    if model and not served and not is_packaged(model):
+        log.warning("the dictionary's encoder comes with cavscan, so %s is not used", model)
+    if model and len(served) > 1:
+        served = served & {find_weights(model).model.checksum} or served
     return [Embedder(space, model if space.weights.checksum in served else None, device) for space in spaces]

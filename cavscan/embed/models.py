@@ -12,7 +12,9 @@ from cavscan.system.files import PathLike, file_checksum
 
 log = logging.getLogger(__name__)
 
-DEFAULT_MODEL = "facebook/esm2_t12_35M_UR50D"
+DEFAULT_MODEL = "cavscan/esm2-small"
+SEARCH_MODEL = "facebook/esm2_t12_35M_UR50D"
+PACKAGED = Path(__file__).parent.parent / "data" / "small"
 FILES = ("config.json", "model.safetensors")
 
 
@@ -26,13 +28,14 @@ class ModelId:
 
 
 KNOWN = {
+    "small": ModelId(DEFAULT_MODEL, "1", "41e7297e78f24d49f999239ea0e8ccd6f8e7de98c561df2e9265526f4f317ff1"),
     "8M": ModelId(
         "facebook/esm2_t6_8M_UR50D",
         "c731040fcd8d73dceaa04b0a8e6329b345b0f5df",
         "24c5fa474c48f3b754b86efe752d5f189d2bcd88190fa2270fc92b2ef3034189",
     ),
     "35M": ModelId(
-        DEFAULT_MODEL,
+        SEARCH_MODEL,
         "6fbf070e65b0b7291e7bbcd451118c216cff79d8",
         "e35647818e0e064351d4531ed480d225a002567b4b2b93ad3a9246d753150fc0",
     ),
@@ -63,7 +66,9 @@ _EARLIER_ESMC = ModelId(  # a folder can hold this one too
     "e4232c30fd35fe2f57051ec88a703996ac94520580b4b836894207a3d45d9ff8",
 )
 _BY_CHECKSUM = {model.checksum: model for model in (*KNOWN.values(), _EARLIER_ESMC)}
-_DEPTHS = {KNOWN[size].checksum: depth for size, depth in (("8M", 6), ("35M", 12), ("150M", 30), ("650M", 33))}
+_DEPTHS = {
+    KNOWN[size].checksum: depth for size, depth in (("small", 6), ("8M", 6), ("35M", 12), ("150M", 30), ("650M", 33))
+}
 _BY_NAME = KNOWN | {model.id: model for model in KNOWN.values()}
 
 
@@ -102,9 +107,15 @@ class Weights:
             raise ModelError(f"{self.folder / 'config.json'} is damaged: {error}") from None
 
 
+def is_packaged(name: PathLike) -> bool:
+    return name in ("small", DEFAULT_MODEL)
+
+
 def find_weights(name: PathLike, expected: ModelId | None = None) -> Weights:
     """The weights in a folder, or those of a size or hub id, downloaded if need be. They must be the expected ones."""
-    if Path(name).is_dir():
+    if is_packaged(name):
+        folder, asked = PACKAGED, KNOWN["small"]
+    elif Path(name).is_dir():
         folder, asked = Path(name), ModelId(Path(name).resolve().name)
     else:
         asked = _BY_NAME.get(str(name)) or ModelId(str(name))
@@ -130,8 +141,10 @@ def find_weights(name: PathLike, expected: ModelId | None = None) -> Weights:
 
 
 def model_files(name: PathLike | None) -> list[Path]:
-    """The files that are read if `name` is a folder."""
-    return [Path(name, file) for file in FILES] if name and Path(name).is_dir() else []
+    """The files that are read if `name` is a folder, and those of the packaged encoder."""
+    return [
+        folder / file for folder in (PACKAGED, *([Path(name)] if name else [])) if folder.is_dir() for file in FILES
+    ]
 
 
 def _check_config(weights: Weights) -> None:

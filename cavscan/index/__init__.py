@@ -51,7 +51,7 @@ class Index:
         space: a dictionary's `space`, if that is not the default one.
         progress: is told residues as they are done, and whether an earlier call did them.
         """
-        space = space or default_space()
+        space = space or default_space(model)
         require_projection(space)
         check_outputs([path], [])
         write_index(as_proteins(proteins), path, Embedder(space, model, device), threads, restart, progress)

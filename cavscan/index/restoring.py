@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.index.space import default_background, default_space, same_features
+from cavscan.index.space import background_of, bundled
 from cavscan.native.transformer import Matrix
 from cavscan.records import FEATURE_LENGTH, FEATURES, Features
 
@@ -16,8 +16,8 @@ class Restorer:
 
     def __init__(self, space: str) -> None:
         weights = np.eye(FEATURES, dtype=np.float32)
-        if same_features(space, default_space().name):
-            known = default_background().features.astype(np.float32)
+        if own := bundled(space):
+            known = background_of(own).features.astype(np.float32)
             signs = np.sign(known)
             weights = np.linalg.solve(signs.T @ signs, signs.T @ known).astype(np.float32)
         self._matrix = Matrix.of(np.ascontiguousarray(weights.T))

@@ -1,27 +1,44 @@
-"""The feature space of an index that no dictionary chose, which is that of the default bundle."""
+"""The feature spaces that have a bundle. An index or a search that no dictionary chose for takes one of these."""
 
 from functools import cache
 
-from cavscan.bundle import Bundle, bundle_for
+from cavscan.bundle import Bundle, bundle_for, bundles
 from cavscan.embed.embedder import FeatureSpace
-from cavscan.embed.models import KNOWN, ModelId
+from cavscan.embed.models import KNOWN, find_weights, is_packaged
 from cavscan.errors import UsageError
-from cavscan.methods.profile.background import Background, read_background
-
-
-def default_bundle() -> Bundle:
-    return bundle_for(ModelId(""), 0)
+from cavscan.methods.profile.background import Background, embedded_background, own_projection, read_background
+from cavscan.system.files import PathLike
 
 
 @cache
-def default_background() -> Background:
-    return read_background(default_bundle().background_file)
+def _space(name: str) -> FeatureSpace:
+    bundle = bundles()[name]
+    model = next(model for model in KNOWN.values() if model.checksum == bundle.weights)
+    own = own_projection(find_weights(model.id), bundle.layer) if is_packaged(model.id) else None
+    projection = own or read_background(bundle.background_file).projection
+    return FeatureSpace(model, projection.layers, (projection,))
 
 
-def default_space() -> FeatureSpace:
-    weights = next(model for model in KNOWN.values() if model.checksum == default_bundle().weights)
-    projection = default_background().projection
-    return FeatureSpace(weights, projection.layers, (projection,))
+def default_space(model: PathLike | None = None) -> FeatureSpace:
+    """The packaged encoder's if `model` names it, and otherwise ESM-2 35M's, which finds more remote relatives."""
+    weights = KNOWN["small" if model and is_packaged(model) else "35M"]
+    return next(_space(bundle.name) for bundle in bundles().values() if bundle.weights == weights.checksum)
+
+
+def bundled(space: str) -> FeatureSpace | None:
+    """The space of this name, if it has a bundle."""
+    return next((each for each in map(_space, bundles()) if same_features(space, each.name)), None)
+
+
+def bundle_of(space: FeatureSpace) -> Bundle:
+    return bundle_for(space.weights, space.layers[-1])
+
+
+def background_of(space: FeatureSpace) -> Background:
+    """For a space that has a bundle."""
+    if (file := bundle_of(space).background_file).exists():
+        return read_background(file)
+    return embedded_background(find_weights(space.weights.id), space.layers[-1], "cpu", 1)
 
 
 def same_features(one: str, other: str) -> bool:

@@ -11,11 +11,11 @@ from typing import Any, TypeGuard
 
 from cavscan.core import HMMER_BITS, Hit
 from cavscan.dictionary import Dictionary
-from cavscan.embed.embedder import Embedder, FeatureSpace
+from cavscan.embed.embedder import FeatureSpace, embedders_for
 from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.file import is_index
-from cavscan.index.space import default_space, require_projection
+from cavscan.index.space import bundled, default_space, require_projection
 from cavscan.ranking import Ranking
 from cavscan.read.fasta import read_proteins
 from cavscan.read.given import as_proteins
@@ -23,9 +23,8 @@ from cavscan.search.database import Database
 from cavscan.search.iteration import Family, spread_over
 from cavscan.search.probe import Candidate, Probe, best_proteins
 from cavscan.search.query import Query, checked_length, from_dictionary, from_protein
-from cavscan.search.reference import Reference, fitted
+from cavscan.search.reference import Reference
 from cavscan.search.saving import Motifs
-from cavscan.search.significance import Significance
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
 
@@ -98,7 +97,6 @@ class Searcher:
                 raise UsageError(f"{name} must be above 0, not {value}")
         if not (0 <= self.query_coverage <= 1 and 0 <= self.protein_coverage <= 1):
             raise UsageError("a coverage is a number from 0 to 1")
-        self.significance = Significance(**fitted()["significance"])
         self._indexes: list[Index] = []
         self._references: dict[str, Reference] = {}
         given: list[Any] = list(self.targets) if isinstance(self.targets, list | tuple) else [self.targets]
@@ -107,9 +105,14 @@ class Searcher:
         elif all(isinstance(each, Index) or _is_path(each) for each in given):
             self._indexes = [each if isinstance(each, Index) else Index(each) for each in given]
 
+    @property
+    def space(self) -> FeatureSpace:
+        """In which sequences are searched: that of an index, if it has a bundle, or else the model's."""
+        return (bundled(self._indexes[0].space) if self._indexes else None) or default_space(self.model)
+
     def search(self, queries: object) -> Generator[Found, None, None]:
         """One ranking a query, in their order. Queries are a dictionary's motifs, or proteins as for `Scanner.scan`."""
-        space = queries.space if isinstance(queries, Dictionary) else default_space()
+        space = queries.space if isinstance(queries, Dictionary) else self.space
         require_projection(space)
         with Workers(self.threads) as workers:
             if isinstance(queries, Dictionary):
@@ -122,7 +125,7 @@ class Searcher:
     def search_embedded(self, queries: Iterable[Query], space: FeatureSpace, workers: Workers) -> Iterator[Found]:
         """As `search`, for queries that come with their columns in this space."""
         for batch in batched(queries, lambda query: max(len(query.consensus), 250), BATCH):
-            database, reference = self._database(space), self.reference(space, workers)
+            database = self._database(space, reference := self.reference(space, workers))
             runs = [_Run(query) for query in batch]
             active = [run for run in runs if run.query.consensus]
             while active := [run for run in active if run.rounds < self.iterations and not run.converged]:
@@ -131,7 +134,7 @@ class Searcher:
 
     def reference(self, space: FeatureSpace, workers: Workers) -> Reference:
         if space.name not in self._references:
-            self._references[space.name] = Reference(Embedder(space, self.model, self.device), workers)
+            self._references[space.name] = Reference(embedders_for([space], self.model, self.device)[0], workers)
         return self._references[space.name]
 
     @staticmethod
@@ -153,14 +156,14 @@ class Searcher:
     def _evalue(self, candidate: Candidate) -> float:
         return float(self._size * 2.0**-candidate.surprise)
 
-    def _database(self, space: FeatureSpace) -> Database:
+    def _database(self, space: FeatureSpace, reference: Reference) -> Database:
         if not self._indexes:
             with TemporaryDirectory(prefix="cavscan-") as folder:  # The mapping outlives the file's name.
                 index = Index.build(
                     self.targets,
                     Path(folder, "targets"),
                     space=space,
-                    model=self.model,
+                    model=reference.embedder.model,
                     threads=self.threads,
                     device=self.device,
                     progress=lambda residues, earlier: self.progress(residues),
@@ -172,7 +175,9 @@ class Searcher:
         if self.iterations > 1:
             evalue, most = max(evalue, self._inclusion), max(most, CONSIDERED)
         surprise = math.log2(self._size) - math.log2(evalue)
-        return Database(self._indexes, self.significance, surprise, self.query_coverage, self.protein_coverage, most)
+        return Database(
+            self._indexes, reference.significance, surprise, self.query_coverage, self.protein_coverage, most
+        )
 
     def _round(self, runs: Sequence[_Run], database: Database, reference: Reference, workers: Workers) -> None:
         def probe(run: _Run, without: int | None = None) -> Probe:

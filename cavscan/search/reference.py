@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from cavscan.embed.embedder import Embedder
+from cavscan.embed.embedder import Embedder, FeatureSpace
 from cavscan.embed.projection import NEIGHBOURS
-from cavscan.index.space import default_background, default_bundle, default_space, same_features
+from cavscan.index.space import background_of, bundle_of, bundled
 from cavscan.judge.significance import PIECE as PIECE
 from cavscan.methods.profile.background import REAL, Background, background_pieces
 from cavscan.methods.profile.calibration import Calibrator
 from cavscan.native.search import Residues, to_signs
 from cavscan.records import FEATURES, Floats
 from cavscan.search.query import unit
+from cavscan.search.significance import Significance
 from cavscan.system.parallel import Workers
 
 log = logging.getLogger(__name__)
@@ -25,15 +26,15 @@ WHITENING = 0.25  # the power of a direction's variance that it is divided by
 MOST_COSINE = 1.05  # that a column may reach, which keeps its scores within a byte
 
 
-def fitted() -> Any:
-    """What recipes/fit_search.py wrote for the default bundle."""
-    return json.loads(default_bundle().background_file.with_name("search.json").read_bytes())
+def fitted(space: FeatureSpace) -> Any:
+    """What recipes/fit_search.py wrote for the bundle that judges this space."""
+    return json.loads(bundle_of(space).background_file.with_name("search.json").read_bytes())
 
 
 def _background(embedder: Embedder, workers: Workers) -> Background:
-    if same_features(embedder.space.name, default_space().name):
-        return default_background()
-    log.warning("E-values are approximate: they were calibrated for the default model and layer")
+    if own := bundled(embedder.space.name):
+        return background_of(own)
+    log.warning("E-values are approximate: they were calibrated for other models or layers")
     features = np.concatenate([*embedder.features(pieces := background_pieces(), workers)])
     return Background(embedder.space.projections[0], "".join(pieces), features)
 
@@ -46,8 +47,9 @@ class Reference:
 
     def __init__(self, embedder: Embedder, workers: Workers) -> None:
         self.embedder, self.background = embedder, _background(embedder, workers)
-        is_default = self.background is default_background()
-        self.common = np.array(fitted()["common"] if is_default else [0] * FEATURES, np.float32)
+        own = fitted(embedder.space)
+        self.significance = Significance(**own["significance"])
+        self.common = np.array(own["common"] if bundled(embedder.space.name) else [0] * FEATURES, np.float32)
         features, starts = self.background.features[: REAL * PIECE], np.arange(REAL) * PIECE
         self.residues = Residues(
             to_signs(features), np.frombuffer(self.background.sequence.encode(), "u1", len(features))

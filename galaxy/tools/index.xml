@@ -16,7 +16,7 @@
     ]]></command>
     <inputs>
         <param name="proteins" type="data" format="fasta,fasta.gz" label="Proteins"/>
-        <expand macro="model" help="Keep esm2_t12_35M, unless the index is for a dictionary of another model."/>
+        <expand macro="needed_model" help="Keep esm2_t12_35M, unless the index is for a dictionary of another model."/>
         <param argument="--dictionary" type="data" format="safetensors" optional="true" label="A dictionary of another model or layer" help="The index then serves the dictionaries that were trained as this one was."/>
         <expand macro="reading"/>
     </inputs>

@@ -34,18 +34,28 @@
         </param>
     </xml>
 
-    <!-- The weights are a folder, so a job never turns to the hub. By id, the default model sorts first.
+    <!-- The weights are a folder, so a job never turns to the hub. By id, 35M sorts first.
          A row goes by its hub id, since each data manager chooses a free_tag of its own, or none. -->
-    <xml name="model" tokens="help">
-        <param argument="--model" type="select" label="Protein language model" help="@HELP@">
+    <xml name="model" tokens="help" token_optional="false">
+        <param argument="--model" type="select" optional="@OPTIONAL@" label="Protein language model" help="@HELP@">
             <options from_data_table="huggingface">
                 <filter type="regexp" column="0" value="(?i).*esm-?2"/>
                 <filter type="sort_by" column="0"/>
             </options>
-            <validator type="no_options" message="No ESM-2 weights are installed. Ask your Galaxy's administrator to run the cavscan data manager."/>
+            <yield/>
         </param>
     </xml>
-    <token name="@MODEL@">--model '$model.fields.path' --threads "\${GALAXY_SLOTS:-1}"</token>
+    <xml name="needed_model" tokens="help">
+        <expand macro="model" help="@HELP@">
+            <validator type="no_options" message="No ESM-2 weights are installed. Ask your Galaxy's administrator to run the cavscan data manager."/>
+        </expand>
+    </xml>
+    <token name="@MODEL@">
+        #if $model
+            --model '$model.fields.path'
+        #end if
+        --threads "\${GALAXY_SLOTS:-1}"
+    </token>
 
     <xml name="reading">
         <section name="reading" title="Reading proteins">

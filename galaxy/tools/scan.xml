@@ -52,7 +52,7 @@
     ]]></command>
     <inputs>
         <param name="proteins" type="data" format="fasta,fasta.gz,binary" label="Proteins" help="FASTA, or an index from cavscan index."/>
-        <expand macro="model" help="The model that the dictionary was trained with. For the built-in dictionary that is esm2_t12_35M."/>
+        <expand macro="model" optional="true" help="Leave it empty, unless a dictionary was trained with one of these. The built-in families have their own."/>
         <conditional name="dictionary">
             <param name="source" type="select" label="Dictionary of motifs to look for">
                 <option value="builtin" selected="true">Built in: Pfam families</option>
@@ -62,10 +62,8 @@
             <when value="builtin"/>
             <when value="table">
                 <param name="installed" type="select" label="Dictionary">
-                    <options from_data_table="cavscan_dictionaries">
-                        <filter type="param_value" ref="model" column="2"/>
-                    </options>
-                    <validator type="no_options" message="No dictionary is installed for this model."/>
+                    <options from_data_table="cavscan_dictionaries"/>
+                    <validator type="no_options" message="No dictionary is installed."/>
                 </param>
                 <param name="with_builtin" type="boolean" truevalue="--dictionary pfam" falsevalue="" label="Also look for the built-in Pfam families"/>
             </when>
@@ -155,7 +153,6 @@
         <!-- Gzip input, the built-in dictionary and every text output -->
         <test expect_num_outputs="8">
             <param name="proteins" value="proteins.faa.gz" ftype="fasta.gz"/>
-            <param name="model" value="@DEFAULT_MODEL@"/>
             <param name="formats" value="tsv,bed,gff3,summary,domains,interproscan,pfam-scan"/>
             <param name="pfam2go" value="pfam2go.txt" ftype="txt"/>
             <conditional name="tracks">
@@ -209,7 +206,6 @@
         <!-- No calls -->
         <test expect_num_outputs="3">
             <param name="proteins" value="no-domains.faa" ftype="fasta"/>
-            <param name="model" value="@DEFAULT_MODEL@"/>
             <conditional name="tracks">
                 <param name="kind" value="tracks"/>
             </conditional>
@@ -228,7 +224,6 @@
         <!-- A refused input -->
         <test expect_failure="true" expect_exit_code="1">
             <param name="proteins" value="dna.fna" ftype="fasta"/>
-            <param name="model" value="@DEFAULT_MODEL@"/>
             <assert_stderr>
                 <has_text text="proteins, line 1: this looks like DNA"/>
             </assert_stderr>

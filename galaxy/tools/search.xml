@@ -36,7 +36,7 @@
         <param name="queries" type="data" format="fasta,fasta.gz,stockholm,safetensors" label="Queries" help="Each sequence of a FASTA file, or each motif of a dictionary, is searched with."/>
         <param argument="--alignment" type="boolean" truevalue="--alignment" falsevalue="" label="The queries are an alignment" help="Its rows then make one motif."/>
         <param name="targets" type="data" format="fasta,fasta.gz,binary" label="Proteins to search" help="FASTA, or an index from cavscan index, which is far quicker to search again."/>
-        <expand macro="model" help="Keep esm2_t12_35M, unless the queries are a dictionary of another model."/>
+        <expand macro="needed_model" help="Keep esm2_t12_35M, unless the queries are a dictionary of another model."/>
         <param argument="--iterations" type="integer" value="1" min="1" max="20" label="Most rounds" help="After each round the hits join the query, as in jackhmmer. Three rounds find more remote relatives than one."/>
         <param name="formats" type="select" multiple="true" optional="false" label="Outputs">
             <option value="tsv" selected="true">Table of hits, which cavscan report draws</option>

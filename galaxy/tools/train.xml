@@ -65,7 +65,7 @@
         <expand macro="text" argument="--pattern" label="Pattern of a short motif" help="As in ELM, such as Q..[ILM]..[FY][FY], or as in PROSITE. Only its matches are candidates, and the model ranks them."/>
         <param name="page" argument="--report" type="boolean" label="Also write a report with logos" help="Not for HMMs."/>
         <param argument="--meme" type="boolean" label="Also write the motifs in MEME's format" help="Not for the window method."/>
-        <expand macro="model" help="With esm2_t12_35M, your motif can be scanned together with the built-in families."/>
+        <expand macro="model" optional="true" help="Leave it empty for the built-in encoder, which is the quickest. Larger models find more remote relatives."/>
         <section name="features" title="Choosing UniProt or GFF3 features">
             <expand macro="text" argument="--feature-type" label="Only features of this type" help="Such as DOMAIN or ZN_FING."/>
             <expand macro="text" argument="--note" label="Only features with this note" help="Such as SH3."/>

@@ -49,7 +49,6 @@ steps:
     in:
       proteins: Split/fastas
     state:
-      model: facebook/esm2_t12_35M_UR50D
       formats: [tsv, summary]
       reading:
         allow_dna: true

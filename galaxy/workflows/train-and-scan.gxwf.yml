@@ -39,7 +39,6 @@ steps:
       fasta: Examples
       name: Motif name
     state:
-      model: facebook/esm2_t12_35M_UR50D
   Scan:
     doc: Looks for it in the proteins.
     tool_id: cavscan_scan
@@ -48,7 +47,6 @@ steps:
       proteins: Proteins
       dictionary|files: Train/dictionary
     state:
-      model: facebook/esm2_t12_35M_UR50D
       dictionary:
         source: history
       formats: [tsv, bed]

@@ -40,6 +40,7 @@ class Background:
         return save(tensors | self.projection.tensors(), {"weights": model.checksum})
 
 
+@lru_cache(2)
 def read_background(path: Path) -> Background:
     tensors = load_file(path)
     levels = np.stack([tensors["features"] & 15, tensors["features"] >> 4], axis=2).reshape(-1, FEATURES)

@@ -31,7 +31,7 @@
             <when value="weights">
                 <param argument="--model" type="select" label="Model">
                     <option value="8M">esm2_t6_8M</option>
-                    <option value="35M" selected="true">esm2_t12_35M, which the built-in dictionary needs</option>
+                    <option value="35M" selected="true">esm2_t12_35M, which searches need</option>
                     <option value="150M">esm2_t30_150M</option>
                     <option value="650M">esm2_t33_650M</option>
                 </param>
@@ -87,11 +87,11 @@
         </test>
     </tests>
     <help><![CDATA[
-Run this once with its defaults: the cavscan tools need the weights of esm2_t12_35M, and never download anything themselves.
+Run this once with its defaults: search, index and discover need the weights of esm2_t12_35M, and no tool downloads anything.
 The weights are fetched at a pinned revision, checked against a known SHA-256 and added to the ``huggingface`` data table.
 
 The built-in Pfam dictionary comes with the package. Install another to offer it to all users; it is added to the
-``cavscan_dictionaries`` table, and is listed when the model that it was trained with is installed and chosen.
+``cavscan_dictionaries`` table. Install the model that it was trained with too, unless that is the built-in one.
     ]]></help>
     <expand macro="citations"/>
 </tool>
