@@ -3,7 +3,8 @@
 cavscan build recipes/teacher.yaml --set DATA=DATA --out teacher.cavs
 python recipes/train_encoder.py DATA teacher.cavs WORK
 
-WORK/encoder is a model's folder with its projection, written anew at each report of the loss.
+WORK/encoder is a model's folder with its projection, written anew at each report of the loss. Follow it with
+probe_encoder.py. When it is done, copy it to cavscan/data/small, and fit its bundle.
 """
 
 import argparse

@@ -48,14 +48,14 @@ def life_tuning_proteins(data: Path) -> list[Protein]:
 class Tuning:
     """The tuning proteins are whole clusters of human-train, and a sample of life-train. None is near a dev protein.
 
-    `recipe` names the dictionary, and `model` replaces its own. Finished motifs stay in `cache` with their features,
+    `recipe` names the dictionary. Finished motifs stay in `cache` with their features,
     so dictionaries that share most of their examples cost little more than one.
     """
 
-    def __init__(self, data: Path, cache: Path, recipe: str = "pfam-held-out", model: str | None = None) -> None:
+    def __init__(self, data: Path, cache: Path | None, recipe: str = "pfam-held-out") -> None:
         self.data, self.recipe = data, read_recipe(HERE / f"{recipe}.yaml", {"DATA": str(data.resolve())})
         limits = {key: getattr(self.recipe, key) for key in ("max_examples", "residues_per_motif")}
-        self.trainer = Trainer(model or self.recipe.model or DEFAULT_MODEL, cache=cache, **limits)
+        self.trainer = Trainer(self.recipe.model or DEFAULT_MODEL, cache=cache, **limits)
         self.set_aside = dict(line.split() for line in (HERE / "set-aside.tsv").open() if line[0] != "#")
         self.paper_proteins = {protein.id for protein in read_proteins(data / "paper/test.faa")}
         self.paper_families = {region.motif.id for region in read_regions(data / "paper/train.bed")}

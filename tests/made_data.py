@@ -59,6 +59,8 @@ def make_data(folder):
     for name in ("pfam/near-dev.txt", "life/near-life-dev.txt", "life/near-human-dev.txt"):
         write(name, f"0{examples[0][0]}\n")
     clans = {"PF00018": "CL0010", "PF14604": "CL0010", "PF00046": "CL0123", "PF05920": "CL0123"}
+    write("families/new-families.hmm.gz", (source / "two.hmm").read_text())
+    write("families/consensus.faa.gz", f">PF00240\n{next(read_proteins(source / 'ubiquitin.faa')).sequence}\n")
     write("pfam/Pfam-A.clans.tsv.gz", "".join(f"{m}\t{clan}\tclan\tname{m}\ttext\n" for m, clan in clans.items()))
 
     related = [*read_proteins(source / "relatives.faa")]

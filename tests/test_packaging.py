@@ -10,6 +10,7 @@ import yaml
 
 from cavscan import __version__
 from cavscan.dictionary import Dictionary
+from cavscan.index.space import default_space
 
 ROOT = Path(__file__).parent.parent
 RECIPE = (ROOT / "conda-recipe/meta.yaml").read_text()

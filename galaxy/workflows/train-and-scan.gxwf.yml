@@ -38,7 +38,6 @@ steps:
     in:
       fasta: Examples
       name: Motif name
-    state:
   Scan:
     doc: Looks for it in the proteins.
     tool_id: cavscan_scan
