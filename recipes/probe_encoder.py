@@ -11,8 +11,7 @@ import random
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import scale
+from fit_judging import Network
 from train_encoder import training_examples
 from tuning import Tuning
 
@@ -21,7 +20,7 @@ from cavscan.analysis.evaluation import iou
 from cavscan.core import Region
 from cavscan.dictionary.selection import group_examples
 from cavscan.judge.competition import WON, compete
-from cavscan.judge.regression import hit_terms
+from cavscan.judge.regression import hit_terms, log_odds
 from cavscan.records import Hits
 from cavscan.system.parallel import Workers
 
@@ -50,8 +49,8 @@ def main() -> None:
                 hit = Region(protein.id, start, end, dictionary.motifs[number])
                 overlaps.append(max((iou(hit, r) for r in truth[protein.id] if r.motif.id == hit.motif.id), default=0))
         every, overlaps = Hits.join(found), np.array(overlaps)
-        terms = scale(np.column_stack([*hit_terms(every, dictionary.stats[every.motif]).values()]))
-        odds = LogisticRegression(max_iter=300).fit(terms, overlaps >= 0.5).decision_function(terms)
+        terms = hit_terms(every, dictionary.stats[every.motif])
+        odds = log_odds(terms, Network(terms).regress(overlaps >= 0.5))
         won, first = np.zeros(len(every), bool), 0
         for hits in found:
             outcome = compete(hits, np.argsort(-odds[first : first + len(hits)]).tolist())
