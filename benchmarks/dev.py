@@ -1,12 +1,12 @@
-"""8,000 families on human-dev and life-dev, beside HMMER built from the same examples.
+"""Pfam's families on human-dev and life-dev, beside HMMER built from the same data.
 
 Neither saw a dev protein, nor any near one.
 """
 
 import argparse
 from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, pairwise
 
 import common
 import hmmer
@@ -20,9 +20,9 @@ SURE = 0.9
 STRONG = 50  # bits
 
 
-def hmmer_domains(args: argparse.Namespace, name: str, proteins: Sequence[Protein], examples: dict) -> hmmer.Found:
+def hmmer_domains(args: argparse.Namespace, name: str, proteins: Sequence[Protein]) -> hmmer.Found:
     def search() -> hmmer.Found:
-        return hmmer.search(hmmer.build_hmms(examples, args.work / "hmm"), proteins, args.threads)
+        return hmmer.search(hmmer.held_out_hmms(args), proteins, args.threads)
 
     return hmmer.Found(
         *(common.comparable(name, calls) for calls in hmmer.kept_search(args.work / f"{name}.hmmer", search))
@@ -70,14 +70,26 @@ def strong_domains(ours: Sequence[Call], theirs: hmmer.Found, truth: Sequence[Re
     print("\nThe others:", *(f"{r.protein} {r.motif.id} (E {e:g});" for r, e in evalues.items() if e >= 1e-5))
 
 
+def by_organism(
+    ours: Sequence[Call], theirs: Sequence[Sequence[Call]], truth: Sequence[Region], clans: dict[str, str]
+) -> Iterator[list]:
+    """HMMER keeps the threshold that was best for the whole set."""
+    for organism in sorted({region.protein.partition("_")[0] for region in truth}):
+        true, own, *others = ([r for r in each if r.protein.startswith(f"{organism}_")] for each in (truth, ours, *theirs))
+        pairs = zip(common.figures(own, true, clans)[2:], common.best_figures(others, true, clans)[2:], strict=True)
+        yield [organism, len(true), *chain.from_iterable(pairs)]
+
+
 def report(args: argparse.Namespace, name: str, examples: dict) -> None:
     (proteins, truth), clans = common.dev_set(args.data, name), common.clans_of(args.data)
     ours = common.scan(common.held_out(args), proteins, args)
     common.write_bed(ours, args.work / f"{name}.bed")
-    ours, found = common.comparable(name, ours), hmmer_domains(args, name, proteins, examples)
+    ours, found = common.comparable(name, ours), hmmer_domains(args, name, proteins)
     theirs = hmmer.at_its_best(found, truth)
     rows = [["cavscan", *common.figures(ours, truth, clans)], ["HMMER", *common.best_figures(theirs, truth, clans)]]
     common.table([name, *common.FIGURES], rows)
+    if name == "life-dev":
+        common.table(["organism", "regions", *(f"{who}, {f}" for f in common.FIGURES[2:] for who in ("cavscan", "HMMER"))], by_organism(ours, theirs, truth, clans))
     print(f"\n{sum(call.presence >= SURE for call in ours)} of {len(ours)} calls are sure")
     common.table(["chance", "from", "calls", "stated", "observed"], calibration_rows(ours, truth, clans))
     strong_domains(ours, found, truth, clans)

@@ -1,5 +1,6 @@
 """The peer: profile HMMs built from the same examples as a dictionary, and their calls."""
 
+import argparse
 import hashlib
 import io
 import math
@@ -13,10 +14,12 @@ import pyfamsa
 import pyhmmer
 from pyhmmer import easel, plan7
 
+from cavscan import read_proteins
 from cavscan.core import Call, Example, Motif, Protein, Region, Result
 from cavscan.formats import tsv
 
 AMINO = easel.Alphabet.amino()
+MOST_EXAMPLES = 200
 RARE = str.maketrans("UOJ", "XXX")  # FAMSA refuses these
 
 
@@ -56,6 +59,27 @@ def build_hmms(examples: Mapping[str, Sequence[Example]], cache: Path) -> list[p
         with plan7.HMMFile(path) as file:
             hmms.extend(file)
     return hmms
+
+
+def held_out_hmms(args: argparse.Namespace) -> list[plan7.HMM]:
+    """From all the data of the held-out dictionary: far more of its examples, and its HMMs and consensus sequences."""
+    if not (file := args.work / "pfam-held-out.hmm").exists():
+        tuning = common.tuning_of(args)
+        examples = {motif: choice.distinct[:MOST_EXAMPLES] for motif, choice in tuning.held_out.items()}
+        hmms = []
+        for source in tuning.profiles(examples):
+            wanted = {entry.motif.id for entry in source.entries}
+            if source.kind == "hmm":
+                with plan7.HMMFile(source.path) as given:
+                    for hmm in given:
+                        hmm.name = (hmm.accession or hmm.name).partition(".")[0]
+                        hmms += [hmm] if hmm.name in wanted else []
+            else:
+                kept = (each for each in read_proteins(source.path, allow_dna=True) if each.id in wanted)
+                examples |= {each.id: [Example(each, 0, len(each.sequence), Motif(each.id))] for each in kept}
+        save(hmms + build_hmms(examples, args.work / "hmm"), file)
+    with plan7.HMMFile(file) as saved:
+        return list(saved)
 
 
 def save(hmms: Iterable[plan7.HMM], path: Path) -> None:
