@@ -75,7 +75,9 @@ def by_organism(
 ) -> Iterator[list]:
     """HMMER keeps the threshold that was best for the whole set."""
     for organism in sorted({region.protein.partition("_")[0] for region in truth}):
-        true, own, *others = ([r for r in each if r.protein.startswith(f"{organism}_")] for each in (truth, ours, *theirs))
+        true, own, *others = (
+            [r for r in each if r.protein.startswith(f"{organism}_")] for each in (truth, ours, *theirs)
+        )
         pairs = zip(common.figures(own, true, clans)[2:], common.best_figures(others, true, clans)[2:], strict=True)
         yield [organism, len(true), *chain.from_iterable(pairs)]
 
@@ -89,7 +91,10 @@ def report(args: argparse.Namespace, name: str, examples: dict) -> None:
     rows = [["cavscan", *common.figures(ours, truth, clans)], ["HMMER", *common.best_figures(theirs, truth, clans)]]
     common.table([name, *common.FIGURES], rows)
     if name == "life-dev":
-        common.table(["organism", "regions", *(f"{who}, {f}" for f in common.FIGURES[2:] for who in ("cavscan", "HMMER"))], by_organism(ours, theirs, truth, clans))
+        common.table(
+            ["organism", "regions", *(f"{who}, {f}" for f in common.FIGURES[2:] for who in ("cavscan", "HMMER"))],
+            by_organism(ours, theirs, truth, clans),
+        )
     print(f"\n{sum(call.presence >= SURE for call in ours)} of {len(ours)} calls are sure")
     common.table(["chance", "from", "calls", "stated", "observed"], calibration_rows(ours, truth, clans))
     strong_domains(ours, found, truth, clans)

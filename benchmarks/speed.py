@@ -19,7 +19,7 @@ import common
 import hmmer
 import numpy as np
 
-from cavscan import Dictionary, Example, Protein, Scanner, native, read_examples, read_proteins
+from cavscan import Dictionary, Protein, Scanner, native, read_examples, read_proteins
 from cavscan.align import aligner, candidates
 from cavscan.dictionary.selection import group_examples
 from cavscan.embed.cpu import CpuEncoder
@@ -29,9 +29,9 @@ from cavscan.judge.calling import Caller
 from cavscan.native.prefilter import MotifLetters
 from cavscan.native.transformer import Matrix
 from cavscan.read.fasta import write_proteins
-from cavscan.records import consensus, letter_bits
 
 PEERS = "hmmsearch", "onnxruntime, int8", "transformers", "esm-cpp, float32", "esm-cpp, int8"
+COMMONEST = 8000
 STAGES = {
     "encoder and projection": (CpuEncoder, "features"),
     "prefilter, letters": (MotifLetters, "stretches"),
@@ -88,33 +88,16 @@ def stage_seconds(dictionary: Dictionary, proteins: Sequence[Protein]) -> dict[s
     return {stage: spent[stage] / 1e9 for stage in (*STAGES, "all else")}
 
 
-def from_consensus(dictionary: Dictionary, motifs: set[str], cache: Path) -> list[Any]:
-    """HMMs for motifs that have no examples. They are as long as the motifs, which is what hmmsearch's time goes by."""
-    examples, bounds = {}, dictionary.bounds
-    for number, motif in enumerate(dictionary.motifs):
-        if motif.id in motifs:
-            text = consensus(letter_bits(dictionary.vectors[bounds[number] : bounds[number + 1]]))
-            examples[motif.id] = [Example(Protein(motif.id, text), 0, len(text), motif)]
-    return hmmer.build_hmms(examples, cache)
-
-
 def contests(args: Any) -> list[tuple[Path, Path, int]]:
-    """Dictionaries, HMMs of the same families, and their number: all, those with a ready HMM, the paper's."""
-    work, whole = args.work, Dictionary.load(args.dictionary)
-    if args.hmms:
-        with hmmer.plan7.HMMFile(args.hmms) as file:
-            ready = list(file)
-    else:
-        ready = hmmer.build_hmms({m: each.chosen for m, each in common.tuning_of(args).held_out.items()}, work / "hmm")
-    ids = {motif.id for motif in whole.motifs}
-    ready = [hmm for hmm in ready if hmm.name in ids]
-    rest = from_consensus(whole, ids - {hmm.name for hmm in ready}, work / "hmm")
-    hmmer.save(ready + rest, work / "speed-all.hmm")
-    found = [(args.dictionary, work / "speed-all.hmm", len(ids))]
-    if rest:
-        whole.subset(hmm.name for hmm in ready).save(work / "speed-some.cavs")
-        hmmer.save(ready, work / "speed-some.hmm")
-        found.append((work / "speed-some.cavs", work / "speed-some.hmm", len(ready)))
+    """Dictionaries, HMMs of the same families, and their number: all, the commonest, and the paper's."""
+    work, whole, hmms = args.work, common.held_out(args), hmmer.held_out_hmms(args)
+    some = {whole.motifs[number].id for number in np.argsort(-whole.stats.share, kind="stable")[:COMMONEST]}
+    whole.subset(some).save(work / "speed-some.cavs")
+    hmmer.save((hmm for hmm in hmms if hmm.name in some), work / "speed-some.hmm")
+    found = [
+        (args.dictionary, work / "pfam-held-out.hmm", len(hmms)),
+        (work / "speed-some.cavs", work / "speed-some.hmm", len(some)),
+    ]
     if (few := work / "paper-train.cavs").exists():
         groups = group_examples(read_examples(args.data / "paper/train.faa.gz", args.data / "paper/train.bed"))
         hmmer.save(hmmer.build_hmms(groups, work / "hmm"), work / "speed-few.hmm")
@@ -126,14 +109,11 @@ def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--step", type=int, default=1, metavar="N", help="scan every Nth protein of paper/test")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
-    parser.add_argument("--dictionary", type=Path, help="default: the one of recipes/pfam-held-out.yaml")
-    parser.add_argument("--hmms", type=Path, help="ready HMMs, named by accession; default: built from the examples")
     parser.add_argument("--model", default="8M", help="the one on which encoders are compared")
     args = parser.parse_args()
     proteins, work = list(read_proteins(args.data / "paper/test.faa"))[:: args.step], args.work
-    if not args.dictionary:
-        common.held_out(args)
-        args.dictionary = work / "pfam-held-out.cavs"
+    common.held_out(args)
+    args.dictionary = work / "pfam-held-out.cavs"
     joined, generator = "".join(protein.sequence for protein in proteins), random.Random(0)
     starts = range(0, min(len(joined), 60_000), 30)
     inputs = {

@@ -16,8 +16,7 @@ from cavscan.native.search import Spans
 from cavscan.records import FEATURE_LENGTH, USUAL_SHARES, Embedded, Floats, Numbers, consensus
 from cavscan.search.probe import Probe
 from cavscan.search.query import Query, from_protein, unit
-from cavscan.search.reference import Reference, fitted
-from cavscan.search.significance import Significance
+from cavscan.search.reference import Reference
 from cavscan.system.parallel import Workers
 
 FOLDS = 6  # parts of an alignment, each of which is searched with the mean of the others
@@ -55,7 +54,7 @@ class Profile:
 class FeatureEngine:
     def __init__(self, index: Index, reference: Reference, workers: Workers) -> None:
         self._residues, self._reference, self._workers = index.residues, reference, workers
-        self._restore, self._significance = Restorer(index.space), Significance(**fitted()["significance"])
+        self._restore, self._significance = Restorer(index.space), reference.significance
         self._ends = index.spans(range(len(index)))[:, 1]
 
     def embedded(self, start: int, end: int) -> Embedded:

@@ -29,7 +29,7 @@
     ]]></command>
     <inputs>
         <param name="proteins" type="data" format="fasta,fasta.gz,binary" label="Proteins" help="FASTA, or an index from cavscan index. At most 10,000 proteins and 5,000,000 residues."/>
-        <expand macro="model" help="Keep esm2_t12_35M, for which the E-values are calibrated."/>
+        <expand macro="needed_model" help="Keep esm2_t12_35M, for which the E-values are calibrated."/>
         <param argument="--min-proteins" type="integer" value="3" min="2" label="Fewest proteins that share a motif" help="Near-identical proteins count once."/>
         <param argument="--evalue" type="float" value="0.05" min="0" label="Highest E-value of a motif"/>
         <param argument="--uncalled" type="boolean" truevalue="--uncalled" falsevalue="" label="Look only at what a scan leaves uncalled" help="This is how to find new families."/>
