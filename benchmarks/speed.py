@@ -20,7 +20,7 @@ import hmmer
 import numpy as np
 
 from cavscan import Dictionary, Protein, Scanner, native, read_examples, read_proteins
-from cavscan.align import aligner, candidates
+from cavscan.align import aligner, prefilter
 from cavscan.dictionary.selection import group_examples
 from cavscan.embed.cpu import CpuEncoder
 from cavscan.embed.esm2 import Checkpoint
@@ -35,7 +35,7 @@ COMMONEST = 8000
 STAGES = {
     "encoder and projection": (CpuEncoder, "features"),
     "prefilter, letters": (MotifLetters, "stretches"),
-    "prefilter, chains": (candidates.Prefilter, "candidates"),
+    "prefilter, chains": (prefilter.Prefilter, "candidates"),
     "alignment": (aligner, "align"),
     "judging": (Caller, "__call__"),
 }

@@ -1,4 +1,4 @@
-"""What was fitted together for one feature space: its projection, background, null curve and regressions."""
+"""What was fitted together for one feature space: its projection, background, costs, null curve and regressions."""
 
 import json
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from typing import Any
 from cavscan.embed.models import ModelId
 from cavscan.judge.regression import Regressions
 from cavscan.judge.significance import NullCurve, Tail
+from cavscan.native.alignment import Costs
 from cavscan.read.fasta import read_proteins
 
 DATA = Path(__file__).parent / "data"
@@ -21,6 +22,7 @@ class Bundle:
     name: str
     weights: str
     layer: int
+    costs: Costs
     null_curve: NullCurve
     regressions: Regressions
 
@@ -38,7 +40,9 @@ def _bundle(fields: dict[str, Any]) -> Bundle:
         name: Tail(**each) if name.endswith("tail") else each for name, each in fields["regressions"].items()
     }
     curve = NullCurve(**fields["null_curve"])
-    return Bundle(fields["name"], fields["weights"], fields["layer"], curve, Regressions(**fitted))
+    return Bundle(
+        fields["name"], fields["weights"], fields["layer"], Costs(**fields["costs"]), curve, Regressions(**fitted)
+    )
 
 
 @cache

@@ -19,6 +19,7 @@ from tuning import Tuning
 
 from cavscan import Dictionary, Protein
 from cavscan.align.aligner import Aligner
+from cavscan.bundle import bundle_for
 from cavscan.dictionary import merge
 from cavscan.dictionary.selection import Choice
 from cavscan.judge.competition import WON, compete, rivals
@@ -64,7 +65,9 @@ def find(
 ) -> list[Hits]:
     """Each protein's hits, which are kept in the file."""
     if not file.exists():
-        aligner = Aligner(dictionary.vectors, dictionary.bounds, unfiltered=exhaustive)
+        aligner = Aligner(
+            dictionary.vectors, dictionary.bounds, bundle_for(dictionary.weights, dictionary.layer).costs, exhaustive
+        )
         with Workers() as workers:
             found = list(
                 workers.map(

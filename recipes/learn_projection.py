@@ -19,7 +19,7 @@ from torch.nn.functional import cross_entropy, normalize
 from tuning import Tuning
 
 from cavscan import native
-from cavscan.align.prefilter import CpuPrefilter
+from cavscan.align.prefilter import FINE
 from cavscan.dictionary.selection import shared_words
 from cavscan.embed.projection import SHARED, Projection, sharpen
 from cavscan.embed.store import stored
@@ -28,7 +28,8 @@ from cavscan.methods.profile import background
 from cavscan.methods.profile.fitting import Crop, crop, example_weights
 from cavscan.methods.profile.lineup import line_up
 from cavscan.native.alignment import Target, Tasks, align
-from cavscan.records import Columns, Features, to_columns
+from cavscan.native.search import Residues
+from cavscan.records import COLUMN, Columns, Features, to_columns
 from cavscan.system.parallel import Workers
 
 FAMILIES, WIDTH = 48, 24  # a batch has three examples of each family, over this many columns
@@ -62,12 +63,12 @@ def lined_up(crops: Sequence[Crop], states: Sequence[np.ndarray], start: Project
 def relatives(families: Sequence[Family]) -> Iterator[list[tuple[Family, np.ndarray]]]:
     """Each family and up to three like it, with the column of theirs that matches each of its own, or -1."""
     lengths = np.array([len(family.columns) for family in families])
-    prefilter = CpuPrefilter(
-        np.concatenate([f.columns for f in families]), lengths.cumsum() - lengths, lengths.cumsum()
-    )
+    signs = np.concatenate([f.columns for f in families]).view(np.uint8).reshape(-1, COLUMN.itemsize)
+    spans = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()])
+    strips = FINE.lay(Residues(signs, np.zeros(len(signs), np.uint8)), spans)
     for family in families:
         group, query = [(family, np.arange(len(family.columns)))], Target(family.first)
-        chains = prefilter.chains([family.first])[0] / np.sqrt(np.minimum(lengths, query.length))
+        chains = FINE.chains(strips, family.first) / np.sqrt(np.minimum(lengths, query.length))
         for other in (families[n] for n in np.argsort(-chains)[:7] if families[n] is not family):
             path, matching = np.full(query.length, -1, np.int32), np.full(len(family.columns) + 1, -1)
             task = Tasks([(0, 0, len(other.columns), 0, query.length, 1, 25 + query.length / 2)])

@@ -3,8 +3,7 @@ import pytest
 from made_columns import from_signs
 
 from cavscan.align.aligner import Aligner
-from cavscan.align.candidates import COARSE, FINE, Prefilter
-from cavscan.align.prefilter import LINK_COST, SHIFT_COST, CpuPrefilter, pool_residues
+from cavscan.align.prefilter import COARSE, FINE, Prefilter
 from cavscan.embed.projection import sharpen
 from cavscan.methods.profile.lineup import line_up
 from cavscan.native.alignment import SCANNING, Costs, Target, Tasks, align, column_scores
@@ -152,23 +151,6 @@ def test_examples_line_up_across_gaps_and_an_odd_insertion_gets_no_columns():
     assert lineup.width == 30
     assert lineup.paths[2].tolist() == [*range(10), *range(12, 30)]
     assert lineup.paths[3].tolist() == [*range(20), *[-1] * 4, *range(20, 30)]
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_chains_of_blocks_are_those_of_the_plain_recurrence(seed):
-    lengths = np.array([8, 61, 16, 33, 120])
-    columns, starts = to_columns(vectors := noise(lengths.sum(), seed)), lengths.cumsum() - lengths
-    features = to_features(np.delete(vectors, np.s_[30 + seed : 35], 0) + noise(lengths.sum() - 5 + seed, 9))
-    blocks, expected = pool_residues(features).astype(float), []
-    for start, length in zip(starts + lengths % 8 // 2, lengths, strict=True):
-        chain, best = np.zeros(len(blocks) + 3), 0
-        for pooled in from_signs(columns)[start : start + length // 8 * 8].reshape(-1, 8, FEATURES).sum(axis=1):
-            before = np.maximum(chain[1:-2], np.maximum(chain[2:-1], chain[:-3]) - SHIFT_COST)
-            chain[3:] = (blocks @ pooled / np.linalg.norm(pooled) - LINK_COST + before).clip(0)
-            best = max(best, chain.max())
-        expected.append(best)
-    assert min(expected) > 50
-    assert CpuPrefilter(columns, starts, starts + lengths).chains([features])[0] == pytest.approx(expected, rel=1e-4)
 
 
 def test_two_copies_are_not_joined_over_a_long_insertion():

@@ -8,6 +8,7 @@ import pytest
 
 from cavscan import Dictionary, Protein, Scanner, Trainer, read_examples, read_proteins
 from cavscan.align.aligner import Aligner
+from cavscan.bundle import bundle_for
 from cavscan.core import AMINO_ACIDS
 from cavscan.records import FEATURES, to_features
 
@@ -63,7 +64,10 @@ def test_letters_alone_carry_a_close_relative_through_the_prefilter_and_the_judg
     ras, scanner = proteins["P01112"], Scanner(pfam.subset(["SH2", "Sec7", "Arf", "Ras"]))
     noise = to_features(np.random.default_rng(0).normal(size=(len(ras.sequence), FEATURES)))
     some = pfam.subset(["SH2", "Sec7", "Arf", "Ras"])
-    (call,) = scanner.caller(ras, Aligner(some.vectors, some.bounds).hits([ras.sequence], [noise])[0])
+    (call,) = scanner.caller(
+        ras,
+        Aligner(some.vectors, some.bounds, bundle_for(some.weights, some.layer).costs).hits([ras.sequence], [noise])[0],
+    )
     assert (call.motif.name, call.evalue < 1e-10) == ("Ras", True)
 
 
@@ -124,5 +128,7 @@ def test_a_long_protein_has_the_same_hits_in_every_window(pfam, scanner, protein
     starts = range(100, 5700, 290)  # several lie across the windows' joins
     for start in starts:
         features[start : start + len(domain)] = domain
-    (hits,) = Aligner(some.vectors, some.bounds).hits(["".join(generator.choice(list(AMINO_ACIDS), 6000))], [features])
+    (hits,) = Aligner(some.vectors, some.bounds, bundle_for(some.weights, some.layer).costs).hits(
+        ["".join(generator.choice(list(AMINO_ACIDS), 6000))], [features]
+    )
     assert sorted(hits.start[hits.score > 300]) == pytest.approx([start + 4 for start in starts], abs=3)

@@ -8,11 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from made_columns import from_signs
 from safetensors.torch import load_file, save_file
 
-from cavscan.align import torch_prefilter
-from cavscan.align.prefilter import CpuPrefilter
 from cavscan.embed import models
 from cavscan.embed.cpu import CpuEncoder
 from cavscan.embed.esm2 import Checkpoint
@@ -25,7 +22,7 @@ from cavscan.native import devices
 from cavscan.native.devices import arithmetic, choose_device
 from cavscan.native.torch_device import Device
 from cavscan.read.fasta import read_proteins
-from cavscan.records import COLUMN, FEATURES, to_features
+from cavscan.records import FEATURES
 
 DEVICE = choose_device("auto")
 LAYERS = (2, 4, 6)
@@ -142,37 +139,6 @@ def test_features_are_those_of_the_compiled_projection(weights, sequences, embed
     assert [(rows.shape, rows.dtype) for rows in found] == [(rows.shape, rows.dtype) for rows in expected]
     assert cosines(found, expected).min() > least
     assert np.abs(np.concatenate(found).astype(int) - np.concatenate(expected)).mean() < 1
-
-
-@pytest.mark.parametrize("group", [3, 4096])
-def test_chains_are_those_of_the_compiled_prefilter(monkeypatch, group):
-    monkeypatch.setattr(torch_prefilter, "MOTIFS", group)
-    random = np.random.default_rng(0)
-    lengths = np.array([8, 61, 15, 200, 16, 33, 9, 120, 64, 8])
-    ends = np.cumsum(lengths + 5)
-    starts = ends - lengths
-    columns = np.zeros(ends[-1], COLUMN)
-    columns["signs"] = random.integers(256, size=columns["signs"].shape)
-    signs = from_signs(columns)
-    copy = to_features(signs + random.normal(size=signs.shape).astype(np.float32))
-    long = copy[starts[3] : ends[3]]
-    stretches = [
-        long[:96],  # a chain must not run on from this stretch into the next
-        long[96:],
-        copy[:0],
-        np.delete(long, np.s_[60:64], 0),
-        np.insert(long, 100, copy[:4], 0),
-        copy[5:6],
-        copy,
-        copy[::-1],
-    ]
-    expected = CpuPrefilter(columns, starts, ends).chains(stretches)
-    assert (expected[6] > 100).all()
-    prefilter = torch_prefilter.TorchPrefilter(columns, starts, ends, device := Device(DEVICE, batch_residues=1000))
-    assert_same([prefilter.chains(stretches)], [expected], 0.01)
-    assert prefilter.chains([]).shape == (0, 10)
-    assert prefilter.chains([copy[:0]]).tolist() == [[0] * 10]
-    assert torch_prefilter.TorchPrefilter(columns, starts[:0], ends[:0], device).chains(stretches).shape == (8, 0)
 
 
 @pytest.mark.parametrize("error", [CUDA_FULL, RuntimeError("MPS backend out of memory (MPS allocated: 9.06 GB)")])

@@ -8,16 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cavscan.align.candidates import Prefilter
+from cavscan.align.prefilter import Prefilter
 from cavscan.native.alignment import Costs, Target, Tasks, align
 from cavscan.native.prefilter import MotifLetters
 from cavscan.records import Columns, Features, Floats, Hits
 from cavscan.system.parallel import batched
 from cavscan.system.sharing import shared
 from cavscan.system.tiles import tiles
-
-BY_FEATURES = Costs(letter_weight=0.5)
-BY_LETTERS = replace(BY_FEATURES, letter_weight=3.0)  # for a close relative whose features are off, as beside a copy
 
 SURE_LETTERS = 35.0  # bits without a gap that some hit must account for
 _WINDOW, _MARGIN = 1600, 200  # residues; a longer protein is searched in windows, which bounds the alignment's tables
@@ -32,6 +29,11 @@ class _Window(NamedTuple):
     end: int
     letters: str
     features: Features
+
+
+def by_letters(costs: Costs) -> Costs:
+    """For a close relative whose features are off, as beside a copy."""
+    return replace(costs, letter_weight=3.0)
 
 
 def make_tasks(motifs: NDArray[Any], bounds: NDArray[np.int64], start: int, end: int, length: int) -> Tasks:
@@ -56,9 +58,10 @@ class Aligner:
     """
 
     def __init__(
-        self, columns: Columns, bounds: NDArray[np.int64], device: str = "cpu", unfiltered: ArrayLike = False
+        self, columns: Columns, bounds: NDArray[np.int64], costs: Costs, unfiltered: ArrayLike = False
     ) -> None:
-        self.columns, self.bounds = columns, bounds
+        self.columns, self.bounds, self.costs = columns, bounds, costs
+        self._by_letters = by_letters(costs)
         spans = np.column_stack([bounds[:-1], bounds[1:]])
         self._letters, self._prefilter = MotifLetters(columns, spans), Prefilter(columns, spans, unfiltered)
 
@@ -86,10 +89,10 @@ class Aligner:
         part = slice(offset := tasks.start.min(initial=window.start), tasks.end.max(initial=0))
         target = Target(features[part], sequence[part])
         tasks.start, tasks.end = tasks.start - offset, tasks.end - offset
-        hits = align(self.columns, target, tasks, BY_FEATURES)
+        hits = align(self.columns, target, tasks, self.costs)
         unexplained = stretches > np.maximum(SURE_LETTERS, _best(hits, hits.letter_score, len(stretches)) / 0.75)
         if len(again := tasks[unexplained[tasks.motif]]):
-            others = align(self.columns, target, again, BY_LETTERS)
+            others = align(self.columns, target, again, self._by_letters)
             better = _best(others, others.letter_score - others.bias, len(stretches)) > SURE_LETTERS
             hits = Hits.join([hits[~better[hits.motif]], others[better[others.motif]]])
         hits.start, hits.end = hits.start + offset, hits.end + offset

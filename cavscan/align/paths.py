@@ -5,20 +5,20 @@ from itertools import product
 
 import numpy as np
 
-from cavscan.align.aligner import BY_FEATURES, BY_LETTERS
+from cavscan.align.aligner import by_letters
 from cavscan.core import Call, Hit, Protein
-from cavscan.native.alignment import Target, Tasks, align
+from cavscan.native.alignment import Costs, Target, Tasks, align
 from cavscan.records import Columns, Features, consensus, letter_bits, to_letters
 
 
-def aligned_call(call: Call, protein: Protein, features: Features, columns: Columns, bits: float) -> Hit:
+def aligned_call(call: Call, protein: Protein, features: Features, columns: Columns, costs: Costs, bits: float) -> Hit:
     """`features` are the protein's, and `columns` all of the motif's."""
     residues, paths = protein.sequence[call.start : call.end], []
     target = Target(features[call.start : call.end], residues)
     task = Tasks([(0, call.motif_start, call.motif_end - call.motif_start, 0, len(residues), 1, -np.inf)])
-    for costs in (BY_FEATURES, BY_LETTERS):
+    for each in (costs, by_letters(costs)):
         paths.append(path := np.full(len(residues), -1, np.int32))
-        align(columns, target, task, replace(costs, end=100.0, end_limit=1e4, second_copy=1e4), path)
+        align(columns, target, task, replace(each, end=100.0, end_limit=1e4, second_copy=1e4), path)
         if min(path[0], path[-1]) >= 0:
             break
     path = max(paths, key=lambda path: np.ptp(np.flatnonzero(path >= 0)))

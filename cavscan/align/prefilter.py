@@ -1,38 +1,77 @@
-"""Guessing cheaply which motifs a stretch of protein may hold, from blocks of columns and blocks of residues."""
+"""The prefilter: guessing cheaply which motifs a stretch of protein may hold.
 
-from collections.abc import Sequence
+Whether a motif is a candidate depends on that motif and the stretch alone, so no other motif can crowd it out.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from cavscan.native.blocks import BLOCK, ColumnBlocks
-from cavscan.records import FEATURE_LENGTH, FEATURES, Columns, Features, Floats, to_features
+from cavscan.native.prefilter import block_tables
+from cavscan.native.search import CHAIN_STEPS, Residues, Spans, Strips
+from cavscan.records import COLUMN, FEATURES, Columns, Features, Floats
 
-LINK_COST = 0.2 * FEATURE_LENGTH  # a pair of blocks adds to a chain if its cosine is above 0.2
-SHIFT_COST = 0.05 * FEATURE_LENGTH  # for a step of half a block more or less, as over a gap
-
-
-def pool_residues(features: Features) -> Features:
-    """The direction of each BLOCK residues, every half BLOCK."""
-    half = BLOCK // 2
-    padded = np.pad(features, ((0, -len(features) % half + half), (0, 0)))
-    halves = padded.reshape(-1, half, FEATURES).sum(axis=1, dtype=np.int16)
-    return to_features((halves[:-1] + halves[1:]).astype(np.float32))
+USUAL_LETTERS, LEAST_LETTERS = 20.0, 33.0  # bits without a gap; between them, the chain that is needed falls to none
+_BIAS = 3.0  # points: a pair of blocks adds to a chain if its cosine is above 0.15
 
 
-def block_starts(starts: NDArray[np.int64], ends: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-    """The first column of each whole block, centred in its motif, and that motif's place in `starts`."""
-    counts, spare = np.divmod(ends - starts, BLOCK)
-    owners = np.repeat(np.arange(len(starts), dtype=np.int32), counts)
-    places = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
-    return (starts + spare // 2)[owners] + BLOCK * places, owners
+@dataclass(frozen=True)
+class Pass:
+    """Chains of blocks of columns along blocks of residues, which start twice as often. Costs are in points."""
+
+    block: int
+    features: int  # the first so many are read
+    gap: float
+    extend: float
+    shortest: int  # a motif of fewer columns has too few blocks to be told from chance, costs little, and passes
+    longest: int  # up to this length, the chain that is needed is `factor` * length ** `power`
+    factor: float
+    power: float
+
+    def lay(self, columns: Residues, spans: Spans) -> Strips:
+        """A block has the signs of most of its columns, of which an odd number vote."""
+        return Strips(columns, spans, self.block, self.block - 1)
+
+    def chains(self, strips: Strips, features: Features) -> Floats:
+        """The best chain of each motif."""
+        tables = block_tables(features, self.block // 2, self.block, self.features, _BIAS)
+        peaks = strips.chains(tables, 2, self.gap, self.extend, self.features)
+        return np.divide(np.maximum.reduceat(peaks, strips.firsts), CHAIN_STEPS, dtype=np.float32)
+
+    def least(self, lengths: ArrayLike) -> Floats:
+        return np.asarray(self.factor * np.minimum(lengths, self.longest) ** self.power, np.float32)
 
 
-class CpuPrefilter:
-    """For motifs of BLOCK columns or more, which lie from `starts` to `ends` in `columns`."""
+# With ESM-2 35M and Pfam, about 8% of the columns pass the first, and 1% both.
+COARSE = Pass(16, FEATURES // 2, gap=2.0, extend=2.0, shortest=40, longest=320, factor=0.075, power=1.0)
+FINE = Pass(4, FEATURES, gap=3.0, extend=1.0, shortest=24, longest=400, factor=2.05, power=0.7)
 
-    def __init__(self, columns: Columns, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> None:
-        self._blocks = ColumnBlocks(columns, *block_starts(starts, ends), len(starts))
 
-    def chains(self, stretches: Sequence[Features]) -> Floats:
-        return np.array([self._blocks.chains(pool_residues(each), LINK_COST, SHIFT_COST) for each in stretches])
+class Prefilter:
+    """For the motifs at these spans of the columns. It lets through those that `unfiltered` marks, or all if True."""
+
+    def __init__(self, columns: Columns, spans: Spans, unfiltered: ArrayLike = False) -> None:
+        signs = np.ascontiguousarray(columns).view(np.uint8).reshape(-1, COLUMN.itemsize)
+        self._columns, self._spans = Residues(signs, np.zeros(len(columns), np.uint8)), spans
+        lengths = np.where(unfiltered, 0, spans[:, 1] - spans[:, 0])
+        self._least = {each: each.least(lengths) * (lengths >= each.shortest) for each in (COARSE, FINE)}
+        self._laid = np.flatnonzero(self._least[COARSE])
+        self._strips = COARSE.lay(self._columns, spans[self._laid])
+
+    def candidates(self, features: Features, letters: Floats) -> NDArray[np.int64]:
+        """`letters` are the bits of each motif's best stretch of letters."""
+        if not len(features):
+            return np.empty(0, np.int64)
+        share = ((LEAST_LETTERS - letters) / (LEAST_LETTERS - USUAL_LETTERS)).clip(0, 1)
+        # A fragment holds no more of a motif than its own length.
+        coarse, fine = (
+            share * np.minimum(least, each.least(max(len(features), each.shortest)))
+            for each, least in self._least.items()
+        )
+        chosen = np.ones(len(letters), bool)
+        if len(self._laid):
+            chosen[self._laid] = COARSE.chains(self._strips, features) >= coarse[self._laid]
+        if len(left := np.flatnonzero(chosen & (fine > 0))):
+            chosen[left] = FINE.chains(FINE.lay(self._columns, self._spans[left]), features) >= fine[left]
+        return np.flatnonzero(chosen)

@@ -9,7 +9,6 @@
 #include "align.h"
 #include "columns.h"
 #include "prefilter.h"
-#include "blocks.h"
 #include "pairs.h"
 #include "seeds.h"
 

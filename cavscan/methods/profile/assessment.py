@@ -9,6 +9,7 @@ import numpy as np
 
 from cavscan.align.aligner import Aligner
 from cavscan.analysis.evaluation import iou
+from cavscan.bundle import bundle_for
 from cavscan.core import Call, Example, Motif, Protein, Region
 from cavscan.dictionary import Dictionary
 from cavscan.dictionary.selection import FEWEST_GROUPS, near_duplicate_groups
@@ -37,10 +38,12 @@ class Assessor:
         fit: Callable[[list[Crop], list[Features]], Fit],
         chance: Callable[[], Chance],
     ) -> None:
-        self._chance = chance
+        self._chance, self._costs = chance, bundle_for(dictionary.weights, dictionary.layer).costs
         self._dictionary, self._judge, self._fit, shipped = dictionary, judge, fit, Dictionary.load()
         self._shipped = (
-            Aligner(shipped.vectors, shipped.bounds) if shipped.space.name == dictionary.space.name else None
+            Aligner(shipped.vectors, shipped.bounds, self._costs)
+            if shipped.space.name == dictionary.space.name
+            else None
         )
         self._known = Caller(shipped.motifs, shipped.stats, judge, Limits(presence=0, evalue=0.1), keep_losers=True)
 
@@ -76,7 +79,7 @@ class Assessor:
             )
             lenient, aligner = (
                 replace(strict, limits=Limits(presence=0, evalue=np.inf)),
-                Aligner(fit.rows, np.array([0, len(fit.rows)]), unfiltered=True),
+                Aligner(fit.rows, np.array([0, len(fit.rows)]), self._costs, unfiltered=True),
             )
             for index in held:
                 protein = Protein("", crops[index].sequence)

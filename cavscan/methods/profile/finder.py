@@ -49,8 +49,8 @@ class ProfileFinder:
         bundles = [bundle_for(each.weights, each.layer) for each in dictionaries]
         self.judge: Judge = Bench([ProfileJudge(each.null_curve, each.regressions) for each in bundles], self._firsts)
         self._aligners = [
-            Aligner(each.vectors, each.bounds, self.embedders[0].device, exhaustive | (each.stats.share >= COMMON))
-            for each in dictionaries
+            Aligner(each.vectors, each.bounds, bundle.costs, exhaustive | (each.stats.share >= COMMON))
+            for each, bundle in zip(dictionaries, bundles, strict=True)
         ]
         self._sites = [
             SiteFinder({n: each.linear[motif.id] for n, motif in enumerate(each.motifs) if motif.id in each.linear})
@@ -90,7 +90,9 @@ class ProfileFinder:
         bits = math.log2(self._firsts[-1]) - math.log2(max(call.evalue, 1e-300)) - HMMER_BITS
         if motif - self._firsts[number] in self._sites[number].motifs:
             return ungapped_call(call, embedded.protein, columns, bits)
-        return aligned_call(call, embedded.protein, self._features(embedded, number), columns, bits)
+        return aligned_call(
+            call, embedded.protein, self._features(embedded, number), columns, self._aligners[number].costs, bits
+        )
 
     def track(self, embedded: Embedded, motif: int) -> Floats:
         number, columns = self._columns(motif)
