@@ -1,6 +1,6 @@
 # The shipped dictionary: cavscan build recipes/pfam.yaml --set DATA=FOLDER --out cavscan/data/pfam.cavs
 name: pfam
-version: "2026.12"
+version: "2027.01"
 max_examples: 30
 residues_per_motif: 1800
 clans: $DATA/pfam/Pfam-A.clans.tsv.gz

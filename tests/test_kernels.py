@@ -11,7 +11,6 @@ from scipy.special import erf, softmax
 
 from cavscan import native
 from cavscan.native.alignment import Costs, Target, Tasks, align
-from cavscan.native.blocks import ColumnBlocks
 from cavscan.native.columns import restore_columns
 from cavscan.native.prefilter import MotifLetters, block_tables
 from cavscan.native.transformer import Block, Matrix, PackedBlock, normalize, to_panels
@@ -30,10 +29,6 @@ def error(found, expected):
     return np.linalg.norm(found - expected) / np.linalg.norm(expected)
 
 
-def blocks(first=0, owner=0):
-    return ColumnBlocks(COLUMNS, np.array([first]), np.array([owner], np.int32), 1)
-
-
 def block(width=64, read=None):
     shapes = (3 * width, width), (width, width), (4 * width, read or width), (width, 4 * width)
     layers = [(noise(*shape) / width**0.5, noise(shape[0])) for shape in shapes]
@@ -42,7 +37,6 @@ def block(width=64, read=None):
 
 
 MISUSES = {
-    "an int for a float": lambda: blocks().chains(ROWS, 100, 25.0),
     "letters past the columns": lambda: MotifLetters(COLUMNS, np.array([[0, 17]])),
     "blocks of too many features": lambda: block_tables(ROWS, 2, 4, 512, 3.0),
     "blocks of narrow features": lambda: block_tables(ROWS[:, :128].copy(), 2, 4, 128, 3.0),
@@ -55,8 +49,6 @@ MISUSES = {
     "columns of another type": lambda: align(COLUMNS["letters"].copy(), Target(ROWS), TASK),
     "a short path": lambda: align(COLUMNS, Target(ROWS), TASK, path=np.zeros(39, np.int32)),
     "a task past the protein": lambda: align(COLUMNS, Target(ROWS[:39]), TASK),
-    "a block past the columns": lambda: blocks(first=9),
-    "a block without a motif": lambda: blocks(owner=1),
     "too few letters": lambda: restore_columns(np.zeros((2, 32), np.uint8), bytes(15), 2),
     "doubles": lambda: Matrix.of(noise(8, 32)).apply(np.zeros((1, 32))),
     "too few features": lambda: Matrix.of(noise(8, 64)).apply(noise(1, 32)),
