@@ -118,7 +118,7 @@ def test_the_prefilter_passes_planted_motifs_and_those_that_it_does_not_filter()
 
 @pytest.mark.parametrize(("motifs", "length"), [(0, 30), (2, 0), (2, 1)])
 def test_no_motif_or_hardly_a_residue_gives_no_hit(motifs, length):
-    aligner = Aligner(to_columns(noise(50 * motifs, 0)), np.arange(motifs + 1) * 50)
+    aligner = Aligner(to_columns(noise(50 * motifs, 0)), np.arange(motifs + 1) * 50, SCANNING)
     assert [len(hits) for hits in aligner.hits(["A" * length], [to_features(noise(length, 1))])] == [0]
 
 

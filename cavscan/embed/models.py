@@ -28,7 +28,7 @@ class ModelId:
 
 
 KNOWN = {
-    "small": ModelId(DEFAULT_MODEL, "1", "41e7297e78f24d49f999239ea0e8ccd6f8e7de98c561df2e9265526f4f317ff1"),
+    "small": ModelId(DEFAULT_MODEL, "1", "1842f668a81c97a83f313a6efb28bd9cc262132393b97c6fbd3c76f13f237ac7"),
     "8M": ModelId(
         "facebook/esm2_t6_8M_UR50D",
         "c731040fcd8d73dceaa04b0a8e6329b345b0f5df",

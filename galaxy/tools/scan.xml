@@ -298,7 +298,7 @@ HMMER's or InterProScan's. For a very large file, run this tool on the parts fro
 
 **Limits**
 
-The built-in dictionary holds about a third of Pfam, so a protein without a call may still have a known domain. Calls are
+The built-in dictionary holds three fifths of Pfam, so a protein without a call may still have a known domain. Calls are
 predictions, and can differ from HMMER's.
     ]]></help>
     <expand macro="citations"/>
