@@ -38,11 +38,12 @@ typedef struct {
 #define SPAN(m) (NARROW ? MIXED / BYTES : (m)->width / BYTES)
 
 /* ROWS rows from this one times a panel. Products of bytes come in spans of words, whose sums fit in 16 bits if NARROW. */
-INLINE void multiply_rows(floats out[ROWS][2], const Matrix *m, long row, const ints *panel, long span) {
+INLINE void multiply_rows(floats out[ROWS][2], const Matrix *m, long row, const ints *panel) {
     const long words = m->width / BYTES;
     for (long first = 0; first < ROWS; first += HELD) {
         const int32_t *weights = m->words + row * words + first;
 #if INTEGER
+        const long span = SPAN(m);
         const int32_t *start = m->start + row * (words / span) + first;
         ints sums[HELD][2], totals[HELD][2];
         UNROLL FOR(r, HELD) totals[r][0] = totals[r][1] = splat_int(0);
@@ -71,7 +72,7 @@ INLINE int32_t starting_sum(int32_t first, int32_t last) {
 #endif
 
 /* Store a row of values that, if INTEGER, lie between -127 and 127 and are rounded. */
-INLINE void set_row(Matrix *m, long row, const float *values, long span) {
+INLINE void set_row(Matrix *m, long row, const float *values) {
     long words = m->width / BYTES, group = row - row % ROWS;
     int32_t *target = m->words + group * words + row % ROWS;
 #if INTEGER
@@ -80,6 +81,7 @@ INLINE void set_row(Matrix *m, long row, const float *values, long span) {
     for (long d = 0; d < m->width; d += LANES) *(ints *)(whole + d) = nearest(*(const floats *)(values + d));
     FOR(d, m->width) bytes[d] = whole[d];
     FOR(k, words) memcpy(target + k * ROWS, bytes + 4 * k, 4);
+    long span = SPAN(m);
     FOR(n, words / span) {
         int32_t sums[4] = {0};
         FOR(k, span) FOR(b, 4) sums[b] += whole[4 * (n * span + k) + b];
@@ -148,7 +150,7 @@ void pack_matrix(Matrix *m, const float *weights, floats *work) {
         FOR(i, MIN(PANEL, m->rows - first)) {
             float unit = ((float *)peak)[i] / 127, factor = 1 / unit;
             FOR(d, m->width) row[d] = ((float *)work)[d * PANEL + i] * factor;
-            set_row(m, first + i, row, SPAN(m));
+            set_row(m, first + i, row);
             m->scale[first + i] = INTEGER ? unit / MIXED : 1;
         }
     }
@@ -172,7 +174,7 @@ INLINE void linear(floats *out, const Matrix *m, floats *x, int then) {
     }
     for (long row = 0; row < m->rows; row += ROWS) {
         floats sums[ROWS][2];
-        multiply_rows(sums, m, row, (ints *)x, SPAN(m));
+        multiply_rows(sums, m, row, (ints *)x);
         UNROLL FOR(r, ROWS) UNROLL FOR(h, 2) {
             floats y = sums[r][h] * unit[h] * m->scale[row + r] + m->bias[row + r], *target = out + 2 * (row + r) + h;
             *target = then == ADD ? *target + y : then == GELU ? gelu(y) : y;
