@@ -6,20 +6,23 @@ recipes/fit_search.py fits both.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.native.search import STEPS, Pairs
 from cavscan.records import Numbers
-from cavscan.search.sieve import Sieve
+
+if TYPE_CHECKING:
+    from cavscan.search.sieve import Sieve
 
 CHANCE_LETTERS = 8  # bits past those that the two lengths explain; by chance, letters hardly ever agree better
 
 Terms = Mapping[str, Numbers | float]
 
 
-def pair_terms(pairs: Pairs, lengths: NDArray[np.int64], columns: int, sieve: Sieve) -> Terms:
+def pair_terms(pairs: Pairs, lengths: NDArray[np.int64], columns: int, sieve: "Sieve") -> Terms:
     """`lengths` are those of the pairs' proteins. `surplus` has no weight: it adds to the bits as it is."""
     letters = (pairs.letter_score - pairs.bias.clip(0)).clip(0).astype(np.float64)
     return {
