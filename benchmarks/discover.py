@@ -25,7 +25,7 @@ from cavscan.embed.embedder import Embedder
 from cavscan.index.building import write_index
 from cavscan.index.space import default_space
 
-BONUSES = 0, 3, 6  # bits
+BONUSES = 0, 4  # bits
 
 
 def indexed(proteins: Sequence[Protein], args) -> Index:
