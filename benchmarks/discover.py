@@ -113,7 +113,7 @@ if __name__ == "__main__":
     made.add_argument("parts", nargs="*", metavar="PART", help=f"default: {' '.join(PARTS)}")
     made.add_argument("--part", choices=("report", "tune"), default="report")
     made.add_argument("--count", type=int, default=50, help="sets of each kind")
-    made.add_argument("--sizes", nargs="+", type=int, default=[50, 500, 1000, 2000], help="proteins")
+    made.add_argument("--sizes", nargs="+", type=int, default=[50, 500], help="proteins")
     arguments = made.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     for part in arguments.parts or PARTS:

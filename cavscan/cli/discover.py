@@ -50,7 +50,6 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.index.file import is_index
     from cavscan.read.fasta import read_proteins
     from cavscan.report.inputs import regions_on
-    from cavscan.system.files import is_stream
     from cavscan.write.publish import check_publishable
     from cavscan.write.rankings import write_rankings
 
@@ -58,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
     outputs = instances | {
         kind: path for kind in ("out", "summary", "report") if (path := getattr(args, kind)) is not None
     }
-    if not any(map(is_stream, outputs.values())):
+    if {"-", "/dev/stdout"}.isdisjoint(outputs.values()):
         outputs.setdefault("summary", "-")
     if args.proteins == args.calls == "-":
         raise UsageError("the proteins and the calls cannot both come from standard input")
