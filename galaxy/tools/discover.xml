@@ -102,6 +102,7 @@
             <param name="proteins" value="format-1.cavi" ftype="binary"/>
             <param name="model" value="@DEFAULT_MODEL@"/>
             <param name="min_proteins" value="2"/>
+            <param name="evalue" value="0.001"/>
             <param name="uncalled" value="true"/>
             <param name="calls" value="proteins.bed" ftype="bed"/>
             <output name="summary" ftype="tabular">
