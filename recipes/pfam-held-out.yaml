@@ -2,6 +2,7 @@
 name: pfam-held-out
 max_examples: 30
 residues_per_motif: 1800
+thin_over: 300
 clans: $DATA/pfam/Pfam-A.clans.tsv.gz
 exclude: [$DATA/pfam/near-dev.txt, $DATA/life/near-life-dev.txt, $DATA/life/near-human-dev.txt]
 sources:

@@ -3,6 +3,7 @@ name: pfam
 version: "2027.01"
 max_examples: 30
 residues_per_motif: 1800
+thin_over: 300
 clans: $DATA/pfam/Pfam-A.clans.tsv.gz
 sources:
   - {fasta: $DATA/pfam/human-train.faa.gz, annotations: $DATA/pfam/human-train.bed.gz, exclude_labels: partial}

@@ -107,7 +107,7 @@ class Tuning:
 
     def whole(self, selection: Mapping[str, Choice], name: str) -> Dictionary:
         """Of `held_out`, this is what `cavscan build` makes of the recipe."""
-        return self.dictionary(selection.values(), name, self.profiles(selection))
+        return self.dictionary(selection.values(), name, self.profiles(selection)).thinned(self.recipe.thin_over)
 
     def dictionary(
         self, selection: Iterable[Choice], name: str = "tuning", profiles: Sequence[ProfileFile] = ()

@@ -126,3 +126,13 @@ def test_a_dictionary_without_motifs_is_valid_and_finds_nothing(run, own, data, 
     assert json.loads(run("info", tmp_path / "none", "--json").out)["motifs"] == 0
     outcome = run("scan", data / "vav.faa", "--dictionary", tmp_path / "none", "--bed", "-")
     assert (outcome.code, outcome.out) == (0, "")
+
+
+def test_thinning_repeats_a_tenth_of_the_cavs_of_long_motifs_alone(data):
+    whole = Dictionary.load(data / "format-1.cavs")
+    length = len(whole.vectors)
+    assert np.array_equal(whole.thinned(length).vectors, whole.vectors)
+    thin = whole.thinned(length - 1).vectors
+    (changed,) = np.nonzero((thin["signs"] != whole.vectors["signs"]).any(axis=1))
+    assert len(changed) == length // 10 and np.array_equal(thin["signs"][changed], whole.vectors["signs"][changed - 1])
+    assert np.array_equal(thin["letters"], whole.vectors["letters"])

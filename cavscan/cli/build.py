@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
         name, count = recipe.name or name_of_file(args.out), len(selection) + sum(len(f.entries) for f in profiles)
         with options.progress(count, "motif") as bar:
             dictionary = trainer.train_selection(selection, name, recipe.version, bar.update, profiles)
-        dictionary.save(args.out)
+        dictionary.thinned(recipe.thin_over).save(args.out)
     sources = Counter(motif.source for motif in dictionary.motifs)
     made = ", ".join(f"{number:,} from {source}" for source, number in sources.items())
     log.info("wrote %s to %s: %s", options.counted(count, "motif"), args.out, made)

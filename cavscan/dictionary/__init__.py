@@ -100,6 +100,18 @@ class Dictionary:
             for motif, (start, end) in zip(self.motifs, pairwise(self.bounds), strict=True)
         ]
 
+    def thinned(self, over: int | None) -> "Dictionary":
+        """A smaller archive: in each profile of over so many columns, the least conserved tenth repeat the CAV before."""
+        if not (over and self.projection):
+            return self
+        vectors = self.vectors.copy()
+        for start, end in pairwise(self.bounds.tolist()):
+            if end - start > over:
+                conserved = (letter_frequencies(own := vectors[start:end]) * letter_bits(own)).sum(axis=1)
+                places = 1 + 2 * np.argsort(conserved[1::2], kind="stable")[: len(own) // 10]  # never two in a row
+                own["signs"][places] = own["signs"][places - 1]
+        return replace(self, vectors=vectors, checksum="")
+
     def subset(self, names: Iterable[str]) -> "Dictionary":
         """The motifs with these accessions or names, or of these clans."""
         wanted = find_motifs(self.motifs, names)

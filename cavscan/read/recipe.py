@@ -19,7 +19,7 @@ from cavscan.system.files import PathLike, numbered_lines
 from cavscan.system.text import CONTROL, comma_list
 
 _SOURCE_KEYS = ("fasta", "annotations", "name", "feature_type", "note", "exclude_labels")
-_NUMBERS = ("layer", "max_examples", "residues_per_motif")
+_NUMBERS = ("layer", "max_examples", "residues_per_motif", "thin_over")
 _FILES = ("fasta", "annotations", *READERS, "clans", "negatives", "exclude")
 
 
@@ -34,6 +34,7 @@ class Recipe:
     method: Literal["profile", "window"] = "profile"
     max_examples: int | None = None
     residues_per_motif: int = 0
+    thin_over: int | None = None
     clans: str | None = None
     negatives: str | None = None
     exclude: list[str] = field(default_factory=list)
