@@ -18,7 +18,7 @@ from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection
 from cavscan.errors import DictionaryError, UsageError
 from cavscan.formats.meme import meme_lines
-from cavscan.records import Floats, MotifStats, letter_frequencies
+from cavscan.records import Floats, MotifStats, letter_bits, letter_frequencies
 from cavscan.system.files import PathLike
 
 DEFAULT_DICTIONARY = Path(__file__).parent.parent / "data" / "pfam.cavs"
@@ -101,7 +101,7 @@ class Dictionary:
         ]
 
     def thinned(self, over: int | None) -> "Dictionary":
-        """A smaller archive: in each profile of over so many columns, the least conserved tenth repeat the CAV before."""
+        """In each profile of over so many columns, the least conserved tenth repeat the CAV before, which packs well."""
         if not (over and self.projection):
             return self
         vectors = self.vectors.copy()
