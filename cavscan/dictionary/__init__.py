@@ -101,7 +101,7 @@ class Dictionary:
         ]
 
     def thinned(self, over: int | None) -> "Dictionary":
-        """In each profile of over so many columns, the least conserved tenth repeat the CAV before, which packs well."""
+        """In a profile of over so many columns, the least conserved tenth repeat the CAV before. Repeats pack well."""
         if not (over and self.projection):
             return self
         vectors = self.vectors.copy()
