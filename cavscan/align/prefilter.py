@@ -43,9 +43,9 @@ class Pass:
         return np.asarray(self.factor * np.minimum(lengths, self.longest) ** self.power, np.float32)
 
 
-# With ESM-2 35M and Pfam, about 8% of the columns pass the first, and 1% both.
-COARSE = Pass(16, FEATURES // 2, gap=2.0, extend=2.0, shortest=40, longest=320, factor=0.075, power=1.0)
-FINE = Pass(4, FEATURES, gap=3.0, extend=1.0, shortest=24, longest=400, factor=2.05, power=0.7)
+# Set on the tuning proteins, where they lose about one call in a thousand.
+COARSE = Pass(16, FEATURES // 2, gap=2.0, extend=2.0, shortest=40, longest=320, factor=0.085, power=1.0)
+FINE = Pass(4, FEATURES, gap=3.0, extend=1.0, shortest=24, longest=400, factor=1.35, power=0.8)
 
 
 class Prefilter:

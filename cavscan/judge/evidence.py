@@ -11,7 +11,7 @@ from cavscan.judge.significance import DEFAULT_RATE, NullCurve, default_rates, s
 from cavscan.records import Field, Hits, MotifStats, Numbers, Table
 
 DEFAULT_PRESENCE = 0.5
-CERTAIN_RATE = 2e-8
+CERTAIN_RATE = 1e-9
 OWN_REPEAT = 0.75  # bits a residue, beyond composition, that show a run of one word to be the motif's own
 
 
