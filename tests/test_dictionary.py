@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save
 
-from cavscan import Dictionary, Motif, Scanner, Trainer, read_examples
+from cavscan import Dictionary, Motif, Scanner, Trainer, read_examples, read_proteins
 from cavscan.dictionary import DEFAULT_DICTIONARY, file
 from cavscan.embed.models import find_weights
 from cavscan.errors import DictionaryError
@@ -18,14 +18,14 @@ from cavscan.errors import DictionaryError
 
 def test_the_shipped_dictionary_is_whole_and_small(run):
     info = json.loads(run("info", "--json").out)
-    assert (info["name"], info["model"], info["layer"]) == ("pfam", "facebook/esm2_t12_35M_UR50D", 12)
-    assert info["motifs"] >= 8000
-    assert DEFAULT_DICTIONARY.stat().st_size <= 60_000_000
+    assert (info["name"], info["model"], info["layer"]) == ("pfam", "cavscan/esm2-small", 6)
+    assert info["motifs"] >= 15000
+    assert DEFAULT_DICTIONARY.stat().st_size <= 91_000_000
     assert Motif("PF00018", "SH3_1", "SH3 domain", "CL0010") in Dictionary.load().motifs
 
 
-@pytest.mark.parametrize("name", ["format-1.cavs", "format-1-window.cavs"])
-def test_a_dictionary_of_format_1_opens_whole_and_finds_its_motif(data, proteins, name, tmp_path):
+@pytest.mark.parametrize("name", ["format-1.cavs", "format-1-window.cavs", "format-2.cavs", "format-2-window.cavs"])
+def test_a_dictionary_of_every_format_opens_whole_and_finds_its_motif(data, proteins, name, tmp_path):
     """These files are never made again: they stand for those that users hold."""
     dictionary = Dictionary.load(data / name)
     assert list(dictionary.motifs) == [Motif("SH3")]
@@ -35,6 +35,21 @@ def test_a_dictionary_of_format_1_opens_whole_and_finds_its_motif(data, proteins
     assert best.start < 80 < 100 < best.end
     dictionary.save(tmp_path / "again")
     assert np.array_equal(Dictionary.load(tmp_path / "again").vectors, dictionary.vectors)
+
+
+def test_a_linear_motif_of_format_2_opens_whole_and_finds_its_sites(data):
+    results = Scanner(data / "format-2-linear.cavs").scan(read_proteins(data / "pip-targets.faa"))
+    assert {("Q9UIF7", 522), ("P04819", 37)} <= {(call.protein, call.start) for each in results for call in each.calls}
+
+
+def test_a_scan_with_the_packaged_encoder_needs_no_other_weights(run, data, tmp_path):
+    outcome = run("scan", data / "vav.faa", "--model", tmp_path)
+    assert "PF00017" in outcome.out and f"{tmp_path} is not used" in outcome.err
+
+
+def test_an_index_of_another_encoder_gives_the_calls_of_its_proteins(run, own, data):
+    indexed, plain = (run("scan", data / name, "--dictionary", own) for name in ("format-1.cavi", "proteins.faa"))
+    assert "sh3" in indexed.out and indexed.out == plain.out and "embedded again" in indexed.err
 
 
 DAMAGE = {
@@ -74,7 +89,7 @@ def test_subsets_merge_back_into_the_whole(run, own, tmp_path):
 def test_a_merge_refuses_a_shared_id_and_another_model(run, own, data, tmp_path):
     assert "each hold a motif homeodomain" in run("merge", own, own, "--out", tmp_path / "m").err
     refused = run("merge", own, data / "format-1-window.cavs", "--out", tmp_path / "m")
-    assert "own has model facebook/esm2_t12_35M_UR50D, but" in refused.err
+    assert "own has model cavscan/esm2-small, but" in refused.err
     assert not (tmp_path / "m").exists()
 
 
