@@ -33,11 +33,11 @@ WHOLE = 0.6  # of an HMM's columns
 
 def imported(args: argparse.Namespace, texts: Sequence[str]) -> tuple[Dictionary, float, float]:
     """The dictionary of these profiles, and the core-seconds and peak megabytes that the command took."""
-    stem = args.work / f"import-{len(texts)}-{find_weights(args.model).model.checksum[:8]}"
+    stem = args.work / f"import-{len(texts)}-{find_weights(DEFAULT_MODEL).model.checksum[:8]}"
     hmms, out, cost = (stem.with_suffix(suffix) for suffix in (".hmm", ".cavs", ".json"))
     if not cost.exists():
         hmms.write_text("".join(texts))
-        options = "--hmm", hmms, "--out", out, "--model", args.model, "--threads", args.threads, "--quiet"
+        options = "--hmm", hmms, "--out", out, "--threads", args.threads, "--quiet"
         # A child of this process would count this one's memory as its own, so a small process starts the command.
         command = [sys.executable, "-c", _MEASURED, sys.executable, "-m", "cavscan", "train", *map(str, options)]
         cost.write_bytes(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
@@ -79,7 +79,7 @@ def whole_domains(args: argparse.Namespace, ids: set[str], proteins: Sequence[Pr
 
 def beside_hmmsearch(args: argparse.Namespace, dictionary: Dictionary, proteins: Sequence[Protein]) -> None:
     theirs = whole_domains(args, {motif.id for motif in dictionary.motifs}, proteins)
-    ours, clans = common.scan(dictionary, proteins, args, model=args.model), common.clans_of(args.data)
+    ours, clans = common.scan(dictionary, proteins, args), common.clans_of(args.data)
     rows = [
         [name, len(domains), *(match(ours, domains, by_iou(0.5, by)).tally.recall for by in (None, clans))]
         for name, domains in (("all", theirs), ("the best of those that overlap", hmmer.winners(theirs)))
@@ -115,7 +115,7 @@ def beside_examples(
         return region.motif.id in ids and region.motif.id <= youngest.get(region.protein, "")
 
     truth = [*filter(labelled, regions)]
-    found = [[*filter(labelled, common.scan(each, proteins, args, model=args.model))] for each in (trained, known)]
+    found = [[*filter(labelled, common.scan(each, proteins, args))] for each in (trained, known)]
     figures = [common.figures(calls, truth, {})[:4] for calls in found]
     precision = max(row[0] for row in figures)
     rows = [
@@ -128,7 +128,6 @@ def beside_examples(
 
 def main() -> None:
     parser = common.parser(__doc__)
-    parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--proteins", type=int, default=1000, metavar="N")
     parser.add_argument("--step", type=int, default=1, metavar="N", help="import every Nth HMM")
     args = parser.parse_args()
@@ -147,7 +146,7 @@ def main() -> None:
     halves = [[protein for protein in pool if (protein.id in holders) == holds] for holds in (True, False)]
     proteins = [p for half in halves for p in random.Random(1).sample(half, min(args.proteins // 2, len(half)))]
     beside_hmmsearch(args, dictionary, proteins)
-    tuning = recipes.Tuning(args.data, args.work / "features", model=args.model)
+    tuning = recipes.Tuning(args.data, args.work / "features")
     beside_examples(args, tuning, dictionary.subset(m.id for m in dictionary.motifs[: len(known)]), proteins, regions)
 
 

@@ -9,12 +9,14 @@ from pathlib import Path
 
 import common
 from Bio import SeqIO
-from short_motifs import FEWEST, motif_examples
+from short_motifs import motif_examples
 from xopen import xopen
 
 from cavscan import Dictionary, Protein, Trainer, read_examples
 from cavscan.core import AMINO_ACIDS
 from cavscan.judge.regression import SHORTEST
+
+FEWEST = 10  # examples of a short motif
 
 
 def made_junk(data: Path) -> dict[str, list[str]]:

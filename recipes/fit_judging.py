@@ -42,7 +42,7 @@ from cavscan.system.parallel import Workers
 EXAMPLES = 5, 40, 2, 8, 20, 5, 5, 1, 3, 2, 1, 5  # of each motif, in each of the small dictionaries
 SMALL_WEIGHT = 0.3  # of a small dictionary's hit, since the twelve meet the same domains three times
 HOLDER_WEIGHT = 0.9  # in a protein that holds one of its motifs, since users scan such proteins above all
-HUMAN_WEIGHT = 3  # the human proteins are fewer, and their labels are of the dictionary's own Pfam release
+HUMAN_WEIGHT = 1.3  # their labels are of a later release of Pfam
 UNITS, DECAY = 8, 12
 SAMPLED = 24  # one motif in so many is also aligned without the prefilter, to count the chance hits that it hides
 

@@ -114,6 +114,8 @@ def test_a_pickle_is_never_loaded(tmp_path):
 def test_missing_weights_offline_say_what_to_do(data, tmp_path):
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
     command = [sys.executable, "-m", "cavscan", "scan", data / "vav.faa"]
+    assert "PF00017" in subprocess.run(command, env=offline, capture_output=True, text=True).stdout
+    command += ["--dictionary", data / "format-1.cavs"]
     done = subprocess.run(command, env=offline, capture_output=True, text=True)
     assert done.returncode == 1
     assert "cavscan download" in done.stderr

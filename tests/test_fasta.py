@@ -161,7 +161,7 @@ def test_digest_follows_the_proteins_and_not_their_layout(tmp_path):
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.dictionaries(st.text("abé|>#/1", min_size=1), st.text("ACGINORWX*", max_size=150), max_size=5))
+@given(st.dictionaries(st.text("abé|>#/1", min_size=1), st.text("ACGINRUWX*", max_size=150), max_size=5))
 def test_written_proteins_read_back(tmp_path_factory, sequences):
     proteins = [Protein(key, sequence.rstrip("*"), "a note") for key, sequence in sequences.items()]
     handle = io.StringIO()

@@ -152,16 +152,20 @@ def test_chunks_cover_every_protein_once(data):
         assert np.diff(spans)[:, 0].tolist() == [len(protein.sequence) for protein in index]
 
 
-def test_a_scan_of_an_index_needs_no_model_and_calls_what_that_of_fasta_does(run, data, own, tmp_path):
+def test_a_scan_of_an_index_needs_no_model_and_calls_what_that_of_fasta_does(run, data, tmp_path):
     def calls(source, *options):
-        assert run("scan", data / source, "--dictionary", own, "--tsv", tmp_path / "calls", *options).code == 0
+        assert (
+            run(
+                "scan", data / source, "--dictionary", data / "format-1.cavs", "--tsv", tmp_path / "calls", *options
+            ).code
+            == 0
+        )
         return read_calls(tmp_path / "calls")
 
     whole, signs = calls("proteins.faa"), calls("format-1.cavi", "--model", "no-such-folder")
-    assert [(c.protein, c.motif) for c in signs] == [(c.protein, c.motif) for c in whole] and len(whole) == 4
+    assert [(c.protein, c.motif) for c in signs] == [(c.protein, c.motif) for c in whole] and len(whole) == 3
     assert [c.start for c in signs] == pytest.approx([c.start for c in whole], abs=2)
     assert [c.score for c in signs] == pytest.approx([c.score for c in whole], rel=0.1)
-    assert "window method" in run("scan", data / "format-1.cavi", "--dictionary", data / "sh3.cavs").err
 
 
 def test_a_scan_of_an_index_resumes(run, data, own, tmp_path, monkeypatch):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from cavscan.align.pattern import parse_pattern
@@ -17,9 +17,13 @@ PATTERNS = st.builds(lambda a, b: f"{a}W{b}", *[st.lists(PIECES, max_size=2).map
 
 
 @given(PATTERNS, st.text("KDLWWX", max_size=12))
-@settings(max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 def test_matches_are_those_of_pythons_regular_expressions(pattern, sequence):
-    starts, ends = parse_pattern(pattern).matches(to_letters(sequence), 3)
+    try:
+        starts, ends = parse_pattern(pattern).matches(to_letters(sequence), 3)
+    except UsageError as error:
+        assert "which is the limit" in str(error)
+        reject()
     assert starts.tolist() == [found.start() for found in re.finditer(f"(?={pattern})", sequence)]
     for start, end in zip(starts, ends, strict=True):
         assert re.compile(f"{pattern}(?=.{{{len(sequence) - end}}}$)").match(sequence, start)

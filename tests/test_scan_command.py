@@ -213,7 +213,7 @@ def test_snakemake_gives_what_one_scan_gives(tmp_path, whole):
     assert done.returncode == 0, done.stderr
     out = tmp_path / "my results"
     names = {"tsv": "calls.tsv", "bed": "calls.bed", "gff3": "calls.gff3", "summary": "summary.tsv"}
-    names |= {"domains": "domains.faa", "interproscan": "interproscan.tsv"}
+    names |= {"domains": "domains.faa", "interproscan": "interproscan.tsv", "pfam-scan": "pfam_scan.txt"}
     for kind in KINDS:
         path = out / names.get(kind, kind.replace("-", "."))
         if path.is_dir():

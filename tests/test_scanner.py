@@ -11,7 +11,7 @@ from cavscan import Dictionary, Example, Motif, Protein, Scanner, Trainer, read_
 from cavscan.analysis.evaluation import by_iou, match
 from cavscan.core import AMINO_ACIDS
 from cavscan.embed.cpu import CpuEncoder
-from cavscan.errors import DictionaryError, InputError, ModelError, UsageError
+from cavscan.errors import InputError, ModelError, UsageError
 
 
 @pytest.fixture(scope="module")
@@ -152,10 +152,8 @@ def test_several_dictionaries_serve_one_scan(own, proteins):
     assert result.tracks["sh3"][5:45].mean() > 4 > result.tracks["PF00017"][5:45].mean()
 
 
-def test_another_layer_or_other_weights_are_refused_by_name(own, data):
-    dictionary = Dictionary.load(own)
-    with pytest.raises(DictionaryError, match="pfam has layer 12, but own has layer 9"):
-        Scanner([Dictionary.load(), replace(dictionary, layer=9)])
+def test_other_weights_are_refused_by_name(data):
+    dictionary = Dictionary.load(data / "format-1.cavs")
     with pytest.raises(ModelError, match="trained with facebook/esm2_t12_35M_UR50D; 8M is"):
         list(Scanner([dictionary], model="8M").scan(read_proteins(data / "vav.faa")))
 

@@ -9,7 +9,7 @@ import sys
 import pytest
 from made_data import ROOT, make_data
 
-from cavscan import Dictionary, read_proteins
+from cavscan import read_proteins
 from cavscan.methods.profile import background
 from cavscan.methods.window import fitting
 
@@ -61,7 +61,7 @@ def test_the_judging_is_fitted_anew(script, tmp_path):
 def test_a_projection_is_learned(script, tmp_path):
     assert "step 1: loss" in script("recipes/learn_projection.py", tmp_path / "out", "--steps", 2)
     learned = background.read_background(tmp_path / "out")
-    assert learned.projection.weights.shape == Dictionary.load().projection.weights.shape
+    assert learned.projection.weights.shape == (256, 3 * 480)
 
 
 def test_a_background_leaves_out_the_reported_proteins(folders, monkeypatch, capsys, tmp_path):

@@ -116,6 +116,8 @@ def test_a_stopped_training_resumes_without_embedding_again(run, data, tmp_path,
         1,
         "--device",
         "cpu",
+        "--model",
+        "35M",
     )
     seen, embed = [], CpuEncoder.embed
 

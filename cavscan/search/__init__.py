@@ -1,10 +1,12 @@
 """Searching: which proteins hold a relative of this sequence, or this motif?"""
 
+import logging
 import math
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeGuard
@@ -15,7 +17,7 @@ from cavscan.embed.embedder import FeatureSpace, embedders_for
 from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.file import is_index
-from cavscan.index.space import bundled, default_space, require_projection
+from cavscan.index.space import bundled, default_space, require_projection, same_features
 from cavscan.ranking import Ranking
 from cavscan.read.fasta import read_proteins
 from cavscan.read.given import as_proteins
@@ -32,6 +34,8 @@ EVALUE = 50.0
 INCLUSION = 20.0
 INCLUDED_BY_CHANCE = 0.002  # of the targets, at most, by default
 MAX_HITS = 500
+log = logging.getLogger(__name__)
+
 BATCH = 8000  # columns of the queries that share one pass over the targets, each counted as at least 250
 CONSIDERED = 2000  # proteins of a round, at least, from which the members of the next are drawn
 
@@ -104,11 +108,8 @@ class Searcher:
             self.targets = read_proteins(given[0])
         elif all(isinstance(each, Index) or _is_path(each) for each in given):
             self._indexes = [each if isinstance(each, Index) else Index(each) for each in given]
-
-    @property
-    def space(self) -> FeatureSpace:
+        self.space = (bundled(self._indexes[0].space) if self._indexes else None) or default_space(self.model)
         """In which sequences are searched: that of an index, if it has a bundle, or else the model's."""
-        return (bundled(self._indexes[0].space) if self._indexes else None) or default_space(self.model)
 
     def search(self, queries: object) -> Generator[Found, None, None]:
         """One ranking a query, in their order. Queries are a dictionary's motifs, or proteins as for `Scanner.scan`."""
@@ -157,6 +158,10 @@ class Searcher:
         return float(self._size * 2.0**-candidate.surprise)
 
     def _database(self, space: FeatureSpace, reference: Reference) -> Database:
+        others = [bundled(index.space) for index in self._indexes if not same_features(index.space, space.name)]
+        if others and all(others) and bundled(space.name):
+            log.info("the index is of another encoder than the queries, so its proteins are embedded again")
+            self.targets, self._indexes = chain.from_iterable(self._indexes), []
         if not self._indexes:
             with TemporaryDirectory(prefix="cavscan-") as folder:  # The mapping outlives the file's name.
                 index = Index.build(
