@@ -36,6 +36,8 @@ def test_a_scan_needs_no_home_no_passwd_entry_no_network_and_no_writable_weights
         return done.stdout
 
     python("-c", CONFINED, weights)
-    calls = python("-m", "cavscan", "scan", data / "vav.faa", "--model", weights, "--quiet")
+    older = "scan", data / "vav.faa", "--dictionary", data / "format-1.cavs"
+    assert python("-m", "cavscan", *older, "--model", weights, "--quiet") == run(*older).out
+    calls = python("-m", "cavscan", "scan", data / "vav.faa", "--quiet")
     assert "\tPF00017\tSH2\t" in calls
     assert calls == run("scan", data / "vav.faa").out

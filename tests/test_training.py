@@ -11,6 +11,7 @@ from cavscan.embed import open_encoder
 from cavscan.embed.cpu import CpuEncoder
 from cavscan.embed.models import find_weights
 from cavscan.judge.significance import DEFAULT_RATE
+from cavscan.methods.profile.background import background_pieces
 from cavscan.methods.window.finder import window_starts
 from cavscan.methods.window.fitting import Windows, fit_window, scores
 from cavscan.methods.window.judge import JUDGE
@@ -116,13 +117,12 @@ def test_a_stopped_training_resumes_without_embedding_again(run, data, tmp_path,
         1,
         "--device",
         "cpu",
-        "--model",
-        "35M",
     )
-    seen, embed = [], CpuEncoder.embed
+    seen, embed, pieces = [], CpuEncoder.embed, "".join(background_pieces())
 
     def stopping(self, batch):
-        seen.extend(batch)
+        if batch[0] not in pieces:  # the background is embedded anew by every process
+            seen.extend(batch)
         if len(seen) == 13:
             raise KeyboardInterrupt
         return embed(self, batch)
