@@ -102,10 +102,13 @@ def matching(examples: Iterable[Example], pattern: str) -> list[Example]:
 def representatives(examples: Sequence[Example], limit: int = MAX_EXAMPLES, residues: int = 0) -> list[Example]:
     """Up to `limit` examples, each the one that most resembles those not yet stood for.
 
-    With `residues`, a long motif gets only as many examples as add up to that, since it needs fewer.
+    With `residues`, a long motif gets only as many examples as add up to that, since it needs fewer. A common one is
+    diverse, and so keeps a third of its own at least.
     """
     if residues:
-        limit = min(limit, max(MIN_EXAMPLES, int(residues / median(len(e.segment) for e in examples))))
+        limit = min(
+            limit, max(MIN_EXAMPLES, len(examples) // 3, int(residues / median(len(e.segment) for e in examples)))
+        )
     if len(examples) <= limit:
         return list(examples)
     pool = examples[: max(_POOL, limit)]
