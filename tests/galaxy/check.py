@@ -48,9 +48,8 @@ def passes(server: Server, folder: Path, path: Path) -> bool:
 def reports_open_with_their_calls(server: Server) -> bool:
     """Galaxy shows the page of a tool that is not on its allowlist as plain text."""
     get = partial(requests.get, headers={"x-api-key": server.user_key}, timeout=60)
-    reports = [
-        each["id"] for each in get(f"{server.url}/api/datasets").json() if each["name"].startswith("cavscan report")
-    ]
+    html = [each for each in get(f"{server.url}/api/datasets").json() if each.get("extension") == "html"]
+    reports = [each["id"] for each in html if each["name"].startswith("cavscan report")]
     pages = [get(f"{server.url}/api/datasets/{report}/display", {"preview": True}).text for report in reports]
     good = sum(bool(re.search(r"^(P0\d+ +\d+ +\d+|ubiquitin +P\d+) ", page[:600], re.MULTILINE)) for page in pages)
     print(f"{good} of {len(pages)} reports open with their calls as Galaxy shows them")
