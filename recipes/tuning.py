@@ -7,20 +7,18 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from cavscan import Dictionary, Protein, Trainer, read_proteins, read_regions
 from cavscan.core import Region
 from cavscan.dictionary.selection import Choice
 from cavscan.embed.models import DEFAULT_MODEL
-from cavscan.embed.store import stored
 from cavscan.methods.interface import Fit
 from cavscan.methods.profile.fitting import crop
+from cavscan.methods.profile.importing import stored_fits
 from cavscan.read.clans import read_clans
 from cavscan.read.exclusions import read_ids
 from cavscan.read.profiles import ProfileFile
 from cavscan.read.recipe import read_recipe
-from cavscan.records import COLUMN, Embedded, MotifStats
+from cavscan.records import Embedded, MotifStats
 from cavscan.system.parallel import Workers
 
 HERE = Path(__file__).parent
@@ -112,18 +110,16 @@ class Tuning:
     def dictionary(
         self, selection: Iterable[Choice], name: str = "tuning", profiles: Sequence[ProfileFile] = ()
     ) -> Dictionary:
-        selection, trainer, size = list(selection), self.trainer, MotifStats.DTYPE.itemsize
+        selection, trainer = list(selection), self.trainer
         keys = [repr([crop(example) for example in each.chosen]) for each in selection]
         chosen = dict(zip(keys, (each.chosen for each in selection), strict=True))
         with Workers() as workers:
 
-            def packed(missing: Iterable[str]) -> Iterator[np.ndarray]:
-                for fit in trainer.learner.fits([chosen[key] for key in missing], workers):
-                    yield np.frombuffer(fit.stats.rows.tobytes() + fit.rows.tobytes(), np.uint8)
+            def make(missing: Iterable[str]) -> Iterator[Fit]:
+                return trainer.learner.fits([chosen[key] for key in missing], workers)
 
             space = f"fits of {trainer.learner.embedder.space.name}, {MotifStats.DTYPE}"
-            rows = stored(packed, keys, trainer.cache, space, trainer.learner.embedder.arithmetic)
-            fits = [Fit(row[size:].view(COLUMN), MotifStats(row[:size].view(MotifStats.DTYPE))) for row in rows]
+            fits = list(stored_fits(make, keys, trainer.cache, space, trainer.learner.embedder.arithmetic))
             fits += trainer.imported(profiles, workers)
         entries = [entry for file in profiles for entry in file.entries]
         return trainer.assemble(selection, fits, name, self.recipe.version, entries)

@@ -95,6 +95,19 @@ def instances(entries: Sequence[Entry]) -> list[float]:
     return [1 if each.sequences == 1 else max(INSTANCES, known.get(each.motif.id, 0)) for each in entries]
 
 
+def stored_fits(
+    make: Callable[[Iterable[str]], Iterator[Fit]], keys: Iterable[str], store: Path | None, name: str, encoder: str
+) -> Iterator[Fit]:
+    """As `embed.store.stored`, for finished profiles."""
+
+    def packed(missing: Iterable[str]) -> Iterator[NDArray[np.uint8]]:
+        return (np.frombuffer(fit.stats.rows.tobytes() + fit.rows.tobytes(), np.uint8) for fit in make(missing))
+
+    size = MotifStats.DTYPE.itemsize
+    for row in stored(packed, keys, store, name, encoder):
+        yield Fit(row[size:].view(COLUMN), MotifStats(row[:size].view(MotifStats.DTYPE)))
+
+
 class Importer:
     """`embedder` has no store. `calibrate` gives the location and spread of columns, and has seen `negatives`."""
 
@@ -108,13 +121,11 @@ class Importer:
     def fits(self, file: ProfileFile, store: Path | None, workers: Workers) -> Iterator[Fit]:
         """One for each entry. The store keeps finished motifs, which take a 25th of the room of their features."""
 
-        def packed(checksums: Iterable[str]) -> Iterator[NDArray[np.uint8]]:
-            for fit in workers.map(lambda job: self.fit(*job), self._embedded(file.profiles(checksums), workers)):
-                yield np.frombuffer(fit.stats.rows.tobytes() + fit.rows.tobytes(), np.uint8)
+        def make(checksums: Iterable[str]) -> Iterator[Fit]:
+            return workers.map(lambda job: self.fit(*job), self._embedded(file.profiles(checksums), workers))
 
-        checksums, size = (entry.checksum for entry in file.entries), MotifStats.DTYPE.itemsize
-        for row in stored(packed, checksums, store, self._name, self._embedder.arithmetic):
-            yield Fit(row[size:].view(COLUMN), MotifStats(row[:size].view(MotifStats.DTYPE)))
+        checksums = (entry.checksum for entry in file.entries)
+        return stored_fits(make, checksums, store, self._name, self._embedder.arithmetic)
 
     def _embedded(
         self, profiles: Iterable[Profile], workers: Workers
