@@ -117,7 +117,7 @@ class Discoverer:
         index = proteins if isinstance(proteins, Index) else self._embedded(listed, space)
         index.check_space(space)
         if calls is None and self.uncalled:
-            calls = self._scan(index, space, range(len(listed)))
+            calls = self._scan(index, range(len(listed)))
         known = _by_protein(calls or ())
         masks = (free_residues(protein, known[protein.id] if self.uncalled else ()) for protein in listed)
         free, spans = np.concatenate([np.zeros(0, np.bool_), *masks]), index.spans(range(len(listed)))
@@ -131,7 +131,7 @@ class Discoverer:
         found = [each for each in found if not is_simple(each.alignment, index.residues.letters)]
         if calls is None:
             holders = {row.protein for each in found for row in (*each.alignment.rows, *each.copies)}
-            known = _by_protein(self._scan(index, space, sorted(holders)))
+            known = _by_protein(self._scan(index, sorted(holders)))
         for number, grown in enumerate(found, 1):
             motif = Motif(f"{self.name}{number}", description=f"shared by {grown.support} proteins")
             query, matches = Profile(grown.alignment.sample(), engine).motif(), defaultdict(list)
@@ -169,12 +169,10 @@ class Discoverer:
                 proteins, path, space=space, model=model, threads=self.threads, device=self.device, progress=advance
             )
 
-    def _scan(self, index: Index, space: FeatureSpace, numbers: Sequence[int]) -> list[Region]:
+    def _scan(self, index: Index, numbers: Sequence[int]) -> list[Region]:
         calls: list[Region] = []
         if numbers:
-            shipped = Dictionary.load()
-            model = self.model if shipped.weights.checksum == space.weights.checksum else None
-            scanner = Scanner(shipped, model=model, threads=self.threads, device=self.device)
+            scanner = Scanner(threads=self.threads, device=self.device)
             for done, result in enumerate(scanner.scan_index(index, numbers), 1):
                 calls += result.calls
                 self.progress("scanning", done, len(numbers))
