@@ -1,11 +1,12 @@
-"""What was fitted together for one feature space: its projection, background, costs, null curve and regressions."""
+"""What was fitted together for one feature space: its projection, background, costs, prefilter and judging."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from cavscan.align.prefilter import LENIENT, Passes
 from cavscan.embed.models import ModelId
 from cavscan.judge.regression import Regressions
 from cavscan.judge.significance import NullCurve, Tail
@@ -23,6 +24,7 @@ class Bundle:
     weights: str
     layer: int
     costs: Costs
+    passes: Passes
     null_curve: NullCurve
     regressions: Regressions
 
@@ -40,9 +42,10 @@ def _bundle(fields: dict[str, Any]) -> Bundle:
         name: Tail(**each) if name.endswith("tail") else each for name, each in fields["regressions"].items()
     }
     curve = NullCurve(**fields["null_curve"])
-    return Bundle(
-        fields["name"], fields["weights"], fields["layer"], Costs(**fields["costs"]), curve, Regressions(**fitted)
-    )
+    factors = fields.get("prefilter", [each.factor for each in LENIENT])
+    passes = Passes(*(replace(each, factor=factor) for each, factor in zip(LENIENT, factors, strict=True)))
+    costs = Costs(**fields["costs"])
+    return Bundle(fields["name"], fields["weights"], fields["layer"], costs, passes, curve, Regressions(**fitted))
 
 
 @cache

@@ -60,6 +60,12 @@ def small_dictionaries(tuning: Tuning) -> Iterator[Dictionary]:
         yield tuning.dictionary(Choice(examples, examples) for examples in picked)
 
 
+def tuning_dictionary(tuning: Tuning, cache: Path) -> Dictionary:
+    if not (file := cache / "tuning.cavs").exists():
+        tuning.whole(tuning.unseen, "tuning").save(file)
+    return Dictionary.load(file)
+
+
 def find(
     tuning: Tuning, file: Path, dictionary: Dictionary, proteins: Sequence[Protein], exhaustive: bool = False
 ) -> list[Hits]:
@@ -117,8 +123,6 @@ def sample(
 
 def collect(tuning: Tuning, cache: Path) -> dict[str, list[Sample]]:
     """The large dictionary first and then the small ones, on real proteins and on reversed ones."""
-    if not (file := cache / "tuning.cavs").exists():
-        tuning.whole(tuning.unseen, "tuning").save(file)
     if not (small_file := cache / "small.cavs").exists():
         small = [
             replace(each, motifs=[replace(m, id=f"{m.id}/{n}") for m in each.motifs])
@@ -128,7 +132,7 @@ def collect(tuning: Tuning, cache: Path) -> dict[str, list[Sample]]:
     proteins, few = tuning.proteins, tuning.proteins[::4]
     decoys = [replace(protein, sequence=protein.sequence[::-1]) for protein in few]
     samples: dict[str, list[Sample]] = {"real": [], "reversed": [], "hidden": []}
-    for dictionary in map(Dictionary.load, (file, small_file)):
+    for dictionary in (tuning_dictionary(tuning, cache), Dictionary.load(small_file)):
         some = dictionary.subset(motif.id for motif in dictionary.motifs[::SAMPLED])
         real = find(tuning, cache / f"{dictionary.name}-real.npz", dictionary, proteins)
         chance = find(tuning, cache / f"{dictionary.name}-reversed.npz", dictionary, decoys)
@@ -326,12 +330,16 @@ def fit(samples: dict[str, list[Sample]], residues: int) -> Regressions:
     return Regressions(relatedness, by_odds, by_letters, presence, *fit_sharing(real, presence))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def arguments(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("data", "cache", "bundle"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--recipe", default="pfam-held-out", help="of the bundle's encoder; that of 35M is teacher")
-    args = parser.parse_args()
+    return parser.parse_args()
+
+
+def main() -> None:
+    args = arguments(__doc__)
     tuning = Tuning(args.data, args.cache, args.recipe)
     fitted = fit(collect(tuning, args.cache), sum(len(protein.sequence) for protein in tuning.proteins[::4]))
     bundle = json.loads(args.bundle.read_bytes()) | {"regressions": asdict(fitted)}

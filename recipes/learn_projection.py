@@ -19,7 +19,7 @@ from torch.nn.functional import cross_entropy, normalize
 from tuning import Tuning
 
 from cavscan import native
-from cavscan.align.prefilter import FINE
+from cavscan.align.prefilter import LENIENT
 from cavscan.dictionary.selection import shared_words
 from cavscan.embed.projection import SHARED, Projection, sharpen
 from cavscan.embed.store import stored
@@ -65,10 +65,10 @@ def relatives(families: Sequence[Family]) -> Iterator[list[tuple[Family, np.ndar
     lengths = np.array([len(family.columns) for family in families])
     signs = np.concatenate([f.columns for f in families]).view(np.uint8).reshape(-1, COLUMN.itemsize)
     spans = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()])
-    strips = FINE.lay(Residues(signs, np.zeros(len(signs), np.uint8)), spans)
+    strips = LENIENT.fine.lay(Residues(signs, np.zeros(len(signs), np.uint8)), spans)
     for family in families:
         group, query = [(family, np.arange(len(family.columns)))], Target(family.first)
-        chains = FINE.chains(strips, family.first) / np.sqrt(np.minimum(lengths, query.length))
+        chains = LENIENT.fine.chains(strips, family.first) / np.sqrt(np.minimum(lengths, query.length))
         for other in (families[n] for n in np.argsort(-chains)[:7] if families[n] is not family):
             path, matching = np.full(query.length, -1, np.int32), np.full(len(family.columns) + 1, -1)
             task = Tasks([(0, 0, len(other.columns), 0, query.length, 1, 25 + query.length / 2)])

@@ -3,7 +3,8 @@ import pytest
 from made_columns import from_signs
 
 from cavscan.align.aligner import Aligner
-from cavscan.align.prefilter import COARSE, FINE, Prefilter
+from cavscan.align.prefilter import LENIENT, Prefilter
+from cavscan.bundle import bundles
 from cavscan.embed.projection import sharpen
 from cavscan.methods.profile.lineup import line_up
 from cavscan.native.alignment import SCANNING, Costs, Target, Tasks, align, column_scores
@@ -110,7 +111,10 @@ def test_a_task_outside_the_columns_never_reaches_the_kernel():
 
 def test_the_prefilter_passes_planted_motifs_and_those_that_it_does_not_filter():
     vectors, spans = noise(50 * 60, 0), np.arange(50)[:, None] * 60 + [0, 60]
-    spans[3, 1], letters = spans[3, 0] + FINE.shortest - 1, np.where(np.arange(50) == 20, 33, 10).astype(np.float32)
+    spans[3, 1], letters = (
+        spans[3, 0] + LENIENT.fine.shortest - 1,
+        np.where(np.arange(50) == 20, 33, 10).astype(np.float32),
+    )
     protein = np.vstack([noise(13, 1), vectors[420:480], noise(30, 2), vectors[2940:]])
     prefilter = Prefilter(to_columns(vectors), spans, unfiltered=np.arange(50) == 30)
     assert prefilter.candidates(to_features(protein + noise(163, 3)), letters).tolist() == [3, 7, 20, 30, 49]
@@ -128,7 +132,16 @@ def test_a_fragment_of_a_long_motif_passes_the_prefilter():
     assert Prefilter(to_columns(vectors), np.array([[0, 900]])).candidates(fragment, letters).tolist() == [0]
 
 
-@pytest.mark.parametrize("each", [COARSE, FINE])
+@pytest.mark.parametrize("name", bundles())
+@pytest.mark.parametrize("length", [100, 400, 1500])
+def test_a_whole_copy_passes_the_prefilter_without_its_letters(name, length):
+    vectors, letters = noise(length, 0), np.zeros(1, np.float32)
+    prefilter = Prefilter(to_columns(vectors), np.array([[0, length]]), passes=bundles()[name].passes)
+    assert prefilter.candidates(to_features(vectors), letters).tolist() == [0]
+    assert prefilter.candidates(to_features(noise(length, 1)), letters).tolist() == []
+
+
+@pytest.mark.parametrize("each", LENIENT)
 def test_a_block_of_residues_has_the_tables_of_its_direction(each):
     features, step = to_features(noise(37, 0)), each.block // 2
     sums = np.array([features[i : i + each.block, : each.features].sum(axis=0) for i in range(0, 37, step)], "f4")

@@ -58,6 +58,13 @@ def test_the_judging_is_fitted_anew(script, tmp_path):
     assert new["relatedness"] != old["relatedness"]
 
 
+def test_the_prefilter_and_the_costs_are_tried_anew(script, tmp_path):
+    shutil.copy(ROOT / "cavscan/data/esm2-35m/bundle.json", bundle := tmp_path / "bundle.json")
+    script("recipes/fit_prefilter.py", bundle)
+    assert json.loads(bundle.read_text())["prefilter"] == [0.17, 2.7]  # the most, since close relatives need no chain
+    assert "as they are: 1.0000 at IoU 0.5" in script("recipes/probe_costs.py", bundle)
+
+
 def test_a_projection_is_learned(script, tmp_path):
     assert "step 1: loss" in script("recipes/learn_projection.py", tmp_path / "out", "--steps", 2)
     learned = background.read_background(tmp_path / "out")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cavscan.align.prefilter import Prefilter
+from cavscan.align.prefilter import LENIENT, Passes, Prefilter
 from cavscan.native.alignment import Costs, Target, Tasks, align
 from cavscan.native.prefilter import MotifLetters
 from cavscan.records import Columns, Features, Floats, Hits
@@ -58,12 +58,17 @@ class Aligner:
     """
 
     def __init__(
-        self, columns: Columns, bounds: NDArray[np.int64], costs: Costs, unfiltered: ArrayLike = False
+        self,
+        columns: Columns,
+        bounds: NDArray[np.int64],
+        costs: Costs,
+        unfiltered: ArrayLike = False,
+        passes: Passes = LENIENT,
     ) -> None:
         self.columns, self.bounds, self.costs = columns, bounds, costs
         self._by_letters = by_letters(costs)
         spans = np.column_stack([bounds[:-1], bounds[1:]])
-        self._letters, self._prefilter = MotifLetters(columns, spans), Prefilter(columns, spans, unfiltered)
+        self._letters, self._prefilter = MotifLetters(columns, spans), Prefilter(columns, spans, unfiltered, passes)
 
     def hits(self, sequences: Sequence[str], features: Sequence[Features]) -> list[Hits]:
         windows = []

@@ -49,7 +49,7 @@ class ProfileFinder:
         bundles = [bundle_for(each.weights, each.layer) for each in dictionaries]
         self.judge: Judge = Bench([ProfileJudge(each.null_curve, each.regressions) for each in bundles], self._firsts)
         self._aligners = [
-            Aligner(each.vectors, each.bounds, bundle.costs, exhaustive | (each.stats.share >= COMMON))
+            Aligner(each.vectors, each.bounds, bundle.costs, exhaustive | (each.stats.share >= COMMON), bundle.passes)
             for each, bundle in zip(dictionaries, bundles, strict=True)
         ]
         self._sites = [
