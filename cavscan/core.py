@@ -192,5 +192,6 @@ class Result:
             | {"lost_to": call.lost_to, "spans_stop": call.spans_stop, "probability": call.probability}
             | {"description": call.motif.description, "presence": call.presence}
             | {"motif_start": call.motif_start + 1 if call.motif_end else None, "motif_end": call.motif_end or None}
+            | {"protein_length": len(self.protein.sequence) or None}
             for call in self.calls
         ]

@@ -72,7 +72,7 @@ def test_gff3_is_one_based_and_escapes_column_9():
 
 def test_tsv_is_one_based():
     assert tsv.text(Result(PROTEIN, (WHOLE,))) == (
-        "P1\t1\t60\tPF00018\tSH3_1\t100.00\t1.5e-12\tCL0010\tfamily\t\t\t\tno\t0.985\tSH3 domain\t0.990\t3\t48\n"
+        "P1\t1\t60\tPF00018\tSH3_1\t100.00\t1.5e-12\tCL0010\tfamily\t\t\t\tno\t0.985\tSH3 domain\t0.990\t3\t48\t100\n"
     )
 
 
@@ -250,7 +250,7 @@ def test_table_from_a_spreadsheet_reads_as_the_original(tmp_path):
     ("old", "new", "message"),
     [
         ("\t1\t60", "\t0\t60", "line 2: the start is 0"),
-        ("\tno\t0.985\tSH3 domain\t0.990\t3\t48", "", "line 2: spans_stop is ''"),
+        ("\tno\t0.985\tSH3 domain\t0.990\t3\t48\t100", "", "line 2: spans_stop is ''"),
         ("0.985", "985", "line 2: the probability is 985, but"),
         ("0.990", "-1", "line 2: the presence is -1, but"),
     ],

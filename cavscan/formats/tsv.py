@@ -12,6 +12,7 @@ COLUMNS = (
     *("protein", "start", "end", "motif", "name", "score", "evalue", "clan"),
     *("level", "partial", "nested_in", "lost_to", "spans_stop", "probability", "description"),
     *(ADDED := ("presence", "motif_start", "motif_end")),  # a table that 0.2 wrote lacks these
+    "protein_length",  # and one that 0.4 wrote lacks this
 )
 HEADER = "\t".join(COLUMNS) + "\n"
 
@@ -20,7 +21,7 @@ _LEVEL: dict[str, Literal["family", "clan"]] = {"family": "family", "clan": "cla
 _DIGITS = {"score": ".2f", "evalue": ".2g", "probability": ".3f", "presence": ".3f"}
 _SPANS_STOP = {"no": False, "yes": True}
 _OPTIONAL = "name", "clan", "partial", "nested_in", "lost_to", "description"
-_LAYOUT = Layout("a table of calls", COLUMNS, "level", _LEVEL, _OPTIONAL, ADDED)
+_LAYOUT = Layout("a table of calls", COLUMNS, "level", _LEVEL, _OPTIONAL, (*ADDED, "protein_length"))
 _Choice = TypeVar("_Choice")
 
 
@@ -84,3 +85,13 @@ def _call(row: Row, at: Mapping[str, int]) -> Call:
 def read_calls(path: PathLike) -> list[Call]:
     """The calls of a table that a scan wrote, also after a spreadsheet has moved its columns or added some."""
     return _LAYOUT.read(path, _call)
+
+
+def read_with_lengths(path: PathLike) -> list[tuple[Call, int, int | None]]:
+    """Each call with its line, and the length of its protein if the table gives that."""
+
+    def parse(row: Row, at: Mapping[str, int]) -> tuple[Call, int, int | None]:
+        given = "protein_length" in at and row[at["protein_length"]] not in ("", "NA")
+        return _call(row, at), row.line, row.integer(at["protein_length"], "protein_length") if given else None
+
+    return _LAYOUT.read(path, parse)

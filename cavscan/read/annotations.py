@@ -155,7 +155,7 @@ def read_features(path: PathLike, faults: Faults) -> list[Feature]:
     leading = list(islice(rows(path), MAX_HEADER_ROWS + 1))
     for index, row in enumerate(leading):
         if _is_calls(row):
-            return [Feature(call) for call in tsv.read_calls(path)]
+            return [Feature(call, line, protein_length=length) for call, line, length in tsv.read_with_lengths(path)]
         if row.is_integer(2, 5, 9, 10, 15, 16, 17, 18):
             return domtblout.read_domains(path, faults)
         if row.is_integer(*range(11, 18)) and not row.is_integer(2):

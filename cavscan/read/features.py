@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from cavscan.analysis.comparison import best_hits, identify
-from cavscan.core import Motif, Region
+from cavscan.core import Call, Motif, Region
 from cavscan.errors import InputError, UsageError
 from cavscan.system.files import PathLike
 
@@ -67,7 +67,7 @@ class Feature:
 
     def check_length(self, length: int, path: PathLike, source: PathLike) -> None:
         """Refuse a feature of `path` if its protein has another length in `source`. HMMER counts a final stop."""
-        if self.protein_length not in (None, length, length + 1):
+        if self.protein_length not in (None, length, length + (not isinstance(self.region, Call))):
             cause = f"{self.region.protein} has {self.protein_length} residues here, but {length} in {source}"
             raise InputError(cause, path, self.line)
 
