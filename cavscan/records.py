@@ -141,12 +141,6 @@ def letter_bits(columns: Columns) -> Floats:
     return np.asarray(LETTER_BITS[levels])
 
 
-def letter_frequencies(columns: Columns) -> Floats:
-    """[column, amino acid], as nearly as eight levels of log-odds tell."""
-    shares = USUAL_SHARES * 2 ** letter_bits(columns)
-    return np.asarray(shares / shares.sum(axis=1, keepdims=True), np.float32)
-
-
 def consensus(bits: Floats) -> str:
     """Of the amino acids that score best in a column, the commonest."""
     return "".join(AMINO_ACIDS[place] for place in bits.argmax(axis=1))

@@ -2,9 +2,15 @@
 
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
+from cavscan import Trainer
+from cavscan.core import AMINO_ACIDS
+from cavscan.dictionary.columns import letter_frequencies
 from cavscan.errors import InputError
+from cavscan.read.profiles import list_profiles
+from cavscan.records import FEATURES, USUAL_SHARES, to_columns
 from cavscan.report.logo import logo_svg
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -17,6 +23,27 @@ def letters_in(svg: str, colour: str) -> int:
 def test_conserved_letters_are_drawn_and_a_column_of_gaps_is_empty():
     svg = logo_svg(["KD-E", "Kd-E", "KD-E"])
     assert (letters_in(svg, "#0969da"), letters_in(svg, "#cf222e"), letters_in(svg, "#1f2328")) == (1, 2, 0)
+
+
+def stored(frequencies):
+    return to_columns(np.zeros((len(frequencies), FEATURES)), np.log2(frequencies / USUAL_SHARES))
+
+
+@pytest.mark.parametrize("share", [0.5, 0.7, 0.9])
+def test_a_letter_past_the_highest_level_keeps_its_frequency(share):
+    rare = [AMINO_ACIDS.index(letter) for letter in "WCHMYF"]
+    true = share * np.eye(len(AMINO_ACIDS))[rare] + (1 - share) * USUAL_SHARES
+    np.testing.assert_allclose(letter_frequencies(stored(true)), true, atol=0.05)
+
+
+def test_a_dictionary_gives_back_the_frequencies_of_a_real_profile(data):
+    listed = list_profiles("hmm", data / "two.hmm")
+    dictionary = Trainer().import_hmms(data / "two.hmm", "two")
+    for profile in listed.profiles([entry.checksum for entry in listed.entries]):
+        found = dictionary.frequencies(profile.motif.id)
+        np.testing.assert_allclose(found.sum(axis=1), 1, atol=1e-5)
+        assert abs(found - profile.emissions).max() < 0.15
+        assert profile.emissions[:, [AMINO_ACIDS.index(letter) for letter in "WCHMYF"]].max() > 0.5
 
 
 def test_a_title_stays_text():

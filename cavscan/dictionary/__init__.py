@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from cavscan.align.sites import LinearMotif
 from cavscan.core import Motif
+from cavscan.dictionary.columns import letter_frequencies
 from cavscan.embed.embedder import FeatureSpace
 from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection
 from cavscan.errors import DictionaryError, UsageError
 from cavscan.formats.meme import meme_lines
-from cavscan.records import Floats, MotifStats, letter_bits, letter_frequencies
+from cavscan.records import USUAL_SHARES, Floats, MotifStats, letter_bits
 from cavscan.system.files import PathLike
 
 DEFAULT_DICTIONARY = Path(__file__).parent.parent / "data" / "pfam.cavs"
@@ -107,7 +108,8 @@ class Dictionary:
         vectors = self.vectors.copy()
         for start, end in pairwise(self.bounds.tolist()):
             if end - start > over:
-                conserved = (letter_frequencies(own := vectors[start:end]) * letter_bits(own)).sum(axis=1)
+                shares = USUAL_SHARES * 2 ** (bits := letter_bits(own := vectors[start:end]))
+                conserved = ((shares / shares.sum(axis=1, keepdims=True)).astype(np.float32) * bits).sum(axis=1)
                 places = 1 + 2 * np.argsort(conserved[1::2], kind="stable")[: len(own) // 10]  # never two in a row
                 own["signs"][places] = own["signs"][places - 1]
         return replace(self, vectors=vectors, checksum="")

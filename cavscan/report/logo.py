@@ -8,8 +8,9 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from cavscan.core import AMINO_ACIDS
+from cavscan.dictionary.columns import letter_frequencies
 from cavscan.errors import InputError
-from cavscan.records import COLUMN, USUAL_SHARES, Columns, Floats, letter_frequencies, to_letters
+from cavscan.records import COLUMN, USUAL_SHARES, Columns, Floats, to_letters
 from cavscan.report.canvas import WIDTH, figure_format, rendered, styled
 from cavscan.system.files import PathLike, replacing
 
