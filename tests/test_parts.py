@@ -1,14 +1,17 @@
 """Splitting, and gathering the parts' scans into what one scan gives."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_results import KINDS, contents, every_output, made_proteins, made_scan, write
+from made_results import KINDS, contents, every_output, made_hit, made_proteins, made_scan, write
 
 from cavscan.cli import main
 from cavscan.core import Call, Motif, Protein, Result
 from cavscan.read.fasta import read_proteins, write_proteins
+from cavscan.write.kinds import FAMILIES
 from cavscan.write.parts import part_paths, split
 
 
@@ -89,11 +92,12 @@ def test_gather_refuses_a_wrong_part(tmp_path, capsys, kind, parts, message):
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, *FAMILIES])
 def test_a_part_left_from_an_earlier_split_is_refused(run, tmp_path, kind):
     proteins = list(made_proteins(30))
     for name, part in (("new", proteins), ("old", proteins[10:])):
-        write(every_output(tmp_path / name), made_scan(part))
+        (tmp_path / name).mkdir()
+        write({kind: tmp_path / name / kind}, made_scan(part))
     outcome = run("gather", kind, tmp_path / "new" / kind, tmp_path / "old" / kind, "--out", tmp_path / "all")
     assert outcome.code == 1 and f"is in {tmp_path / 'new' / kind} too" in outcome.err
     assert not (tmp_path / "all").exists()
@@ -110,3 +114,64 @@ def test_ranges_of_one_protein_may_lie_in_several_parts(run, tmp_path, kind):
         write({kind: part}, [result])
     write({kind: tmp_path / "whole"}, results)
     assert run("gather", kind, *parts, "--out", "-").out == (tmp_path / "whole").read_text()
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("1234", ""),
+        ("124", "the scan of part-0003 is missing"),
+        ("123", "the scan of part-0004 is missing"),
+        ("4", "part-0001 and 2 more is missing"),
+        ("1243", "in the order of their numbers"),
+    ],
+)
+@pytest.mark.parametrize("name", ["part-000{}.faa.bed", "part-000{}/calls.bed"])
+def test_a_part_that_is_left_out_or_out_of_order_is_refused(run, tmp_path, fasta, name, given, message):
+    run("split", fasta, "--out", tmp_path / "parts", "--parts", 4)
+    scans = [tmp_path / "parts" / name.format(number) for number in given]
+    for scan in scans:
+        scan.parent.mkdir(exist_ok=True)
+        scan.touch()
+    outcome = run("gather", "bed", *scans, "--out", tmp_path / "all.bed")
+    assert message in outcome.err and (tmp_path / "all.bed").exists() == (outcome.code == 0) == (not message)
+
+
+def aligned_results(count):
+    """With insertions of several lengths, and names that the formats must alter."""
+    for number in range(count):
+        protein = Protein(f"{'#' * (number == 1)}p{number}", "MKWLE*PFILDD", "a  DE b" * (number % 2))
+        calls = [Call(protein.id, 0, 12, motif, 9.0, 0.1) for motif in (Motif("p2/1-12"), Motif("#m", "", "x DE y"))]
+        path = np.array([*range(4), *[-1] * number, *range(4, 12 - number)], np.int16)
+        hits = (replace(made_hit(protein, call), path=path, motif_end=12 - number) for call in calls[number % 2 :])
+        yield Result(protein, (), {}, tuple(hits))
+
+
+@pytest.mark.parametrize(("kind", "ending"), [("a3m", ""), ("a3m", "/"), ("stockholm", "")])
+def test_gathered_alignments_equal_one_scans(run, tmp_path, kind, ending):
+    results = list(aligned_results(6))
+    scans = {"a": results[:2], "none": [], "b": results[2:3], "c": results[3:], "whole": results}
+    for name, part in scans.items():
+        (tmp_path / name).mkdir()
+        write({kind: f"{tmp_path}/{name}/out{ending}"}, part)
+    (tmp_path / "all").mkdir()
+    parts = [tmp_path / name / "out" for name in list(scans)[:-1]]
+    assert run("gather", kind, *parts, "--out", f"{tmp_path}/all/out{ending}").code == 0
+    assert contents(tmp_path / "all") == contents(tmp_path / "whole") != {}
+
+
+@pytest.mark.parametrize("kind", FAMILIES)
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda text: text.replace("AAAA", "CCCC"), "differs from an earlier part's"),
+        (lambda text: text[: text.rindex("\n", 0, -1) + 1], ""),
+        (lambda text: text.replace("bits=", ""), "not a scan's alignment"),
+    ],
+)
+def test_alignments_of_another_dictionary_or_cut_short_are_refused(run, tmp_path, kind, spoil, message):
+    for name, result in zip("ab", aligned_results(2), strict=True):
+        write({kind: tmp_path / name}, [result])
+    (tmp_path / "b").write_text(spoil((tmp_path / "b").read_text()))
+    outcome = run("gather", kind, tmp_path / "a", tmp_path / "b", "--out", tmp_path / "all")
+    assert outcome.code == 1 and str(tmp_path / "b") in outcome.err and message in outcome.err

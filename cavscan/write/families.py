@@ -38,10 +38,14 @@ def family_writer(kind: str, path: PathLike) -> Iterator[Callable[[Motif, str, S
         yield write
 
 
+def spool_member(spool: Spool, motif: Motif, consensus: str, row: Member) -> None:
+    spool.add_sorted("members", motif.id, 0, json.dumps([astuple(motif), consensus, row]))
+
+
 def spool_members(spool: Spool, hits: Iterable[Hit]) -> None:
     """A scan meets a motif's hits one protein at a time."""
     for hit in hits:
-        spool.add_sorted("members", hit.motif.id, 0, json.dumps([astuple(hit.motif), hit.consensus, member(hit)]))
+        spool_member(spool, hit.motif, hit.consensus, member(hit))
 
 
 def spooled_families(spool: Spool) -> Iterator[tuple[Motif, str, list[Member]]]:

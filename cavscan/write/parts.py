@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,27 +10,34 @@ from contextlib import ExitStack, closing
 from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 
-from cavscan.core import Protein
+from cavscan.core import Motif, Protein
 from cavscan.errors import InputError, OutputError, UsageError
 from cavscan.formats import bigwig
 from cavscan.formats.bedgraph import LENGTHS, track_files
+from cavscan.formats.families import READERS
 from cavscan.read.fasta import check_proteins, read_proteins, write_proteins
 from cavscan.read.seen import SeenIds
 from cavscan.system.files import PathLike, check_outputs, numbered_lines, rereadable, staging, text_output
+from cavscan.write.families import spool_member
 from cavscan.write.folder import replacing_tracks
-from cavscan.write.kinds import TEXTS, first_column
-from cavscan.write.publish import SUFFIXES, check_publishable
+from cavscan.write.kinds import FAMILIES, TEXTS, first_column
+from cavscan.write.publish import SUFFIXES, check_publishable, publish
 from cavscan.write.spool import open_spool
 
 log = logging.getLogger(__name__)
 
 MAX_PARTS = 9999  # Four digits keep the names in order.
+_PART = re.compile(r"(.*)\bpart-([0-9]{4})(?![0-9])")  # the last such name in a path
+
+
+def _parts_in(folder: PathLike) -> set[Path]:
+    return set(Path(folder).glob("part-[0-9][0-9][0-9][0-9].faa"))
 
 
 def part_paths(folder: PathLike, parts: int) -> list[Path]:
     """The names sort in the proteins' order. Parts of an earlier split that these would not replace are refused."""
     paths = [Path(folder) / f"part-{number:04}.faa" for number in range(1, parts + 1)]
-    if stale := sorted(set(Path(folder).glob("part-[0-9][0-9][0-9][0-9].faa")) - set(paths)):
+    if stale := sorted(_parts_in(folder) - set(paths)):
         raise OutputError(
             f"{stale[0]} is from a split into more parts; remove those and their scans, or choose another folder"
         )
@@ -79,16 +87,21 @@ def split_file(fasta: PathLike, folder: PathLike, parts: int | None, residues: i
     log.info("proteins: %s, residues: %s, parts: %s", f"{census.proteins:,}", f"{census.residues:,}", f"{parts:,}")
 
 
+def _check_new(seen: SeenIds, protein: str, parts: Sequence[PathLike], place: int) -> None:
+    """A protein in two parts is refused, as when a glob picks up the scans of an earlier split."""
+    if (first := seen.first_place(protein, place)) != place:
+        raise InputError(f"{protein} is in {parts[first]} too; is one of them left from another split?", parts[place])
+
+
 def _joined(
     parts: Sequence[PathLike], texts: Iterable[Iterable[str]], owner: Callable[[str, str], str]
 ) -> Iterator[str]:
-    """The parts' lines. A protein in two parts is refused, as when a glob picks up the scans of an earlier split."""
+    """The parts' lines."""
     with closing(SeenIds()) as seen:
         for place, text in enumerate(texts):
             for protein, pairs in groupby(pairwise(chain([""], text)), lambda pair: owner(*pair)):
-                if protein and (first := seen.first_place(protein, place)) != place:
-                    cause = f"{protein} is in {parts[first]} too; is one of them left from another split?"
-                    raise InputError(cause, parts[place])
+                if protein:
+                    _check_new(seen, protein, parts, place)
                 yield from (line for _, line in pairs)
 
 
@@ -147,10 +160,44 @@ def _gather_tracks(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
             join((own[motif] for own in files if motif in own), stage.track(motif))
 
 
+def _gather_families(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
+    """A part's A3M can be a folder, with a file for each motif."""
+    queries: dict[str, tuple[Motif, str]] = {}
+    with open_spool(None) as spool, closing(SeenIds()) as seen:
+        for place, part in enumerate(parts):
+            files = sorted(Path(part).glob("*.a3m")) if kind == "a3m" and os.path.isdir(part) else [part]
+            for motif, consensus, members in chain.from_iterable(map(READERS[kind], files)):
+                if queries.setdefault(motif.id, (motif, consensus)) != (motif, consensus):
+                    raise InputError(f"{motif.id} differs from an earlier part's; scan all with one dictionary", part)
+                for each in members:
+                    _check_new(seen, each.name.rpartition("/")[0], parts, place)
+                    spool_member(spool, motif, consensus, each)
+        publish(spool, {kind: out})
+
+
+def _check_numbers(parts: Sequence[PathLike]) -> None:
+    """Scans that bear the names which `split` gives must be those of all its parts, in order.
+
+    The split's own files tell which part is the last, if they lie where those names do.
+    """
+    names = [name for part in parts if (name := _PART.match(os.fspath(part)))]
+    numbers = [int(name[2]) for name in names]
+    if len(names) < len(parts):
+        return
+    beside = (file for folder in {os.path.dirname(name[1]) for name in names} for file in _parts_in(folder))
+    last = max(*numbers, *(int(file.stem[-4:]) for file in beside), 0)
+    if missing := sorted(set(range(1, last + 1)) - set(numbers)):
+        others = f" and {len(missing) - 1:,} more" * (len(missing) > 1)
+        raise InputError(f"the scan of part-{missing[0]:04}{others} is missing; the parts run to part-{last:04}")
+    if len(set(numbers)) == len(numbers) and numbers != sorted(numbers):
+        raise UsageError("give the parts in the order of their numbers")
+
+
 def gather(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
     """Join one kind of output of the parts' scans, given in the parts' order."""
     check_publishable({kind: out}, parts)
     for part, times in Counter(Path(part).resolve() for part in parts).items():
         if times > 1:
             raise UsageError(f"{part} is given {times} times")
-    (_gather_text if kind in TEXTS else _gather_tracks)(kind, parts, out)
+    _check_numbers(parts)
+    (_gather_text if kind in TEXTS else _gather_families if kind in FAMILIES else _gather_tracks)(kind, parts, out)

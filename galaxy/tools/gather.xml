@@ -13,7 +13,7 @@
         --out gathered
     ]]></command>
     <inputs>
-        <param name="parts" type="data_collection" collection_type="list" format="tabular,bed,gff3,fasta,txt" label="One output of the parts' scans"/>
+        <param name="parts" type="data_collection" collection_type="list" format="tabular,bed,gff3,fasta,stockholm,txt" label="One output of the parts' scans"/>
         <param name="kind" type="select" label="Which output it is">
             <option value="tsv" selected="true">Table of calls</option>
             <option value="bed">BED</option>
@@ -23,6 +23,7 @@
             <option value="interproscan">Table in InterProScan's columns</option>
             <option value="domtblout">Table in the layout of hmmscan's</option>
             <option value="pfam-scan">Table in the layout of pfam_scan.pl's</option>
+            <option value="stockholm">Each motif with its calls, as Stockholm</option>
         </param>
     </inputs>
     <outputs>
@@ -33,6 +34,7 @@
                 <when input="kind" value="domains" format="fasta"/>
                 <when input="kind" value="domtblout" format="txt"/>
                 <when input="kind" value="pfam-scan" format="txt"/>
+                <when input="kind" value="stockholm" format="stockholm"/>
             </change_format>
         </data>
     </outputs>

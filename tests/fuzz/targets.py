@@ -10,7 +10,7 @@ from pathlib import Path
 from cavscan.align.pattern import parse_pattern
 from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Result
-from cavscan.formats import bed, bedgraph, gff3, summary, tsv
+from cavscan.formats import aligned, bed, bedgraph, families, gff3, summary, tsv
 from cavscan.formats.comparison import comparison_lines, read_comparison
 from cavscan.formats.hits import read_hits
 from cavscan.genome.genes import Genes
@@ -85,6 +85,16 @@ def hits(path: Path) -> None:
     write_hits_report(read_hits(path), path.with_name("page.html"))
 
 
+def family(kind: str) -> tuple[Callable[[Path], object], list[bytes]]:
+    """What `gather` reads, it must be able to write."""
+
+    def rewrite(path: Path) -> list[str]:
+        return [line for each in families.READERS[kind](path) for line in aligned.FORMS[kind](*each)]
+
+    rows = [aligned.Member(f"p/{start}-9", "bits=9.0 evalue=0.1 a", row) for start, row in enumerate(["MaK-", "-KW"])]
+    return rewrite, ["".join(line for name in "ab" for line in aligned.FORMS[kind](Motif(name), "MKW", rows)).encode()]
+
+
 def genes(path: Path) -> None:
     Genes(path).find("P01112")
 
@@ -127,8 +137,9 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "pfam2go": (lambda path: read_go_terms(path, {"PF00071", "PF00018"}), files("pfam2go.txt")),
     "ids": (read_ids, [b'P01112\n"P62993",GRB2\n>sp|P06239|LCK_HUMAN Tyrosine-protein kinase\nP09067\t1\t9\n']),
     "interpro": (lambda path: parse_page(path.read_bytes(), "PF00017"), files("interpro.json")),
-    "calls": (tsv.read_calls, [CALLS_TSV]),
+    "calls": (tsv.read_with_lengths, [CALLS_TSV]),
     "summary": (summary.read_scanned, [(summary.HEADER + summary.text(RESULT)).encode()]),
+    **{f"gathered-{kind}": family(kind) for kind in families.READERS},
     "comparison": (read_comparison, ["".join(comparison_lines(PAIRS)).encode()]),
     "bedgraph": (tracks("m.bedgraph"), [TRACKS["m.bedgraph"]]),
     "lengths": (tracks(bedgraph.LENGTHS), [TRACKS[bedgraph.LENGTHS]]),
