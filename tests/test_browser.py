@@ -151,6 +151,15 @@ def test_a_protein_without_calls_can_be_found_and_opened(page):
     assert page.locator("#drawing .region").count() == 0
 
 
+def test_a_protein_that_no_file_shows_to_be_scanned_is_not_said_to_have_no_calls(visit, scan):
+    out = scan / "alone.html"
+    assert main(["report", *map(str, [scan / "calls.tsv", "--proteins", scan / "proteins.faa", "--out", out])]) == 0
+    page = ready(visit(out.as_uri()))
+    assert figures(page)["proteins with a call"] == "2" and "proteins" not in figures(page)
+    page.get_by_role("button", name="Proteins").click()
+    assert column(page, 2) == ["3", "unknown", "3"]
+
+
 def test_the_pointer_names_the_residue_and_score_at_both_ends_of_a_call(page):
     sh2 = page.locator("#drawing .region").nth(1)
     for residue, score in {70: "-1.0", 71: "6.0", 72: "3.0", 150: "5.0", 151: "-1.0"}.items():

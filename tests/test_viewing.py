@@ -177,6 +177,8 @@ def test_other_proteins_than_the_scans_are_refused_and_the_old_report_stays(caps
     proteins = [RESULTS[0].protein, *([protein("enzyme", length)] if length else [])]
     Path("proteins.faa").write_text("".join(f">{each.id}\n{each.sequence}\n" for each in proteins))
     Path("r.html").write_text("old")
+    rows = [line.rpartition("\t")[0] for line in Path("calls.tsv").read_text().splitlines()]
+    Path("calls.tsv").write_text("\n".join(rows))  # without the proteins' lengths
     assert main(["report", *SCAN, "--out", "r.html"]) == 1
     assert message in capsys.readouterr().err
     assert Path("r.html").read_text() == "old"
@@ -198,6 +200,8 @@ def test_tracks_of_another_scan_do_not_pass_for_missing_tracks(capsys, others, m
         (SCAN, {"blank": 90, "enzyme": 400, "more": 50}, "proteins.faa: more was not scanned"),
         (SCAN, {"enzyme": 400}, "proteins.faa: blank was scanned, but is not here"),
         (["calls.gff3", *SCAN[1:3]], {"enzyme": 401}, "enzyme has 400 residues here and 401 in the FASTA file"),
+        (SCAN[:3], {"enzyme": 401}, "line 6: enzyme has 400 residues here, but 401 in proteins.faa"),
+        (SCAN[:3], {"enzyme": 399}, "enzyme has 400 residues here, but 399 in proteins.faa"),
     ],
 )
 def test_proteins_that_fit_the_calls_but_were_not_the_scans_are_refused(capsys, inputs, proteins, message):
@@ -226,19 +230,22 @@ def test_the_summary_tells_which_proteins_were_scanned(run, proteins, message):
     assert "not a scan's --summary" in run("report", *SCAN[:3], "--summary", SCAN[0], "--out", "r.html").err
 
 
-@pytest.mark.parametrize(("called", "warned"), [(range(50, 100, 2), True), (range(0, 200, 8), False), ([7, 8], False)])
-def test_the_calls_of_one_part_of_the_file_bring_a_warning(run, called, warned):
-    Path("many.faa").write_text("".join(f">p{number}\nMKWLEQPFIL\n" for number in range(200)))
-    Path("part.bed").write_text("".join(f"p{number}\t0\t9\tm\n" for number in called))
-    done = run("report", "part.bed", "--proteins", "many.faa", "--out", "r.html")
-    assert done.code == 0 and ("all calls are on proteins" in done.err) == warned
+@pytest.mark.parametrize("calls", ["calls.tsv", "calls.gff3", "calls.bed"])
+def test_calls_alone_give_no_total_of_proteins(calls):
+    Path("proteins.faa").write_text(Path("proteins.faa").read_text() + ">unscanned\nMKWLEQPFIL\n")
+    assert main(["report", calls, *SCAN[1:3], "--out", "r.html"]) == 0
+    page = Path("r.html").read_text()
+    assert "Proteins with a call: 2\n" in page and "<b>4</b></big><br>proteins" not in page
+    assert "The FASTA file has 2 other proteins." in page
 
 
 def test_tracks_put_together_as_galaxy_does_need_not_list_proteins_without_a_call():
+    assert main(["report", *SCAN, "--out", "r.html"]) == 0
+    assert "Proteins: 3, of which with a call: 2" in Path("r.html").read_text()
     Path("tracks", MANIFEST).unlink()
     Path("tracks/lengths.tsv").write_text(f"{ADAPTOR}\t240\nenzyme\t400\n")
     assert main(["report", *SCAN, "--out", "r.html"]) == 0
-    assert "Proteins: 3, of which with a call: 2" in Path("r.html").read_text()
+    assert "Proteins with a call: 2" in Path("r.html").read_text()
 
 
 @pytest.mark.parametrize(
@@ -286,5 +293,5 @@ def test_the_source_opens_with_the_calls_and_no_name_ends_that_comment(run, data
     (tmp_path / "calls.bed").write_text("P09067\t194\t251\tx--><b>\n")
     run("report", tmp_path / "calls.bed", "--proteins", data / "proteins.faa", "--out", tmp_path / "report.html")
     comment = (tmp_path / "report.html").read_text().partition("-->")[0]
-    assert "Proteins: 6, of which with a call: 1\nCalls: 1\n" in comment
+    assert "Proteins with a call: 1\nCalls: 1\n" in comment
     assert comment.split()[-6:-1] == ["P09067", "195", "251", "x--&gt;&lt;b&gt;", "x--&gt;&lt;b&gt;"]

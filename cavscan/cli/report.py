@@ -22,7 +22,7 @@ def add_scan_files(parser: argparse.ArgumentParser, or_search: bool = False) -> 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_scan_files(parser, or_search=True)
-    parser.add_argument("--summary", metavar="TSV", help="the scan's summary, to check that FASTA is what it scanned")
+    parser.add_argument("--summary", metavar="TSV", help="the scan's summary, which tells all that was scanned")
     parser.add_argument("--comparison", metavar="TSV", help="the table from `cavscan compare`, to show both sides")
     parser.add_argument(
         "--other-tool", default="", metavar="NAME", help="another name for the other side than the table's"
@@ -40,10 +40,10 @@ def _of_scan(calls: PathLike, args: argparse.Namespace) -> None:
         raise UsageError("the report of a scan needs --proteins, the FASTA file that was scanned")
     proteins = list(read_proteins(args.proteins, **reading(args)))
     results = assemble(proteins, regions_on(proteins, args.proteins, calls), args.tracks)
-    check_all_scanned(results, args.proteins, args.tracks, args.summary)
+    all_scanned = check_all_scanned(results, args.proteins, args.tracks, args.summary)
     pairs = read_pairs(args.comparison, results) if args.comparison else []
     title = args.title or Path(args.proteins).name
-    write_report(results, args.out, pairs=pairs, other_tool=args.other_tool, title=title)
+    write_report(results, args.out, pairs=pairs, other_tool=args.other_tool, title=title, all_scanned=all_scanned)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -4,20 +4,21 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from html import escape
-from string import Template
 
-from cavscan import __version__
 from cavscan.formats.aligned import blocks
 from cavscan.formats.hits import Listed
+from cavscan.report.frame import text_table, write_page
 from cavscan.report.layout import shorten
-from cavscan.report.page import asset, inline
-from cavscan.system.files import PathLike, text_output
+from cavscan.system.files import PathLike
 
 log = logging.getLogger(__name__)
 
 MAX_HITS = 10_000  # on one page
 PLAIN_ROWS = 500
 _TITLES = "Protein", "Residues", "E-value", "Score", "Identity", "Along the query", "Description"
+_KEY = """Click a hit to see its alignment. Positions are 1-based and inclusive. An E-value counts the unrelated
+proteins that would score as well in this search. A blue bar is significant, with an E-value of at most 0.01, and a grey
+one is not."""
 
 
 def _cells(hit: Listed) -> list[str]:
@@ -63,9 +64,8 @@ def _section(number: int, hits: Sequence[Listed], most: int) -> Iterator[str]:
 def _plain(hits: Sequence[Listed]) -> str:
     """What Galaxy shows of a page."""
     rows = [["Query", *_TITLES[:5]], *([shorten(hit.query, 60), *_cells(hit)] for hit in hits[:PLAIN_ROWS])]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     count = f"Hits: {len(hits):,}" + f", of which the first {PLAIN_ROWS} follow" * (len(hits) > PLAIN_ROWS)
-    return "\n".join([count, "", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)])
+    return f"{count}\n\n{text_table(rows)}"
 
 
 def write_hits_report(hits: Sequence[Listed], path: PathLike, title: str = "") -> None:
@@ -78,15 +78,6 @@ def write_hits_report(hits: Sequence[Listed], path: PathLike, title: str = "") -
         log.warning("the table has over %s hits, so the page shows the first %s of each query", f"{MAX_HITS:,}", most)
     links = (f'<a href="#query-{number}">{escape(shorten(query, 60))}</a>' for number, query in enumerate(queries, 1))
     sections = (part for number, own in enumerate(queries.values(), 1) for part in _section(number, own, most))
-    style, style_hash = inline("report.css", "hits.css")
-    page = Template(asset("hits.html")).substitute(
-        preface=escape(_plain(hits), quote=False),  # so that no name can end the comment
-        policy=f"default-src 'none'; img-src data:; style-src {style_hash}",
-        style=style,
-        title=escape(shorten(title, 100)),
-        links=f"<nav>{' '.join(links)}</nav>" * (len(queries) > 1),
-        sections="\n".join(sections) or "<section><p>The search found no hits.</p></section>",
-        version=__version__,
-    )
-    with text_output(path) as handle:
-        handle.write(page.encode("ascii", "xmlcharrefreplace").decode())
+    body = f"<nav>{' '.join(links)}</nav>\n" * (len(queries) > 1)
+    body += "\n".join(sections) or "<section><p>The search found no hits.</p></section>"
+    write_page(path, title, _plain(hits), ["hits.css"], command="search", body=body, key=_KEY)

@@ -22,8 +22,6 @@ from cavscan.system.files import PathLike, numbered_lines, rereadable
 
 log = logging.getLogger(__name__)
 
-IMPLAUSIBLE = 1e-6  # the chance that proteins with calls lie so close together in a file that was scanned whole
-
 
 def find_protein(proteins: Sequence[Protein], name: str | None) -> Protein:
     """The protein with this id, or with this field of an id such as `sp|Q9NHV9|VAV_DROME`. No name: the only one."""
@@ -106,23 +104,10 @@ def _check_scanned(given: Mapping[str, int], fasta: PathLike, scanned: Mapping[s
         raise InputError(f"{name} {fault}, going by {record}; give the file that was scanned", fasta)
 
 
-def _warn_of_a_part(results: Sequence[Result], fasta: PathLike) -> None:
-    """The calls of one part of a file lie together in it. So may those of a sorted file, which is no fault."""
-    called = [place for place, result in enumerate(results) if result.calls]
-    share = (called[-1] - called[0] + 1) / len(results) if called else 1
-    if share < 0.9 and len(called) * share ** (len(called) - 1) < IMPLAUSIBLE:
-        log.warning(
-            "all calls are on proteins %s to %s of the %s in %s; if only a part was scanned, give that part, "
-            "or the report counts the others as having no call (--summary checks it)",
-            *(f"{number:,}" for number in (called[0] + 1, called[-1] + 1, len(results))),
-            fasta,
-        )
-
-
 def check_all_scanned(
     results: Sequence[Result], fasta: PathLike, folder: PathLike | None, summary: PathLike | None
-) -> None:
-    """Refuse other proteins than the scan had, as the totals would be wrong. Calls alone cannot tell."""
+) -> bool:
+    """Refuse other proteins than the scan had. False if no file lists those, for the calls name only some of them."""
     given = {result.protein.id: len(result.protein.sequence) for result in results if result.protein.sequence}
     # A folder that was put together from bedGraphs, as in Galaxy, lists only the proteins that have a track.
     lists_all = folder and Path(folder, MANIFEST).exists()
@@ -131,8 +116,7 @@ def check_all_scanned(
         _check_scanned(given, fasta, scanned if lists_all else given | scanned, folder)
     if summary:
         _check_scanned(given, fasta, {name: size for name, size in read_scanned(summary).items() if size}, summary)
-    elif not lists_all:
-        _warn_of_a_part(results, fasta)
+    return bool(summary or lists_all)
 
 
 def assemble(proteins: Sequence[Protein], regions: Sequence[Region], folder: PathLike | None = None) -> list[Result]:

@@ -1,24 +1,25 @@
 """The report of a discovery: each motif's support, logo and alignment. It needs no script."""
 
-import base64
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import accumulate
-from string import Template
 
-from cavscan import __version__
 from cavscan.core import Hit
 from cavscan.discovered import SharedMotif
 from cavscan.formats.aligned import member
 from cavscan.formats.motifs import known_text
+from cavscan.report.frame import logo_image, text_table, write_page
 from cavscan.report.layout import shorten
 from cavscan.report.logo import MAX_ROWS, ROW, logo_svg
-from cavscan.report.page import asset, inline
-from cavscan.system.files import PathLike, text_output
+from cavscan.system.files import PathLike
 
 LOGO_COLUMNS = 5000  # on one page; a hundred take about a second to draw
 MAX_INSTANCES = 100  # shown of one motif
 _TITLES = "Motif", "Support", "Instances", "Columns", "E-value", "Called", "Known families"
+_KEY = """Support counts the proteins that hold a motif. A grey row is near-identical to another protein, and does not
+count. Called is the share of the instances' residues that known families cover, and the number after a family counts
+instances. An alignment shows the motif's columns under their consensus, and a small letter is followed by an insertion.
+Positions are 1-based and inclusive."""
 
 
 def _cells(shared: SharedMotif) -> list[str]:
@@ -62,22 +63,12 @@ def _section(number: int, shared: SharedMotif, with_logo: bool) -> Iterator[str]
     yield f"with {len(hits):,} instances" + f", of which {MAX_INSTANCES} are shown" * (len(hits) > MAX_INSTANCES) + "."
     yield f"Known families: {escape(known_text(shared))}.</p>" if shared.known else "No known family lies in them.</p>"
     if with_logo:
-        logo = logo_svg([_columns(hit) for hit in hits if hit.protein.id not in shared.copies])
-        address = f"data:image/svg+xml;base64,{base64.b64encode(logo.encode()).decode()}"
-        yield f'<img alt="The logo of {name}" src="{address}">'
+        counted = [_columns(hit) for hit in hits if hit.protein.id not in shared.copies]
+        yield logo_image(logo_svg(counted), shared.motif.id)
     titles = "Protein", "Residues", "Along the protein", "E-value", f"<code>{shared.consensus}</code>", "Description"
     yield '<div class="scroll"><table><tr>' + "".join(f"<th>{title}</th>" for title in titles) + "</tr>"
     yield from (_instance(hit, shared.copies.get(hit.protein.id)) for hit in hits[:MAX_INSTANCES])
     yield "</table></div></section>"
-
-
-def _plain(motifs: Sequence[SharedMotif]) -> str:
-    """What Galaxy shows of a page."""
-    rows = [_TITLES, *map(_cells, motifs)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        [f"Motifs: {len(motifs):,}", "", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
-    )
 
 
 def write_motifs_report(motifs: Sequence[SharedMotif], path: PathLike, title: str = "") -> None:
@@ -87,14 +78,5 @@ def write_motifs_report(motifs: Sequence[SharedMotif], path: PathLike, title: st
     if logos < len(motifs):
         parts.append(f"<p>The first {logos:,} motifs have a logo here.</p>")
     parts += (part for number, each in enumerate(motifs, 1) for part in _section(number, each, number <= logos))
-    style, style_hash = inline("report.css", "motifs.css")
-    page = Template(asset("motifs.html")).substitute(
-        preface=escape(_plain(motifs), quote=False),  # so that no name can end the comment
-        policy=f"default-src 'none'; img-src data:; style-src {style_hash}",
-        style=style,
-        title=escape(shorten(title, 100)),
-        sections="\n".join(parts),
-        version=__version__,
-    )
-    with text_output(path) as handle:
-        handle.write(page.encode("ascii", "xmlcharrefreplace").decode())
+    preface = f"Motifs: {len(motifs):,}\n\n{text_table([_TITLES, *map(_cells, motifs)])}"
+    write_page(path, title, preface, ["motifs.css"], command="discover", body="\n".join(parts), key=_KEY)

@@ -79,7 +79,9 @@ def _annotations(
     return {"calls": _regions(calls, numbers), "theirs": _regions([*map(layout.as_call, theirs)], ()), "pairs": links}
 
 
-def data_elements(results: Sequence[Result], pairs: Sequence[Pair], other_tool: str) -> Iterator[str]:
+def data_elements(
+    results: Sequence[Result], pairs: Sequence[Pair], other_tool: str, all_scanned: bool
+) -> Iterator[str]:
     theirs = [pair.theirs for pair in pairs if pair.theirs]
     colours, numbers = layout.colours_of(results, theirs), known_numbers(results)
     calls = (call for result in results for call in result.calls)
@@ -99,6 +101,7 @@ def data_elements(results: Sequence[Result], pairs: Sequence[Pair], other_tool: 
                 "id": protein.id,
                 "description": protein.description,
                 "length": len(protein.sequence),
+                "scanned": all_scanned or bool(result.calls or result.tracks),
                 "block": blocks,
                 "offset": len(block),
                 "tracks": tracks,

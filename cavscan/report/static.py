@@ -4,17 +4,20 @@ An older Galaxy strips scripts and styles, but keeps tables and their old attrib
 instead, so that opens with the calls as plain text.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
 
 from cavscan.analysis.comparison import Pair, count
 from cavscan.core import Region, Result
+from cavscan.report.frame import text_table
 from cavscan.report.layout import label, marks, shorten, spoken
 from cavscan.report.numbers import cells, known_numbers
 
 MAX_ROWS = 500
 MAX_MOTIFS = 15
+_PLURAL = re.compile(r"^(protein|call|motif|loser)s\b")
 
 
 def _place(region: Region | None) -> list[object]:
@@ -31,9 +34,13 @@ def _table(title: str, columns: Sequence[str], rows: Sequence[Iterable[object]],
     return f'<section class="scroll"><h2>{title}</h2>{note}\n{table}</section>' if rows else ""
 
 
+def _singular(name: str) -> str:
+    return _PLURAL.sub(r"\1", name)
+
+
 def _figures(numbers: dict[str, int]) -> str:
     tiles = (
-        f"<td><big><b>{number:,}</b></big><br>{escape(name.removesuffix('s') if number == 1 else name)}</td>"
+        f"<td><big><b>{number:,}</b></big><br>{escape(_singular(name) if number == 1 else name)}</td>"
         for name, number in numbers.items()
     )
     return f'<table cellpadding="8"><tr>{"".join(tiles)}</tr></table>'
@@ -56,8 +63,18 @@ def _comparison(pairs: Sequence[Pair], tool: str) -> tuple[str, str]:
     )
 
 
-def parts(results: Sequence[Result], pairs: Sequence[Pair], other_tool: str) -> dict[str, str]:
-    """The markup for page.html's `preface`, `summary` and `tables`."""
+def _unlisted(results: Sequence[Result]) -> str:
+    """What can be said of the proteins without a call, when no file tells whether they were scanned."""
+    if not (others := sum(not (result.calls or result.tracks) for result in results)):
+        return ""
+    return (
+        f"<p>The FASTA file has {others:,} other protein{'s' * (others > 1)}. A file of calls does not tell what else "
+        "was scanned: to count the proteins without a call, make the report with the scan's summary.</p>"
+    )
+
+
+def parts(results: Sequence[Result], pairs: Sequence[Pair], other_tool: str, all_scanned: bool) -> dict[str, str]:
+    """The text of page.html's `preface`, and the markup of its `summary` and `tables`."""
     calls, numbers = [call for result in results for call in result.winners], known_numbers(results)
     columns = ["Protein", "Start", "End", "Motif", "Id", *(each.heading for each in numbers), "Notes", "Description"]
     rows: list[Sequence[object]] = [
@@ -74,7 +91,8 @@ def parts(results: Sequence[Result], pairs: Sequence[Pair], other_tool: str) -> 
     motifs, called = {call.motif.id: call.motif for call in calls}, len({call.protein for call in calls})
     counts = Counter(call.motif.id for call in calls).most_common()
     commonest = [[label(motifs[motif]), motif, number, motifs[motif].description] for motif, number in counts]
-    totals = {"proteins": len(results), "with a call": called, "calls": len(calls), "motifs": len(motifs)}
+    proteins = {"proteins": len(results), "with a call": called} if all_scanned else {"proteins with a call": called}
+    totals = proteins | {"calls": len(calls), "motifs": len(motifs)}
     marked = {
         "partial": sum(bool(call.partial) for call in calls),
         "at clan level": sum(call.level == "clan" for call in calls),
@@ -82,16 +100,16 @@ def parts(results: Sequence[Result], pairs: Sequence[Pair], other_tool: str) -> 
         "losers": sum(call.lost for result in results for call in result.calls),
     }
     verdicts, differences = _comparison(pairs, other_tool)
+    unlisted = "" if all_scanned else _unlisted(results)
     text = [[shorten(str(cell), 60) for cell in row[:-1]] for row in [columns, *rows[:MAX_ROWS]]]
-    widths = [max(map(len, column)) for column in zip(*text, strict=True)]
     preface = [
-        f"Proteins: {len(results):,}, of which with a call: {called:,}",
+        "Proteins" + f": {len(results):,}, of which" * all_scanned + f" with a call: {called:,}",
         f"Calls: {len(calls):,}" + f", of which the first {MAX_ROWS} follow" * (len(calls) > MAX_ROWS) + "\n",
-        *("  ".join(map(str.ljust, row, widths)).rstrip() for row in text),
+        text_table(text),
     ]
     return {
-        "preface": escape("\n".join(preface), quote=False),  # so that no name can end the comment
-        "summary": _figures(totals | {name: n for name, n in marked.items() if n}) + verdicts,
+        "preface": "\n".join(preface),
+        "summary": _figures(totals | {name: n for name, n in marked.items() if n}) + unlisted + verdicts,
         "tables": _table("Commonest motifs", ("Motif", "Id", "Calls", "Description"), commonest, MAX_MOTIFS)
         + _table("Calls", columns, rows)
         + differences,

@@ -34,7 +34,7 @@
     <inputs>
         <param name="calls" type="data" format="tabular,gff3,bed" label="Calls or hits" help="The table, GFF3 or BED from cavscan scan, or the table from cavscan search."/>
         <param argument="--proteins" type="data" format="fasta,fasta.gz" optional="true" label="The proteins that were scanned" help="A scan needs them, and a search does not."/>
-        <param argument="--summary" type="data" format="tabular" optional="true" label="The summary from the same scan" help="With it, other proteins than those that were scanned are refused."/>
+        <param argument="--summary" type="data" format="tabular" optional="true" label="The summary from the same scan" help="With it, the report also counts the proteins without a call, and refuses any that were not scanned."/>
         <expand macro="tracks" help="The bedGraph collection from the same scan, to draw under each protein."/>
         <param argument="--comparison" type="data" format="tabular" optional="true" label="Verdicts from cavscan compare" help="To show the other tool's regions as well."/>
         <expand macro="text" argument="--other-tool" label="Name of the other tool" help="Leave it empty for the name that cavscan compare recorded."/>

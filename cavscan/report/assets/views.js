@@ -38,13 +38,14 @@ function callsView({ calls, numbers }, open) {
 
 function proteinsView({ proteins }, open) {
   const architecture = (protein) => protein.winners.map((call) => call.motif.label).join(" ") || null;
+  const calls = (protein) => (protein.scanned ? protein.winners.length : null);
   return {
     name: "Proteins",
     rows: () => proteins,
     columns: [
       text("Protein", (protein) => protein.id),
       number("Length", (protein) => protein.length),
-      number("Calls", (protein) => protein.winners.length),
+      number("Calls", calls, (protein) => calls(protein) ?? "unknown"),
       text("Architecture", architecture, thumbnail),
       wide("Description", (protein) => protein.description),
     ],
