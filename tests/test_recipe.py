@@ -64,7 +64,7 @@ def test_a_recipe_keeps_its_version_as_typed_and_leaves_out_excluded_proteins(ru
     (tmp_path / "not.txt").write_text(next(read_proteins(data / "sh3-proteins.faa")).id + "\n")
     source = f"fasta: {data}/sh3-proteins.faa, annotations: {data}/sh3.bed"
     (tmp_path / "r.yaml").write_text(f"version: 1.10\nexclude: not.txt\nsources: [{{{source}}}]\n")
-    assert run("build", tmp_path / "r.yaml", "--out", tmp_path / "d").code == 0
+    assert run("build", tmp_path / "r.yaml", "--out", tmp_path / "d").err.endswith("d: 1 from examples\n")
     info = json.loads(run("info", tmp_path / "d", "--json").out)
     assert (info["version"], info["examples"]) == ("1.10", 7)
 

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from types import FrameType
 
 from cavscan import __version__
+from cavscan.cli.usage import Parser
 from cavscan.errors import CavscanError, UsageError
 from cavscan.system.text import plain_line
 
@@ -56,34 +57,48 @@ def _terminate(number: int, frame: FrameType | None) -> None:
     raise _Terminated
 
 
-def _parser(chosen: str) -> argparse.ArgumentParser:
+def _overview() -> Parser:
     listed = (
         f"{title}:" + "".join(f"\n  {name:<10}{summary}" for name, summary in group.items())
         for title, group in GROUPS.items()
     )
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="cavscan",
+        usage="cavscan [-h] [--version] COMMAND ...",
         description="\n\n".join(["Find motifs, domains and remote relatives in proteins.", *listed]),
+        epilog="Each command has its own --help.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"cavscan {__version__}")
-    commands = parser.add_subparsers(
-        metavar="COMMAND", required=True, help="one of those above; each has its own --help"
-    )
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, description=f"{summary[0].upper()}{summary[1:]}.")
-        if name == chosen:
-            module = importlib.import_module(f"cavscan.cli.{name}")
-            command.add_argument("--quiet", action="store_true", help="print only warnings and errors")
-            module.configure(command)
-            command.set_defaults(run=module.run)
     return parser
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    if not argv or argv[0] not in COMMANDS:
+        (overview := _overview()).parse_known_args(argv[:1])  # --help and --version end here
+        if not argv:
+            overview.print_help(sys.stderr)
+        if not argv or argv[0].startswith("-"):
+            raise UsageError("name a command first, as in `cavscan scan proteins.faa`")
+        overview.refuse("command", argv[0], [*COMMANDS, "--help", "--version"])
+    summary, module = COMMANDS[argv[0]], importlib.import_module(f"cavscan.cli.{argv[0]}")
+    parser = Parser(prog=f"cavscan {argv[0]}", description=f"{summary[0].upper()}{summary[1:]}.")
+    parser.add_argument("--quiet", action="store_true", help="print only warnings and errors")
+    module.configure(parser)
+    parser.set_defaults(run=module.run)
+    return parser.parse_all(argv[1:])
 
 
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         label = "" if record.levelno == logging.INFO else f"{record.levelname.lower()}: "
         return f"cavscan: {label}" + "\n".join(map(plain_line, record.getMessage().split("\n")))
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -102,14 +117,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.addHandler(handler)
     previous = signal.signal(signal.SIGTERM, _terminate)
     try:
-        args = _parser(argv[0] if argv else "").parse_args(argv)
+        args = _parse(argv)
         log.setLevel(logging.WARNING if args.quiet else logging.INFO)
         args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except (CavscanError, OSError) as error:
-        log.error("%s", error)
+        log.error("%s", _cause(error))
         return 2 if isinstance(error, UsageError) else 1
     except MemoryError:
         log.error("out of memory")

@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-from collections import Counter
 
 from cavscan.cli import options, training
 
@@ -45,6 +44,5 @@ def run(args: argparse.Namespace) -> None:
         with options.progress(count, "motif") as bar:
             dictionary = trainer.train_selection(selection, name, recipe.version, bar.update, profiles)
         dictionary.thinned(recipe.thin_over).save(args.out)
-    sources = Counter(motif.source for motif in dictionary.motifs)
-    made = ", ".join(f"{number:,} from {source}" for source, number in sources.items())
-    log.info("wrote %s to %s: %s", options.counted(count, "motif"), args.out, made)
+    made = options.counted(len(dictionary.motifs), "motif")
+    log.info("wrote %s to %s: %s", made, args.out, options.sources(dictionary.motifs))

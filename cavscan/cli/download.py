@@ -4,15 +4,17 @@ import argparse
 import json
 from pathlib import Path
 
-from cavscan.errors import UsageError
+from cavscan.errors import OutputError, UsageError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--to", required=True, type=Path, metavar="DIR", help="made if it does not exist")
+    parser.add_argument(
+        "--to", required=True, type=Path, metavar="DIR", help="the folder to install in; it is made if need be"
+    )
     parser.add_argument(
         "--model",
         metavar="ID_OR_DIR",
-        help="8M, 35M, 150M, 650M, a hub id or a folder; by default, the model of the dictionary, or 35M",
+        help="8M, 35M, 150M, 650M, ESMC-300M, ESMC-600M, a hub id or a folder; default: the dictionary's, or 35M",
     )
     parser.add_argument("--dictionary", metavar="FILE_OR_URL", help="also install this; pfam names the shipped one")
     parser.add_argument("--sha256", metavar="HEX", help="the checksum that the dictionary's file must have")
@@ -27,6 +29,10 @@ def run(args: argparse.Namespace) -> None:
 
     if (args.no_model or args.sha256) and not args.dictionary:
         raise UsageError("--no-model and --sha256 need --dictionary")
+    if args.no_model and args.model:
+        raise UsageError("give --model or --no-model, not both")
+    if args.to.exists() and not args.to.is_dir():
+        raise OutputError(f"cannot install in {args.to}: it is not a folder")
     args.to.mkdir(parents=True, exist_ok=True)
     installed: dict[str, dict[str, str | int]] = {}
     expected = None

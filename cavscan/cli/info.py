@@ -2,10 +2,15 @@
 
 import argparse
 import json
-from collections import Counter
+import logging
+import os
+import re
 from dataclasses import asdict
 
 from cavscan.cli import options
+from cavscan.errors import DictionaryError
+
+log = logging.getLogger(__name__)
 
 COLUMNS = "id", "name", "description", "clan", "length", "examples", "source"
 
@@ -13,28 +18,34 @@ COLUMNS = "id", "name", "description", "clan", "length", "examples", "source"
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dictionary", nargs="?", metavar="DICTIONARY", help="default: $CAVSCAN_DICTIONARY, or pfam")
     parser.add_argument("--list", action="store_true", help="list the motifs")
-    parser.add_argument("--search", metavar="WORDS", help="list the motifs whose id, name, description or clan has all")
+    parser.add_argument(
+        "--search", metavar="WORDS", help="list the motifs with every word in their id, name, description or clan"
+    )
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--json", action="store_true", help="print JSON")
     formats.add_argument("--meme", action="store_true", help="print the motifs' letters in MEME's format")
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.dictionary import Dictionary
+    from cavscan.dictionary import DEFAULT_NAME, Dictionary
     from cavscan.formats.headed import cell
 
-    dictionary = Dictionary.load(args.dictionary or options.default_dictionary())
-    sources = [motif.source or "examples" for motif in dictionary.motifs]
+    path = args.dictionary or options.default_dictionary()
+    if path != DEFAULT_NAME and re.fullmatch(r"\w[\w-]*", path) and not os.path.exists(path):
+        raise DictionaryError(f"{path}: there is no such dictionary file; to look for a motif, use --search {path}")
+    dictionary = Dictionary.load(path)
     if args.list or args.meme or args.search is not None:
         words = (args.search or "").casefold().split()
         rows = [
             dict.fromkeys(COLUMNS)
             | asdict(motif)
             | {"length": int(dictionary.stats.length[number]), "examples": int(dictionary.stats.examples[number])}
-            | {"source": sources[number]}
+            | {"source": motif.source or "examples"}
             for number, motif in enumerate(dictionary.motifs)
             if all(word in f"{motif.id} {motif.name} {motif.description} {motif.clan}".casefold() for word in words)
         ]
+        if words and not rows:
+            log.info("no motif of %s has %s", dictionary.name, " and ".join(map(repr, args.search.split())))
         if args.meme:
             print((dictionary.subset(str(row["id"]) for row in rows) if words else dictionary).meme(), end="")
             return
@@ -53,7 +64,7 @@ def run(args: argparse.Namespace) -> None:
         "motifs": len(dictionary.motifs),
         "clans": len({motif.clan for motif in dictionary.motifs} - {""}),
         "examples": int(dictionary.stats.examples.sum()),
-        "sources": ", ".join(f"{count} from {source}" for source, count in Counter(sources).most_common()),
+        "sources": options.sources(dictionary.motifs),
         "model": dictionary.model,
         "layer": dictionary.layer,
         "model_revision": dictionary.weights.revision,

@@ -11,7 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("figure")
     group.add_argument("--plot", metavar="FILE", help="one protein's track at every layer, as SVG, PDF or PNG")
     group.add_argument(
-        "--query", metavar="FASTA", help="draw this file's first protein; default: the longest example's"
+        "--query", metavar="FASTA", help="for --plot: draw this file's first protein; default: the longest example's"
     )
     options.add_runtime(parser, training.MODEL_HELP)
 
@@ -26,6 +26,8 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.report.layers import plot_layers
     from cavscan.system.files import check_outputs
 
+    if args.query and not args.plot:
+        raise UsageError("--query chooses the protein that --plot draws, so give that too")
     check_outputs([args.plot], [args.fasta, args.annotations, args.query, *model_files(args.model)])
     if args.plot:
         figure_format(args.plot)

@@ -3,12 +3,14 @@
 import argparse
 import logging
 
+from cavscan.cli import options
+
 log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dictionaries", nargs="+", metavar="DICTIONARY", help="the word pfam names the shipped one")
-    parser.add_argument("--out", required=True, metavar="FILE")
+    parser.add_argument("--out", required=True, metavar="FILE", help="the dictionary to write")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -18,4 +20,4 @@ def run(args: argparse.Namespace) -> None:
     check_outputs([args.out], [*args.dictionaries, DEFAULT_DICTIONARY])
     merged = merge([Dictionary.load(path) for path in args.dictionaries], name_of_file(args.out))
     merged.save(args.out)
-    log.info("wrote %s motifs to %s", f"{len(merged.motifs):,}", args.out)
+    log.info("wrote %s to %s", options.counted(len(merged.motifs), "motif"), args.out)

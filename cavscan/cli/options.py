@@ -4,7 +4,8 @@ import argparse
 import logging
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NoReturn
 
@@ -13,6 +14,8 @@ from cavscan.system.text import comma_list
 
 if TYPE_CHECKING:
     from tqdm import tqdm
+
+    from cavscan.core import Motif
 
 
 def count(text: str) -> int:
@@ -43,6 +46,12 @@ def names(text: str) -> list[str]:
     if not (found := comma_list(text)):
         raise argparse.ArgumentTypeError("name at least one motif")
     return found
+
+
+def sources(motifs: Iterable["Motif"]) -> str:
+    """How many motifs were made from what, the commonest first."""
+    counts = Counter(motif.source or "examples" for motif in motifs)
+    return ", ".join(f"{number} from {source}" for source, number in counts.most_common())
 
 
 def default_dictionary() -> str:

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             metavar="A,B",
             help=f"accessions, names or clans to {purpose}",
         )
-    parser.add_argument("--out", required=True, metavar="FILE")
+    parser.add_argument("--out", required=True, metavar="FILE", help="the dictionary to write")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -35,4 +35,4 @@ def run(args: argparse.Namespace) -> None:
     if not (kept := kept - find_motifs(dictionary.motifs, args.without or ())):
         raise UsageError("no motif is left")
     replace(dictionary.subset(kept), name=name_of_file(args.out)).save(args.out)
-    log.info("wrote %s of %s motifs to %s", f"{len(kept):,}", f"{len(dictionary.motifs):,}", args.out)
+    log.info("wrote %s of %s to %s", f"{len(kept):,}", options.counted(len(dictionary.motifs), "motif"), args.out)
