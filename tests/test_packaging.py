@@ -35,6 +35,20 @@ def test_the_recipe_requires_what_the_package_does():
     assert conda == {"python", *setup["options"]["install_requires"].split()}
 
 
+@pytest.mark.parametrize("command", sorted({path.stem for path in ROOT.glob("galaxy/tools/*.xml")} - {"macros"}))
+def test_a_wrapper_has_the_options_of_its_command_and_no_others(run, command):
+    taken = set(re.findall(r"--([\w-]+)", run(command, "--help").out.partition("\n\n")[0]))
+    tool = ElementTree.parse(ROOT / f"galaxy/tools/{command}.xml")
+    line = re.sub(r"@\w+@", lambda token: TOKENS[token[0]], tool.findtext("command"))
+    given = set(re.findall(r"--(\w[\w-]*)", " ".join([line, *(p.get("truevalue", "") for p in tool.iter("param"))])))
+    given |= {"ungap", "allow-dna", "skip-invalid"} if "$reading." in line else set()
+    if command != "gather":
+        given |= {option.get("value") for option in tool.iterfind(".//param[@name='formats']/option")}
+        given |= {option.get("value") for option in tool.iterfind(".//param[@name='kind']/option")} - {"none"}
+    given -= {"meme"} if command == "train" else set()  # it is that of `info`
+    assert given == taken - {"quiet", "restart", "cache", "device"}
+
+
 def test_the_wrappers_default_model_is_that_of_searches():
     assert TOKENS["@DEFAULT_MODEL@"] == default_space().weights.id
 

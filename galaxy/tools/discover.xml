@@ -123,7 +123,7 @@ finds regions that share hardly any letters.
 
 Motifs come best first, by the number of proteins that hold them. The table and the report say which Pfam families lie in
 each. To look for new families, look only at what a scan leaves uncalled. Give the dictionary to **cavscan scan** or
-**cavscan search** to find the motifs in other proteins.
+**cavscan search**, with the same model, to find the motifs in other proteins.
 
 If the proteins share nothing, the job succeeds and its outputs hold no motif.
     ]]></help>

@@ -23,7 +23,11 @@
             <option value="interproscan">Table in InterProScan's columns</option>
             <option value="domtblout">Table in the layout of hmmscan's</option>
             <option value="pfam-scan">Table in the layout of pfam_scan.pl's</option>
+            <option value="pairs">Each call's alignment with its motif</option>
+            <option value="a3m">Each motif with its calls, as A3M</option>
             <option value="stockholm">Each motif with its calls, as Stockholm</option>
+            <option value="jalview-features">Calls for Jalview</option>
+            <option value="jalview-annotations">Tracks for Jalview</option>
         </param>
     </inputs>
     <outputs>
@@ -34,7 +38,11 @@
                 <when input="kind" value="domains" format="fasta"/>
                 <when input="kind" value="domtblout" format="txt"/>
                 <when input="kind" value="pfam-scan" format="txt"/>
+                <when input="kind" value="pairs" format="txt"/>
+                <when input="kind" value="a3m" format="a3m"/>
                 <when input="kind" value="stockholm" format="stockholm"/>
+                <when input="kind" value="jalview-features" format="txt"/>
+                <when input="kind" value="jalview-annotations" format="txt"/>
             </change_format>
         </data>
     </outputs>
@@ -58,7 +66,8 @@
 **What it does**
 
 Joins one output of the scans of the parts from **cavscan split** into the file that a single scan would have given: with one
-header, and the proteins in their first order. Run it once for each output that you want. It does not join tracks.
+header, and the proteins in their first order. Run it once for each output that you want. It does not join collections
+of tracks.
     ]]></help>
     <expand macro="citations"/>
 </tool>

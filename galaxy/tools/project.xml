@@ -21,6 +21,7 @@
         #if $tracks
             --tracks tracks --genome-tracks genome-tracks
         #end if
+        @READING@
     ]]></command>
     <expand macro="link_tracks"/>
     <inputs>
@@ -28,6 +29,7 @@
         <param argument="--genes" type="data" format="gff3,gff3.gz,gtf,gtf.gz" label="Gene models" help="The annotation that the proteins came from."/>
         <param argument="--proteins" type="data" format="fasta,fasta.gz" optional="true" label="The proteins that were scanned" help="Recommended: their lengths reveal gene models of another release."/>
         <expand macro="tracks" help="The bedGraph collection from the same scan, to project as well."/>
+        <expand macro="reading"/>
     </inputs>
     <outputs>
         <data name="bed" format="bed12" from_work_dir="genome.bed" label="${tool.name} on ${on_string}: BED12"/>
@@ -78,8 +80,9 @@
 Takes the calls of **cavscan scan**, which lie on proteins, and finds the bases that encode them, so that a genome browser
 can show domains beside genes. A domain that crosses an intron gets one block for each exon.
 
-A protein is matched to its gene by its id. Gene models from NCBI, Ensembl, GENCODE, AUGUSTUS, BRAKER and Prodigal work as
-they are. The genome's sequence is not needed.
+A protein is matched to its gene by its id. Gene models from NCBI, Ensembl, GENCODE, AUGUSTUS, BRAKER, Prodigal, Phytozome,
+MetaEuk and miniprot work as they are. The genome's sequence is not needed. If the scan had any option under *Reading
+proteins*, repeat it.
 
 **Outputs**
 

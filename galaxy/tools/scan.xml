@@ -10,7 +10,8 @@
     <command detect_errors="exit_code"><![CDATA[
         #from shlex import quote
         ln -s '$proteins' proteins &&
-        cavscan scan proteins
+        ## A dictionary whose model was not chosen must not start a download.
+        HF_HUB_OFFLINE=1 cavscan scan proteins
         #if $dictionary.source == 'table'
             --dictionary '$dictionary.installed.fields.path' $dictionary.with_builtin
         #elif $dictionary.source == 'history'
@@ -52,12 +53,12 @@
     ]]></command>
     <inputs>
         <param name="proteins" type="data" format="fasta,fasta.gz,binary" label="Proteins" help="FASTA, or an index from cavscan index."/>
-        <expand macro="model" optional="true" help="Leave it empty, unless a dictionary was trained with one of these. The built-in families have their own."/>
+        <expand macro="model" optional="true" help="Leave it empty, unless a dictionary was made with one of these, as those of cavscan search and cavscan discover are. The built-in families have their own."/>
         <conditional name="dictionary">
             <param name="source" type="select" label="Dictionary of motifs to look for">
                 <option value="builtin" selected="true">Built in: Pfam families</option>
                 <option value="table">Installed on this server</option>
-                <option value="history">From the history, made by cavscan train</option>
+                <option value="history">From the history, made by cavscan train, search or discover</option>
             </param>
             <when value="builtin"/>
             <when value="table">
@@ -83,7 +84,10 @@
             <option value="domtblout">Table in the layout of hmmscan's</option>
             <option value="pfam-scan">Table in the layout of pfam_scan.pl's</option>
             <option value="pairs">Each call's alignment with its motif, to read</option>
+            <option value="a3m">Each motif with its calls, as A3M</option>
             <option value="stockholm">Each motif with its calls, as Stockholm</option>
+            <option value="jalview-features">Calls for Jalview</option>
+            <option value="jalview-annotations">Tracks for Jalview</option>
         </param>
         <param argument="--pfam2go" type="data" format="txt" optional="true" label="GO terms of the families" help="The Gene Ontology's pfam2go file. Its terms go into the GFF3 and the InterProScan table, so choose one of those above."/>
         <conditional name="tracks">
@@ -140,6 +144,15 @@
         <data name="stockholm" format="stockholm" from_work_dir="calls.stockholm" label="${tool.name} on ${on_string}: Stockholm">
             <filter>'stockholm' in formats</filter>
         </data>
+        <data name="a3m" format="a3m" from_work_dir="calls.a3m" label="${tool.name} on ${on_string}: A3M">
+            <filter>'a3m' in formats</filter>
+        </data>
+        <data name="jalview_features" format="txt" from_work_dir="calls.jalview-features" label="${tool.name} on ${on_string}: Jalview features">
+            <filter>'jalview-features' in formats</filter>
+        </data>
+        <data name="jalview_annotations" format="txt" from_work_dir="calls.jalview-annotations" label="${tool.name} on ${on_string}: Jalview annotations">
+            <filter>'jalview-annotations' in formats</filter>
+        </data>
         <collection name="bedgraphs" type="list" label="${tool.name} on ${on_string}: bedGraph tracks">
             <filter>tracks['kind'] == 'tracks'</filter>
             <discover_datasets pattern="(?P&lt;designation&gt;.+)\.bedgraph$" directory="tracks" format="bedgraph"/>
@@ -150,10 +163,10 @@
         </collection>
     </outputs>
     <tests>
-        <!-- Gzip input, the built-in dictionary and every text output -->
-        <test expect_num_outputs="8">
+        <!-- Gzip input, the built-in dictionary and many outputs -->
+        <test expect_num_outputs="11">
             <param name="proteins" value="proteins.faa.gz" ftype="fasta.gz"/>
-            <param name="formats" value="tsv,bed,gff3,summary,domains,interproscan,pfam-scan"/>
+            <param name="formats" value="tsv,bed,gff3,summary,domains,interproscan,pfam-scan,a3m,jalview-features,jalview-annotations"/>
             <param name="pfam2go" value="pfam2go.txt" ftype="txt"/>
             <conditional name="tracks">
                 <param name="kind" value="tracks"/>
@@ -190,6 +203,21 @@
             <output name="pfam_scan" ftype="txt">
                 <assert_contents>
                     <has_line_matching expression="P01112 +[2-8] +16[1-7] .* PF00071 +Ras +Domain .* CL0023"/>
+                </assert_contents>
+            </output>
+            <output name="a3m" ftype="a3m">
+                <assert_contents>
+                    <has_text text="&gt;P01112/"/>
+                </assert_contents>
+            </output>
+            <output name="jalview_features" ftype="txt">
+                <assert_contents>
+                    <has_text text="P01112"/>
+                </assert_contents>
+            </output>
+            <output name="jalview_annotations" ftype="txt">
+                <assert_contents>
+                    <has_line line="JALVIEW_ANNOTATION"/>
                 </assert_contents>
             </output>
             <output_collection name="bedgraphs" type="list">
@@ -298,8 +326,8 @@ HMMER's or InterProScan's. For a very large file, run this tool on the parts fro
 
 **Limits**
 
-The built-in dictionary holds three fifths of Pfam, so a protein without a call may still have a known domain. Calls are
-predictions, and can differ from HMMER's.
+The built-in dictionary holds three fifths of Pfam, so a protein without a call may still have a known domain. For all
+of Pfam, give Pfam-A.hmm to **cavscan train**. Calls are predictions, and can differ from HMMER's.
     ]]></help>
     <expand macro="citations"/>
 </tool>

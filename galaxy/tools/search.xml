@@ -12,7 +12,10 @@
         mkdir queries &&
         ln -s '$queries' '$asked' &&
         ln -s '$targets' targets &&
-        cavscan search '$asked' targets $alignment
+        cavscan search '$asked' targets
+        #if $alignment or $queries.is_of_type('stockholm', 'a3m')
+            --alignment
+        #end if
         --iterations $iterations
         #if str($thresholds.evalue)
             --evalue $thresholds.evalue
@@ -26,6 +29,7 @@
         --max-hits $thresholds.max_hits
         --query-coverage $thresholds.query_coverage
         --protein-coverage $thresholds.protein_coverage
+        $thresholds.exhaustive
         #for $kind in $formats
             --$kind 'hits.$kind'
         #end for
@@ -34,9 +38,9 @@
     ]]></command>
     <inputs>
         <param name="queries" type="data" format="fasta,fasta.gz,stockholm,safetensors" label="Queries" help="Each sequence of a FASTA file, or each motif of a dictionary, is searched with."/>
-        <param argument="--alignment" type="boolean" truevalue="--alignment" falsevalue="" label="The queries are an alignment" help="Its rows then make one motif."/>
+        <param argument="--alignment" type="boolean" truevalue="--alignment" falsevalue="" label="The queries are an alignment" help="Its rows then make one motif. A dataset of type stockholm or a3m always counts as one."/>
         <param name="targets" type="data" format="fasta,fasta.gz,binary" label="Proteins to search" help="FASTA, or an index from cavscan index, which is far quicker to search again."/>
-        <expand macro="needed_model" help="Keep esm2_t12_35M, unless the queries are a dictionary of another model."/>
+        <expand macro="needed_model" help="Keep esm2_t12_35M, unless the index or the dictionary of queries was made with another of these."/>
         <param argument="--iterations" type="integer" value="1" min="1" max="20" label="Most rounds" help="After each round the hits join the query, as in jackhmmer. Three rounds find more remote relatives than one."/>
         <param name="formats" type="select" multiple="true" optional="false" label="Outputs">
             <option value="tsv" selected="true">Table of hits, which cavscan report draws</option>
@@ -56,6 +60,7 @@
             <param argument="--protein-coverage" type="float" value="0" min="0" max="1" label="Least share of its protein that a hit spans"/>
             <param argument="--inclusion" type="float" optional="true" min="0" label="Highest E-value of a hit that joins the query" help="Only with several rounds. Weaker hits count less. Leave it empty for 20, or the number of proteins over 500 if that is less."/>
             <param argument="--database-size" type="integer" optional="true" min="1" label="Number of proteins that E-values are for" help="Leave it empty for the number searched."/>
+            <param argument="--exhaustive" type="boolean" truevalue="--exhaustive" falsevalue="" label="Align every protein, without the filter" help="This is many times slower."/>
         </section>
         <expand macro="reading"/>
     </inputs>
@@ -125,11 +130,11 @@
         <!-- An alignment against an index -->
         <test expect_num_outputs="1">
             <param name="queries" value="sh3.sto" ftype="stockholm"/>
-            <param name="alignment" value="true"/>
             <param name="targets" value="format-1.cavi" ftype="binary"/>
             <param name="model" value="@DEFAULT_MODEL@"/>
             <section name="thresholds">
                 <param name="evalue" value="0.001"/>
+                <param name="exhaustive" value="true"/>
             </section>
             <output name="tsv" ftype="tabular">
                 <assert_contents>

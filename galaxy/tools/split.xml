@@ -7,11 +7,18 @@
     <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
         ln -s '$proteins' proteins &&
-        cavscan split proteins --parts $parts --out parts @READING@
+        cavscan split proteins --out parts
+        #if str($residues)
+            --residues $residues
+        #else
+            --parts $parts
+        #end if
+        @READING@
     ]]></command>
     <inputs>
         <param name="proteins" type="data" format="fasta,fasta.gz" label="Proteins"/>
         <param argument="--parts" type="integer" value="8" min="1" max="9999" label="Number of parts"/>
+        <param argument="--residues" type="integer" optional="true" min="1" label="Residues in a part" help="If you give this, it decides the number of parts."/>
         <expand macro="reading"/>
     </inputs>
     <outputs>

@@ -65,7 +65,7 @@
         <expand macro="text" argument="--pattern" label="Pattern of a short motif" help="As in ELM, such as Q..[ILM]..[FY][FY], or as in PROSITE. Only its matches are candidates, and the model ranks them."/>
         <param name="page" argument="--report" type="boolean" label="Also write a report with logos" help="Not for HMMs."/>
         <param argument="--meme" type="boolean" label="Also write the motifs in MEME's format" help="Not for the window method."/>
-        <expand macro="model" optional="true" help="Leave it empty for the built-in encoder, which is the quickest. Larger models find more remote relatives."/>
+        <expand macro="model" optional="true" help="Leave it empty for the built-in encoder, which is the quickest. esm2_t12_35M finds more remote relatives, and a scan with its dictionary must choose it too."/>
         <section name="features" title="Choosing UniProt or GFF3 features">
             <expand macro="text" argument="--feature-type" label="Only features of this type" help="Such as DOMAIN or ZN_FING."/>
             <expand macro="text" argument="--note" label="Only features with this note" help="Such as SH3."/>
@@ -166,8 +166,8 @@
     <help><![CDATA[
 **What it does**
 
-Learns a motif or domain from your examples and saves it as a *dictionary*. To search with it, run **cavscan scan**, choose
-*From the history* as the dictionary, and keep the model that you trained with.
+Learns a motif or domain from your examples and saves it as a *dictionary*. To look for it, run **cavscan scan** and choose
+*From the history* as the dictionary. If you chose a model here, choose it there too.
 
 **Examples**
 

@@ -88,3 +88,4 @@ steps:
     in:
       calls: Gather calls/gathered
       proteins: Proteins
+      summary: Gather summaries/gathered
