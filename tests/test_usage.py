@@ -1,5 +1,7 @@
 """The slips of a first-time user, and the habits of HMMER's."""
 
+import gzip
+
 import pytest
 
 from cavscan import __version__
@@ -10,6 +12,7 @@ from cavscan.cli import COMMANDS
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "file").touch()
+    (tmp_path / "Pfam-A.hmm.gz").write_bytes(gzip.compress(b"HMMER3/f [3.3 | Nov 2019]\n"))
 
 
 @pytest.mark.parametrize(
@@ -44,6 +47,7 @@ def test_a_slip_on_the_command_line_gets_one_line(run, command, message):
     [
         ("info SH2", "to look for a motif, use --search SH2"),
         ("info mine.cavs", "mine.cavs: there is no such dictionary file"),
+        ("info Pfam-A.hmm.gz", "not a dictionary; `cavscan train --hmm` makes one from HMMs"),
         ("download --to file", "cannot install in file: it is not a folder"),
         ("download --to file/store", "error: file/store: Not a directory"),
     ],

@@ -107,6 +107,8 @@ def read(path: PathLike) -> Dictionary:
         with np.errstate(over="raise"):  # a finite number can be too large for the type that it is used in
             return _assemble(header | {key: stated}, tensors)
     except (*_MALFORMED, zlib.error) as error:
+        if re.search(r"\.(hmm|h3m)(\.\w{2,3})?$", os.fspath(path)):
+            raise DictionaryError(f"{path}: not a dictionary; `cavscan train --hmm` makes one from HMMs") from None
         cause = _text(str(error))[:120]
         raise DictionaryError(f"{path}: damaged, cut short, compressed or not a cavscan dictionary ({cause})") from None
 
