@@ -51,6 +51,7 @@ def test_stop_codon_out_of_frame_needs_the_protein(project):
     ("genes", "blocks"),
     [
         ([cds(88, 118, "ID=t")], [("c", "+", (0, 6)), ("c", "+", (97, 100))]),
+        ([cds(-12, 18, "ID=t")], [("c", "+", (0, 6)), ("c", "+", (97, 100))]),
         ([cds(88, 18, "ID=t")], [("c", "+", (0, 6)), ("c", "+", (97, 100))]),
         ([cds(0, 18, "ID=t"), cds(88, 100, "ID=t")], [("c", "+", (0, 6)), ("c", "+", (97, 100))]),
         ([cds(82, 112, "ID=t", "-")], [("c", "-", (0, 3)), ("c", "-", (94, 100))]),
@@ -59,7 +60,7 @@ def test_stop_codon_out_of_frame_needs_the_protein(project):
             [("c", "+", (10, 16)), ("c", "+", (89, 92))],
         ),
     ],
-    ids=["past the end", "end before start", "two sorted lines", "minus", "origin in an intron"],
+    ids=["past the end", "negative start", "end before start", "two sorted lines", "minus", "origin in an intron"],
 )
 def test_gene_across_the_origin_stays_on_its_contig(project, kind, genes, blocks):
     out = project([line("c", kind, 0, 100, ".", ".", "ID=chromosome:c;Is_circular=true"), *genes], [("t", 3, 6)])
@@ -75,15 +76,70 @@ def test_gene_past_the_end_of_an_unmarked_contig_is_not_placed(project, genes):
     assert out.blocks == [("c", "+", (60, 63))] and "past the 100 bases of c" in out.reasons["t"]
 
 
+def gtf(start, end, strand="+", rank=None, kind="CDS", name="t"):
+    numbered = f' exon_number "{rank}";' if rank else ""
+    return line("c", kind, start, end, strand, 0, f'gene_id "g{name}"; transcript_id "{name}";{numbered}')
+
+
+NEIGHBOUR = gtf(30, 60, name="u")
+
+
+@pytest.mark.parametrize(
+    ("genes", "blocks"),
+    [
+        ([gtf(0, 18, rank=2), gtf(88, 100, rank=1)], [("c", "+", (0, 6)), ("c", "+", (97, 100))]),
+        ([gtf(0, 12, "-", 1), gtf(82, 100, "-", 2), NEIGHBOUR], [("c", "-", (0, 3)), ("c", "-", (94, 100))]),
+        (
+            [gtf(0, 12, "-", 1), gtf(82, 100, "-", 2), gtf(79, 82, "-", kind="stop_codon")],
+            [("c", "-", (0, 3)), ("c", "-", (94, 100))],
+        ),
+    ],
+    ids=["ranks", "a gene between", "stop codon"],
+)
+def test_numbered_pieces_across_the_origin_of_a_gtf_keep_their_order(project, genes, blocks):
+    assert project(genes, [("t", 3, 6)], {"t": "M" * 10}).blocks == blocks
+
+
+@pytest.mark.parametrize(
+    "genes",
+    [
+        [gtf(0, 18), gtf(88, 100)],
+        [gtf(0, 18, rank=1), gtf(88, 100, rank=2)],
+        [gtf(10, 28), gtf(28, 31, kind="stop_codon"), gtf(80, 92)],
+        [gtf(-12, 18)],
+        [gtf(88, 18)],
+    ],
+    ids=["no ranks", "ranks by position", "origin in an intron", "negative start", "end before start"],
+)
+def test_gene_across_the_origin_of_a_gtf_is_left_out_alone(project, genes):
+    out = project([*genes, NEIGHBOUR], [("t", 3, 6), ("u", 0, 1)])
+    assert out.blocks == [("c", "+", (30, 33))]
+    assert "origin" in out.reasons["t"] or "Is_circular" in out.reasons["t"]
+
+
+@pytest.mark.parametrize("others", [[], [NEIGHBOUR, gtf(120, 150, name="v")], [gtf(0, 18, name="u"), NEIGHBOUR]])
+def test_spliced_gene_at_the_start_of_a_linear_contig_is_placed(project, others):
+    out = project([gtf(0, 18, "-", 1), gtf(88, 100, "-", 2), *others], [("t", 3, 6)])
+    assert out.blocks == [("c", "-", (12, 18), (88, 91))]
+
+
+@pytest.mark.parametrize("name", ["YP_00001.1", "gi|7|ref|YP_00001.1|"])
+def test_cut_protein_is_placed_only_if_it_starts_where_the_whole_does(project, name):
+    out = project([cds(0, 30, "ID=t;protein_id=YP_00001.1")], [(f"{name}:1-9", 1, 2), (f"{name}:4-9", 1, 2)])
+    assert (out.blocks, list(out.reasons)) == ([("c", "+", (3, 6))], [f"{name}:4-9"])
+
+
 @pytest.mark.parametrize(
     ("genes", "protein"),
     [
+        ([mrna(0, 30, "ID=mRNA_3;proteinId=2"), cds(0, 30, "Parent=mRNA_3")], "jgi|Made1|2|gw1.2"),
+        ([cds(0, 30, 'name "a"; proteinId 2; exonNumber 1'), cds(60, 90, 'name "b"; proteinId 5')], "jgi|Made1|2|x"),
         ([mrna(0, 30, "ID=PAC:7;Name=Made.1G5.2"), cds(0, 30, "Parent=PAC:7")], "Made.1G5.2.p"),
         ([cds(0, 30, 'transcript_id "Made.1G5.2.v3.1";')], "Made.1G5.2.p"),
         ([mrna(0, 30, "ID=7;Name=Zm1_T002"), cds(0, 30, "Parent=7")], "Zm1_P002"),
     ],
 )
-def test_phytozome_protein_finds_its_own_isoform(project, genes, protein):
+def test_protein_from_phytozome_or_jgi_finds_its_own_isoform(project, genes, protein):
     other = protein.replace("2", "3")
     out = project(genes, [(protein, 0, 1), (other, 0, 1)])
     assert (out.blocks, list(out.reasons)) == ([("c", "+", (0, 3))], [other])

@@ -324,7 +324,7 @@ def test_overlapping_isoforms_keep_the_highest_value_and_old_tracks_go(project, 
         ([cds(0, 30, "ID=t"), cds(0, 30, "ID=u", phase=3)], "genes, line 2: the phase"),
         ([cds(0, 30, "ID=t"), "c\tmade\tCDS\t40\t5"], "genes, line 2: GFF3 and GTF have nine columns"),
         ([cds(0, 30, "ID=t", contig="c%09d")], "genes, line 1: the contig"),
-        ([cds(40, 30, "ID=t")], "genes, line 1: the start, 41, is after the end"),
+        ([cds(-1, 30, "ID=t")], "genes, line 1: the start is 0, but this format counts from 1"),
         ([line("c", "exon", 0, 30, "+", ".", "Parent=t")], "genes: has no CDS lines"),
     ],
 )

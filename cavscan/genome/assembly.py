@@ -67,6 +67,37 @@ def _unrolled(lines: Sequence[Line], transcript: Transcript, circle: int | None)
     return [line._replace(piece=line.piece.moved(circle)) if line.piece.end <= start else line for line in lines]
 
 
+def _around_another_gene(lines: Sequence[Line], features: Features) -> bool:
+    """Whether two lines hold the first base and the last coding base of their contig, with a gene between them."""
+    if len(lines) != 2 or (low := min(line.piece for line in lines)).start > 0:
+        return False
+    high = max(line.piece for line in lines)
+    others = [[line.piece for line in coding.lines] for coding in features.by_contig[low.contig]]
+    edges = {low.start, low.end, high.start, high.end}  # An isoform shares one of them.
+    strangers = (pieces for pieces in others if all(edges.isdisjoint((it.start, it.end)) for it in pieces))
+    return all(piece.end <= high.end for pieces in others for piece in pieces) and any(
+        low.end < piece.end and piece.start < high.start for pieces in strangers for piece in pieces
+    )
+
+
+def _may_cross_origin(lines: Sequence[Line], transcript: Transcript, features: Features) -> bool:
+    """The signs that positions do not give the order, on a contig that no line marks as circular, as in a GTF."""
+    *earlier, last = lines = _by_position(lines)
+    ranks = [line.rank for line in lines if line.rank is not None]
+    stops_early = any(line.piece.gap_to(stop) in (0, -stop.length) for line in earlier for stop in transcript.stops)
+    return (
+        (last.piece.strand == "+" and ranks != sorted(ranks))
+        or (stops_early and _has_stop(last.piece, transcript) is None)
+        or _around_another_gene(lines, features)
+    )
+
+
+def _across_origin(lines: Sequence[Line]) -> list[Line] | None:
+    """The order of their ranks, unless a converter has only numbered the lines by position."""
+    stated = _as_stated(lines) if all(line.rank is not None for line in lines) else None
+    return stated if stated and stated != _by_position(lines) and _phases_agree(stated) else None
+
+
 def _ordered(lines: Sequence[Line], coding: Coding, circle: int | None) -> list[Line] | None:
     scattered = len({(line.piece.contig, line.piece.strand) for line in lines}) > 1
     ends = {position for line in lines for position in (line.piece.start, line.piece.end)}
@@ -87,6 +118,8 @@ def _fault(key: Key, coding: Coding, lines: Sequence[Line], features: Features) 
     transcript, whole = features.transcripts[contig, key.transcript], sum(piece.length for piece in pieces) % 3 == 0
     if any(piece.strand not in ("+", "-") for piece in pieces):
         return "its CDS has no strand"
+    if any(piece.start < 0 or piece.length <= 0 for piece in pieces):
+        return f"its CDS starts before base 1 or after its end, and no line marks {contig} with Is_circular=true"
     if key.contig and not key.protein and (len(transcript.spans) > 1 or sum(s.length for s in transcript.stops) > 3):
         return f"several transcripts on {key.contig} have the id {key.transcript}"
     # miniprot aligns whole codons, and its GTF has no mark for a frameshift.
@@ -107,7 +140,10 @@ def _joined(key: Key, coding: Coding, lines: Sequence[Line], features: Features)
     if fault := _fault(key, coding, lines, features):
         return Cds(key.transcript, (lines[0].piece,), fault=fault)
     circle = features.circles.get(contig)
-    ordered = _ordered(_unrolled(lines, transcript, circle) if key.contig else lines, coding, circle)
+    if key.contig and circle is None and _may_cross_origin(lines, transcript, features):
+        ordered = _across_origin(lines)
+    else:
+        ordered = _ordered(_unrolled(lines, transcript, circle) if key.contig else lines, coding, circle)
     if ordered is None:
         fault = "its CDS is trans-spliced or spans the origin, and the file does not give the order of the pieces"
         return Cds(key.transcript, (lines[0].piece,), fault=fault)

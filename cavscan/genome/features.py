@@ -75,11 +75,17 @@ class Features:
     """The lengths of circular contigs."""
     lengths: dict[str, int] = field(default_factory=dict)
     """Of the contigs that have a ##sequence-region line."""
+    by_contig: defaultdict[str, list[Coding]] = field(default_factory=lambda: defaultdict(list))
 
 
 def first(values: Attributes, *keys: str) -> str:
     """The first value that any of the keys has."""
     return next((value for key in keys for value in values.get(key, ()) if value), "")
+
+
+def jgi_name(values: Attributes) -> str:
+    """JGI numbers its proteins. The prefix keeps a number apart from those of transcripts."""
+    return f"jgi|{number}" if (number := first(values, "proteinId")) else ""
 
 
 def is_trans_spliced(values: Attributes) -> bool:
@@ -88,7 +94,7 @@ def is_trans_spliced(values: Attributes) -> bool:
 
 def _transcript_ids(values: Attributes) -> list[str]:
     """GFF3 lets transcripts share a line. A prokaryote's CDS may stand alone, and GFF2 names it by a bare word."""
-    own = first(values, "ID", "transcript_id", "gene_id", "locus_tag", "Name") or next(iter(values), "")
+    own = first(values, "ID", "transcript_id", "gene_id", "locus_tag", "Name", "name") or next(iter(values), "")
     return values.get("Parent") or [first(values, "transcript_id") or own]
 
 
@@ -102,8 +108,10 @@ def _place(features: Features, row: Row) -> Piece:
     contig = unquote(row[0])
     if not contig or not contig.isprintable():
         raise row.error(f"the contig (column 1) is {row[0][:30]!r}, which BED cannot hold")
-    if contig in features.circles and 0 < (end := row.integer(4, "end")) < (start := row.integer(3, "start")):
-        return Piece(contig, start - 1, end + features.circles[contig], row[6])
+    start, end, circle = row.integer(3, "start"), row.integer(4, "end"), features.circles.get(contig, 0)
+    # Ensembl writes a feature across the origin with a start that is negative, or after the end.
+    if start < 0 < end or 0 < end < start:
+        return Piece(contig, start - 1 + circle * (start < 0), end + circle, row[6])
     return Piece(contig, *row.span(3, 4, first=1), row[6])
 
 
@@ -118,7 +126,9 @@ def _add_cds(features: Features, row: Row, index: int, piece: Piece, values: Att
     # A peptide's Parent is the CDS, which the protein's other peptides share.
     for transcript in [first(values, "ID", "protein_id", "Name")] if peptide else _transcript_ids(values):
         key = Key(contig, first(values, "gene_id"), transcript, first(values, "protein_id"), peptide)
-        features.codings.setdefault(key, Coding(row[1], values)).lines.append(line)
+        if key not in features.codings:
+            features.by_contig[contig].append(features.codings.setdefault(key, Coding(row[1], values)))
+        features.codings[key].lines.append(line)
         if _has_frameshift(values):
             features.transcripts[piece.contig, transcript].frameshift = True
 
@@ -141,7 +151,7 @@ def _add(features: Features, row: Row, index: int) -> None:
     elif kind in _TRANSCRIPT:
         own = features.transcripts[piece.contig, first(values, "ID", "transcript_id") or next(iter(values), "")]
         own.spans.add(piece)
-        own.aliases += [first(values, "transcript_id"), first(values, "Name")]
+        own.aliases += [first(values, "transcript_id"), first(values, "Name"), jgi_name(values)]
         own.frameshift |= _has_frameshift(values)
     elif kind in _PRODUCT:
         for transcript in values.get("Derives_from", ()):

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from cavscan.genome.assembly import assemble
 from cavscan.genome.cds import Cds
-from cavscan.genome.features import Coding, Features, Key, first, read_features
+from cavscan.genome.features import Coding, Features, Key, first, jgi_name, read_features
 from cavscan.system.files import PathLike
 
 _PREFIX = re.compile(r"(rna|cds|gene)-|cds\.|(transcript|Transcript|CDS|mRNA|extdb):|gnl\|[^|]+\||(file_\d+_)+")
@@ -19,6 +19,9 @@ _PEPTIDE_ID = re.compile(r"id-(.+:\d+)\.\.(\d+)")  # NCBI's: the protein, and it
 # Target, contig and strand; score, E-value and number of exons; lowest and highest base; then the exons.
 _METAEUK = re.compile(r"(.+\|[+-])\|\d+\|[^|]+\|\d+\|(\d+)\|\d+(\|.*)?")
 _MAIZE_PROTEIN = re.compile(r"(_|_FG)P(\d+)$")
+_JGI_PROTEIN = re.compile(r"jgi\|[^|]+\|(\d+)(\|.*)?")
+_FROM_FIRST_RESIDUE = re.compile(r":1-\d+$")  # as NCBI cuts a protein out; its positions hold in the whole
+_FROM_LATER_RESIDUE = re.compile(r":(?!1-)\d+-\d+$")
 _TRANSLATED_CDS = re.compile(r"lcl\|.+_prot_(.+)_\d+")
 
 
@@ -56,8 +59,8 @@ def _names(key: Key, coding: Coding, cds_id: str, cds: Cds, features: Features) 
         yield Claim.PROTEIN, match[1]
     if match := _PHYTOZOME_ID.fullmatch(key.transcript):
         yield Claim.ALIAS, match[1]
-    aliases = [first(values, "Name"), first(values, "locus_tag"), key.gene, f"{contig}.{key.transcript}"]
-    for alias in (*aliases, *features.transcripts[contig, key.transcript].aliases):
+    aliases = first(values, "Name"), first(values, "locus_tag"), key.gene, f"{contig}.{key.transcript}"
+    for alias in (*aliases, jgi_name(values), *features.transcripts[contig, key.transcript].aliases):
         yield Claim.ALIAS, alias
 
 
@@ -97,7 +100,11 @@ class Genes:
         fields = list(takewhile(lambda field: not _ENSEMBL_GENE.match(field), fields)) or fields
         if match := _TRANSLATED_CDS.fullmatch(protein):
             fields = [match[1]]
-        for name in (protein, *fields):
+        if match := _JGI_PROTEIN.fullmatch(protein):
+            fields = [f"jgi|{match[1]}", *fields]
+        if _FROM_LATER_RESIDUE.search(protein):
+            fields = []  # gi|1|ref|XP_1.1|:50-90 does not start where XP_1.1 does.
+        for name in (protein, *fields, _FROM_FIRST_RESIDUE.sub("", protein)):
             yield name
             # Ensembl's FASTA has versions and its GFF3 none. Elsewhere a final .2 is another isoform or sequence.
             stem, _, version = name.rpartition(".")
