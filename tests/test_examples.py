@@ -121,7 +121,8 @@ FLAT = (SEEDS / "uniprot-new.txt").read_text()
     [
         (SEED[:-3], "cut short"),
         (SEED.replace(b"//\n", b"", 1), "line 13: .*cut short"),
-        (SEED.replace(b"b/1-4 M", b"a/1-6 M"), "duplicate id a/1-6, on lines 7 and 8"),
+        (SEED.replace(b"b/1-4 M", b"a/1-6 M"), "line 1: duplicate id a/1-6"),
+        (SEED.replace(b"\n\n", b"\n").replace(b"PQR", b"PQRST").replace(b"--W", b"----W"), "lack a blank line"),
         (SEED.replace(b"PQR", b"P9R"), "line 10: row a/1-6 holds '9'"),
         ("# STOCKHOLM 1.0\na ACGUACGUACGU..ACGUACGUACGU\n//\n", "DNA or RNA"),
         (FLAT[:-3], "cut short"),
@@ -130,7 +131,7 @@ FLAT = (SEEDS / "uniprot-new.txt").read_text()
         (FLAT.replace("31..40", "3x..40"), "line 1: cannot read this UniProt entry"),
         (">a\n--\n", "no examples"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_damaged_examples_are_refused(save, content, message):
     with pytest.raises(InputError, match=message):

@@ -27,6 +27,22 @@ def read(tmp_path):
     return read
 
 
+@pytest.mark.parametrize(
+    ("text", "sequence"),
+    [("MKW\nORIGIN\nLPQ\n", "MKWORIGINLPQ"), ("MKW\nORIGIN \n\n>b\n1 mk\n", "MKWORIGIN"), ("ORIGIN", "ORIGIN")],
+)
+def test_origin_before_no_position_number_is_residues(read, caplog, text, sequence):
+    assert read(f">a\n{text}")["a"] == sequence
+    (message,) = caplog.messages
+    assert "1 record with ORIGIN" in message
+
+
+def test_residues_behind_a_comment_mark_are_not_lost_in_silence(read, caplog):
+    assert read(">a\nMKW\n#LPQ\nRST\n>b\n# A note\nMK\n####\n") == {"a": "MKWRST", "b": "MK"}
+    (message,) = caplog.messages
+    assert message.endswith("starts with # or ;, which is left out: a")
+
+
 def test_clean_file_reads_as_in_biopython(caplog):
     expected = [(record.description, str(record.seq)) for record in SeqIO.parse(DATA / "proteins.faa", "fasta")]
     assert [(f"{p.id} {p.description}", p.sequence) for p in read_proteins(DATA / "proteins.faa.gz")] == expected

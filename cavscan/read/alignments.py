@@ -1,11 +1,13 @@
-"""Alignments of one family in the formats that Biopython reads, as rows without gaps."""
+"""Alignments of one family, as rows without gaps."""
 
 import io
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from Bio import Align, SeqIO
+from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
 from cavscan.core import Protein
@@ -14,6 +16,10 @@ from cavscan.read import sniff
 from cavscan.read.entries import parsing
 from cavscan.system.files import PathLike, numbered_lines
 
+_DESCRIPTION = re.compile(r"^(\S+) \S.*\s\s(?=[A-Za-z*.~-]+$)")  # Kalign names a row by its whole FASTA header.
+_MSF_NAME = re.compile(r"Name: (.+?)(?: oo)? Len: ?([0-9]{1,9})")
+_DASHED_NAME = re.compile(r"^\s*+(?=\S*[0-9_])(?=\S*-)([^\s'\"\[;=]+)(?=\s)")
+
 
 def _text(lines: Iterable[str]) -> io.StringIO:
     return io.StringIO("\n".join(lines) + "\n")
@@ -21,22 +27,39 @@ def _text(lines: Iterable[str]) -> io.StringIO:
 
 def _clustal(lines: list[str]) -> list[SeqRecord]:
     """Without the marks of conservation, which Biopython refuses once an editor has trimmed their blanks."""
-    rows = [line.strip() if line.strip(" \t*:.") else "" for line in lines[1:]]
-    alignment = Align.read(_text(["CLUSTAL", *rows, ""]), "clustal")
-    if sum(len(row.split()[1]) for row in rows if row) != len(alignment) * alignment.length:
+    rows = [_DESCRIPTION.sub(r"\1 ", line.strip()) if line.strip(" \t*:.") else "" for line in lines[1:]]
+    records = list(Align.read(_text(["CLUSTAL", *rows, ""]), "clustal").sequences)
+    widths = [len(row.split()[1]) for row in rows if row]
+    if len({sum(widths[index :: len(records)]) for index in range(len(records))}) > 1:
         raise ValueError("its rows differ in length; is it cut short?")
-    return list(alignment.sequences)
+    return records
 
 
 def _msf(lines: list[str]) -> list[SeqRecord]:
-    """In the one dialect that Biopython takes: it opens with PileUp, its type is P, and no gap is a dash."""
-    bare = [line.strip() for line in lines]
+    """Biopython refuses what common aligners write: a name twice, or with a blank, or one that a ruler has too."""
+    bare = [" ".join(line.split()) for line in lines]
     if "//" not in bare:
         raise ValueError("no // ends its header")
-    header = (re.sub(r"Type: \w", "Type: P", line) for line in bare[: bare.index("//")])
-    rows = (line.partition(" ") for line in bare[bare.index("//") + 1 :])
-    body = (f"{name} {row.replace('-', '.')}" for name, _, row in rows)
-    return list(Align.read(_text(["PileUp", *header, "//", "", *body]), "msf").sequences)
+    stated = [(match[1], int(match[2])) for line in bare[: bare.index("//")] if (match := _MSF_NAME.match(line))]
+    rows, by_word = [""] * len(stated), defaultdict(list)
+    for index, (name, _) in enumerate(stated):
+        by_word[name.split()[0]].append(index)
+    for line in filter(lambda line: line.strip("0123456789 "), bare[bare.index("//") + 1 :]):
+        if not (
+            named := [index for index in by_word[line.split()[0]] if f"{line} ".startswith(f"{stated[index][0]} ")]
+        ):
+            raise ValueError(f"its header does not name the row {line[:30]!r}")
+        index = min(named, key=lambda index: (-len(stated[index][0]), len(rows[index])))
+        rows[index] += line.removeprefix(stated[index][0]).replace(" ", "")
+    for (name, length), row in zip(stated, rows, strict=True):
+        if len(row) != length and not length < len(row) == len(rows[0]):  # Kalign states too few.
+            raise ValueError(f"row {name} has {len(row)} of its {length} columns; is it cut short?")
+    return [SeqRecord(Seq(row), name.split()[0]) for (name, _), row in zip(stated, rows, strict=True)]
+
+
+def _nexus(lines: list[str]) -> list[SeqRecord]:
+    """ClustalW does not quote a name such as GRB2/4-49, whose dash would start the residues."""
+    return list(SeqIO.parse(_text(_DASHED_NAME.sub(r"'\1'", line) for line in lines), "nexus"))
 
 
 def _phylip(lines: list[str]) -> list[SeqRecord]:
@@ -58,7 +81,7 @@ _READERS: dict[str, Callable[[list[str]], list[SeqRecord]]] = {
     sniff.CLUSTAL: _clustal,
     sniff.MSF: _msf,
     sniff.PHYLIP: _phylip,
-    sniff.NEXUS: lambda lines: list(SeqIO.parse(_text(lines), "nexus")),
+    sniff.NEXUS: _nexus,
     sniff.PIR: lambda lines: list(SeqIO.parse(_text(lines), "pir")),
 }
 

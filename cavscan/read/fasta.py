@@ -27,17 +27,25 @@ ALPHABET_SAMPLE = 100_000
 _POSITION = re.compile(r"(?:^|(?<=\s))[0-9]+(?=\s|$)")
 _FOREIGN = re.compile(r"[^A-Za-z*.~-]")
 _GAP = re.compile(r"[-~]|\.{4}")  # A lone dot is gffread's stop; four stops in a row are far rarer than a gap.
+_COMMENTED_RESIDUES = re.compile(r"[#;][*#]*+[A-Z][A-Z*#]*")  # Some programs write # for a frameshift.
 _NO_GAPS = str.maketrans("", "", "-.~")
 # HH-suite keeps secondary structure in an A3M as though it were sequences.
 _NOT_SEQUENCES = ("ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_dssp")
+_ENTRY_END = "\x1e"
 _STOPS = "with internal stops, which keep their positions and are read as X"
-_NOTICES: dict[str, Callable[[Protein], bool]] = {
-    _STOPS: lambda protein: "*" in protein.sequence,
-    "without residues": lambda protein: not protein.sequence,
-    "of nothing but nucleotide letters; DNA must be translated first": lambda protein: (
+_NOTICES: dict[str, Callable[[Protein, "_Record"], bool]] = {
+    _STOPS: lambda protein, _: "*" in protein.sequence,
+    "without residues": lambda protein, _: not protein.sequence,
+    "with ORIGIN on a line before no position number, which is read as residues": lambda _, record: (
+        "ORIGIN" in record.parts
+    ),
+    "with what may be residues on a line that starts with # or ;, which is left out": lambda _, record: (
+        record.commented
+    ),
+    "of nothing but nucleotide letters; DNA must be translated first": lambda protein, _: (
         len(protein.sequence) >= 100 and not protein.sequence.strip("ACGTUN") and looks_like_dna(protein.sequence)
     ),
-    "with an id that starts with track, browser or #; bedtools silently drops such lines": lambda protein: (
+    "with an id that starts with track, browser or #; bedtools silently drops such lines": lambda protein, _: (
         protein.id.lower().startswith(("track", "browser", "#"))
     ),
 }
@@ -60,6 +68,8 @@ class _Record:
     parts: list[str] = field(default_factory=list)
     length: int = 0
     fault: InputError | None = None
+    commented: bool = False
+    """Whether one of its comment lines looks like residues."""
 
 
 def _start_record(header: str, path: PathLike | None, line: int) -> _Record:
@@ -88,10 +98,24 @@ def _residues(text: str, record: _Record, ungap: bool, path: PathLike | None, li
     return text.translate(_NO_GAPS) if ungap else text.replace(".", "*")
 
 
+def _without_origin(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """GenPept's keyword stands before numbered lines. Anywhere else, its six letters are residues."""
+    held: list[tuple[int, str]] = []
+    for line in lines:
+        if held and (bare := line[1].strip()):
+            yield from () if _POSITION.match(bare) else held
+            held = []
+        if "ORIGIN" in line[1] and line[1].strip() == "ORIGIN":
+            held = [line]
+        else:
+            yield line
+    yield from held
+
+
 def _records(lines: Iterable[tuple[int, str]], path: PathLike | None, ungap: bool) -> Iterator[_Record]:
     record = None
-    for number, text in lines:
-        if not (record and text.isascii() and text.isalpha()) or text == "ORIGIN":
+    for number, text in _without_origin(lines):
+        if not (record and text.isascii() and text.isalpha()):
             bare = text.strip()
             if record is None and bare:
                 found = sniff.format_of_line(bare)
@@ -99,8 +123,9 @@ def _records(lines: Iterable[tuple[int, str]], path: PathLike | None, ungap: boo
                     raise InputError(f"this looks like {found}, not protein FASTA", path, number)
             if len(text) >= MAX_LINE and bare.startswith((">", ";", "#")):
                 raise InputError(f"the header or comment is over the limit of {MAX_LINE:,} characters", path, number)
-            # ORIGIN and // come along with a sequence pasted from GenPept.
-            if bare in ("", "ORIGIN", "//") or bare[0] in ";#":
+            if bare in ("", "//") or bare[0] in ";#":  # // comes along with a sequence pasted from GenPept.
+                if record and _COMMENTED_RESIDUES.fullmatch(bare):
+                    record.commented = True
                 continue
             if bare[0] == ">":
                 if record:
@@ -157,9 +182,22 @@ def read_proteins(
     return _proteins(records if checked else _unique(records, path), path, allow_dna or checked, skip_invalid, checked)
 
 
+def _of_one_query(path: PathLike) -> Iterator[tuple[int, str]]:
+    """MMseqs2 writes the alignments of all its queries to one file, each with its query first."""
+    query, opening = "", True
+    for number, text in numbered_pieces(path, entry_end=_ENTRY_END):
+        opening, text = opening or text.startswith(_ENTRY_END), text.removeprefix(_ENTRY_END)
+        if opening and text.startswith(">") and (name := _start_record(text, path, number).id) not in _NOT_SEQUENCES:
+            if name != (query := query or name):
+                cause = f"the alignments of {query} and {name} are in one file; `mmseqs unpackdb` gives each its own"
+                raise InputError(cause, path, number)
+            opening = False
+        yield number, text
+
+
 def read_segments(path: PathLike, allow_dna: bool, skip_invalid: bool) -> Iterator[Protein]:
     """Segments, aligned or not, without gaps. Ids may repeat, as a search finds two domains in one protein."""
-    records = _records(numbered_pieces(path), path, ungap=True)
+    records = _records(_of_one_query(path), path, ungap=True)
     return _proteins((record for record in records if record.id not in _NOT_SEQUENCES), path, allow_dna, skip_invalid)
 
 
@@ -192,7 +230,7 @@ def _proteins(
         counts["read"] += 1
         counts["stops"] += sequence.count("*")
         for notice, applies in _NOTICES.items():
-            if applies(protein):
+            if applies(protein, record):
                 counts[notice] += 1
                 named[notice] = [*named[notice], protein.id][:5]
         yield protein

@@ -13,6 +13,7 @@ PHYLIP = "a PHYLIP alignment"
 NEXUS = "a NEXUS alignment"
 PIR = "PIR"
 GFF = "GFF"
+TABLE = "a table"
 ALIGNMENTS = (STOCKHOLM, CLUSTAL, MSF, PHYLIP, NEXUS, PIR)
 SEQUENCE_FORMATS = (FASTA, UNIPROT, *ALIGNMENTS)
 
@@ -21,10 +22,11 @@ _SIGNATURES = {
     FASTA: r">",
     STOCKHOLM: r"# STOCKHOLM",
     UNIPROT: r"ID   \S",
-    CLUSTAL: r"CLUSTALW?\b|(MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython) .*alignment",
+    CLUSTAL: r"CLUSTALW?\b|(MUSCLE|PROBCONS|MSAPROBS|Kalign|EASEL|Biopython) .*alignment",
     MSF: r"PileUp\b|!![AN]A_MULTIPLE_ALIGNMENT|(\S+ +)?MSF: +\d+ +Type:",
     PHYLIP: r"[0-9]+\s+[0-9]+$",
     NEXUS: r"#NEXUS",
+    "ColabFold's alignment of a complex, whose rows join several chains": r"#[0-9]+(,[0-9]+)+\s+[0-9]+(,[0-9]+)+$",
     "a GenBank file": r"LOCUS  ",
     "FASTQ or SAM": r"@\S",
     GFF: r"##gff-version",
@@ -34,7 +36,7 @@ _SIGNATURES = {
     "a PDF document": r"%PDF",
     "HTML or XML": r"<",
     "JSON": r"[\[{]",
-    "a table": r"[^#;][^\t]*\t",
+    TABLE: r"[^#;][^\t]*\t",
 }
 
 

@@ -1,6 +1,7 @@
 """Stockholm alignments, one family after another, as rows without gaps."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,6 +10,14 @@ from cavscan.errors import InputError
 from cavscan.read.entries import entries
 from cavscan.read.names import motif_named, motif_of_file
 from cavscan.system.files import PathLike
+
+
+def _check_copies(rows: dict[tuple[str, int], str], path: PathLike, line: int) -> None:
+    """Rows that share a name are two segments, unless they look like blocks that have lost their blank lines."""
+    repeated, names = [name for name, copy in rows if copy == 1], {name for name, _ in rows}
+    if repeated and (len(repeated) == len(names) > 1 or len(set(map(len, rows.values()))) > 1):
+        cause = f"duplicate id {repeated[0]} in this alignment; do its blocks lack a blank line between them?"
+        raise InputError(cause, path, line)
 
 
 def read_families(path: PathLike) -> Iterator[tuple[Motif, list[Protein]]]:
@@ -20,12 +29,12 @@ def read_families(path: PathLike) -> Iterator[tuple[Motif, list[Protein]]]:
     for count, lines in enumerate(entries(path, "#", "STOCKHOLM"), 1):
         tags: dict[str, str] = {}
         accessions: dict[str, str] = {}
-        rows: dict[str, str] = {}
-        block: dict[str, int] = {}  # the line of each row since the last blank line
+        rows: dict[tuple[str, int], str] = {}  # by name and copy: MMseqs2 lists a query, and then its hit on itself
+        block: Counter[str] = Counter()  # the names since the last blank line
         for number, line in lines.items():
             match line.split():
                 case []:
-                    block = {}
+                    block.clear()
                 case ["#=GF", tag, _, *_]:
                     tags.setdefault(tag, line.split(None, 2)[2].strip())
                 case ["#=GS", name, "AC", accession]:
@@ -33,13 +42,16 @@ def read_families(path: PathLike) -> Iterator[tuple[Motif, list[Protein]]]:
                 case [name, row] if name[0] != "#":
                     if foreign := re.search(r"[^A-Za-z*._~-]", row):
                         raise InputError(f"row {name} holds {foreign[0]!r}, which is no residue or gap", path, number)
-                    if block.setdefault(name, number) != number:
-                        raise InputError(f"duplicate id {name}, on lines {block[name]} and {number}", path, number)
-                    rows[name] = rows.get(name, "") + re.sub(r"[._~-]+", "", row).upper()
+                    rows[name, block[name]] = rows.get((name, block[name]), "") + row
+                    block[name] += 1
                 case [name, *_] if name[0] != "#":
                     raise InputError(f"expected a name and its aligned residues, not {line[:30]!r}", path, number)
+        _check_copies(rows, path, min(lines))
         accession, name, description, clan = (tags.get(tag, "") for tag in ("AC", "ID", "DE", "CL"))
         motif = unnamed if count == 1 else motif_named(f"{unnamed.id}_{count}")
         motif = motif_named(accession or name, name if accession else "") if accession or name else motif
-        segments = [Protein(key, row.rstrip("*"), accessions.get(key, "")) for key, row in rows.items()]
+        segments = [
+            Protein(key, re.sub(r"[._~-]+", "", row).upper().rstrip("*"), accessions.get(key, ""))
+            for (key, _), row in rows.items()
+        ]
         yield replace(motif, description=description, clan=clan), segments

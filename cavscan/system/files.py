@@ -61,15 +61,20 @@ def _binary_input(path: PathLike) -> Iterator[BinaryIO]:
         yield handle
 
 
-def numbered_pieces(path: PathLike, errors: str = "surrogateescape", ended: bool = False) -> Iterator[tuple[int, str]]:
-    """As `numbered_lines`, but control characters stay, and a line over MAX_LINE comes in pieces with one number."""
+def numbered_pieces(
+    path: PathLike, errors: str = "surrogateescape", ended: bool = False, entry_end: str = ""
+) -> Iterator[tuple[int, str]]:
+    """As `numbered_lines`, but control characters stay, and a line over MAX_LINE comes in pieces with one number.
+
+    `entry_end` takes the place of the NUL between the entries of an MMseqs2 database.
+    """
     with _binary_input(path) as raw:
         number = 1
         try:
             with xopen(raw, "rt", encoding="utf-8", errors=errors, threads=0) as text:
                 while piece := text.readline(MAX_LINE + 1):
                     if "\0" in piece or not piece.isascii():
-                        piece = _ENTRY_END.sub("", piece)
+                        piece = _ENTRY_END.sub(entry_end, piece)
                         if _NOT_TEXT.search(piece):
                             cause = "not UTF-8 text: it has a NUL or another encoding's bytes; save it as plain UTF-8"
                             raise InputError(cause, path, number)
