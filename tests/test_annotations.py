@@ -72,7 +72,11 @@ def test_bed_as_people_save_it_reads_as_the_clean_file(read, text):
         ("a\t1\t9\tx\tnan\n", "the score .* 'nan'"),
         ("a\t1\t9\tx\t0\t.\t1\t9\t0\t2\t2,2\t0,3\n", "the blocks"),
         ("a\t.\tdomain\t0\t9\t.\t.\t.\tName=x\n", "counts from 1"),
-        ("q\ts\t98.5\t100\t120\t0\t1\t100\t1\t100\t1e-9\t200\n", "the strand"),
+        ("q\ts\t98.5\t100\t120\t0\t1\t100\t1\t100\t1e-9\t200\n", "a table of BLAST"),
+        ("7\t8\t100.000\t100\t0\t0\t1\t100\t1\t100\t0.0\t200\n", "a table of BLAST"),
+        ("q\tspecific\tx\t4\t50\t1e-9\t60.5\n", "the strand"),
+        ("q\t9606.P1\t1e-50\t190.0\tKOG0395@1|root,KOG0395@2759|Eukaryota\n", "annotations have no positions"),
+        ('{\n  "results": []\n}\n', "looks like JSON"),
         ("protein\tstart\tend\tmotif\na\t1\t9\tx\n", "could be BED.*or part of cavscan's TSV"),
         ("protein\tstart\tend\na\t1\t9\n", "could be BED.*or part of cavscan's TSV"),
         ("protein,copy,start,end\na,1,55,77\n", "line 1: column 4 is headed 'end'"),
@@ -160,6 +164,13 @@ def test_hmmsearch_and_hmmscan_are_not_read_the_wrong_way_round(hmmer, read):
         assert read(without_comments) == read(table)
         as_csv = "".join(",".join(line.split()[:22]) + "\n" for line in without_comments.splitlines())
         assert spans(read(as_csv)) == spans(read(table))
+
+
+@pytest.mark.parametrize("delimiter", "\t,")
+def test_domtblout_that_pandas_has_saved_keeps_its_rows(hmmer, read, delimiter):
+    table = [line.split()[:22] for line in (hmmer / "search").read_text().splitlines() if line[0] != "#"]
+    titles = [f"column_{letter}" for letter in "abcdefghijklmnopqrstuv"]
+    assert read("".join(delimiter.join(row) + "\n" for row in [titles, *table])) == read_regions(hmmer / "search")
 
 
 def test_chance_hits_of_hmmer_are_not_examples(hmmer, caplog):

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from cavscan.cli.clans import shipped_motifs
 from cavscan.core import Motif, Region
 from cavscan.errors import InputError
 from cavscan.read.annotations import read_annotation, read_regions
+from cavscan.read.clans import packaged_clans
 from cavscan.read.examples import read_examples
 from cavscan.read.features import their_answer
 
@@ -96,6 +98,109 @@ def test_dbcan_has_the_protein_in_its_third_column(read):
     assert read(header) == []
 
 
+@pytest.mark.parametrize(("title", "nothing"), [("EC#\tHMMER", "-"), ("EC#\tdbCAN_hmm", "-"), ("EC#\tHMMER", "N")])
+def test_dbcans_overview_gives_the_domains_that_hmmer_found(read, title, nothing):
+    text = f"Gene ID\t{title}\t#ofTools\np\t3.2.1.4:2|-\tGH5_2(5-164)+CBM6(170-180)\t3\nq\t-\t{nothing}\t1\n"
+    saved = as_csv(text.replace("Gene ID", "GENE ID"), ",")
+    assert read(text) == read(saved) == [("p", 4, 164, "GH5_2"), ("p", 169, 180, "CBM6")]
+    with pytest.raises(InputError, match=r"line 2: column 3 holds 'CBM6'"):
+        read(text.replace("(170-180)", ""))
+
+
+@pytest.mark.parametrize(
+    ("name", "accession", "motif"),
+    [
+        ("GH5_2.hmm", "-", "GH5_2"),
+        ("GT2_Glycos_transf_2.hmm", "PF00535.25", "GT2_Glycos_transf_2"),
+        ("GH5_e1.hmm|GH5:38|3.2.1.4:3", "-", "GH5_e1"),
+        ("rpmI_bact", "TIGR00001.1", "TIGR00001"),
+        ("blaOXA-48", "NF000387.2", "NF000387"),
+        ("K00001", "-", "K00001"),
+    ],
+)
+def test_profile_has_one_id_in_every_table(read, name, accession, motif):
+    """It is the id that `train --hmm` gives."""
+    domtblout = f"P01112 - 189 {name} {accession} 162 1e-50 190 0 1 1 1e-54 1e-50 190 0 1 160 5 164 4 165 0.99 -\n"
+    other = DBCAN.replace("GH5_2.hmm", name) if ".hmm" in name else f"P01112\t4\t164\t{accession.strip('-') or name}\n"
+    assert read(domtblout + "# Program: hmmsearch\n") == read(other) == [("P01112", 4, 164, motif)]
+
+
+@pytest.mark.parametrize(
+    ("option", "inner", "kept"), [("--cut_ga", "PF99998", 2), ("-E 1", "PF99998", 1), ("--cut_ga", "NF999998", 1)]
+)
+def test_nested_family_without_a_clan_stays_if_it_passed_pfams_threshold(read, tmp_path, option, inner, kept):
+    row = "p - 500 A {} 400 1e-50 190 0 1 1 1e-54 1e-50 {} 0 1 60 {} {} 1 500 0.99 -\n"
+    trailer = f"# Program: hmmsearch\n# Option settings: hmmsearch {option} a b\n"
+    read(row.format("PF99999", 190, 20, 480) + row.format(inner, 40, 110, 160) + trailer)
+    assert len(their_answer(read_annotation(tmp_path / "table"), {})) == kept
+
+
+def test_search_on_hmmers_website_is_read_by_its_targets(read, tmp_path):
+    new, chance = (SEEDS / "hmmer-web-search.tsv").read_text(), ("P01112", 169, 185, "Query")
+    old = new.replace("Query Name", "Query Name\tQuery Accession").replace("\tQuery\t", "\tQuery\t\t")
+    for text in (new, old, as_csv(new, ",")):
+        assert read(text) == [("P01112", 4, 164, "Query"), chance]
+        assert [(it.start, it.end) for it in read_examples(PROTEINS, tmp_path / "table")] == [(4, 164)]
+
+
+def test_scan_on_hmmers_website_needs_its_protein(read, tmp_path):
+    text = (
+        "Family id\tFamily Accession\tClan\tEnv. Start\tEnv. End\tAli. Start\tAli. End\tModel Start\tModel End\n"
+        'Ras\tPF00071.9\tCL0023\t4\t165\t5\t164\t1\t160\t190\t1.00e-50\t1.00e-54\t"Ras family"\n'
+        'Roc\tPF08477.9\tCL0023\t5\t120\t5\t119\t1\t118\t60.5\t1.00e-15\t1.00e-19\t"Ras of Complex"\n'
+    )
+    with pytest.raises(InputError, match="add a first column with the id"):
+        read(text)
+    assert len(read("".join(f"P01112\t{line}\n" for line in text.splitlines()))) == 2
+    best = Region("P01112", 4, 164, Motif("PF00071", "Ras", "Ras family", "CL0023"), 190)
+    assert their_answer(read_annotation(tmp_path / "table"), {}) == [best]
+
+
+def test_hit_that_pfam_scan_marks_as_not_significant_is_no_example(read, tmp_path):
+    read("".join(f"P01112 {n} 99 1 99 PF0000{n}.1 A Domain 1 99 99 20.5 1e-3 {n - 1} No_clan\n" for n in (1, 2)))
+    assert motifs(tmp_path / "table") == ["PF00002"]
+
+
+def test_eggnogs_row_for_a_protein_without_hits_is_no_fault(read):
+    nothing, hits = "P09067" + "\t-" * 9 + "\n", (SEEDS / "emapper.pfam").read_text()
+    assert read(nothing + hits + nothing) == [("P01112", 4, 164, "Ras")]
+
+
+@pytest.mark.parametrize(
+    "dna", ["esl-translate\tCDS\t1\t570\t.\t+\t0", "provided_by_user\tnucleic_acid\t1\t570\t.\t+\t."]
+)
+def test_interproscans_gff3_of_dna_is_not_read_as_residues(read, dna):
+    match = "c\tPfam\tpolypeptide_domain\t13\t492\t.\t+\t0\tName=Ras;Alias=PF00071;Parent=o;representative=true\n"
+    with pytest.raises(InputError, match=r"line 2: .*annotates DNA"):
+        read(f"##gff-version 3\nc\t{dna}\tID=o\n{match}")
+
+
+def test_interproscans_answer_has_our_analyses_and_no_prediction_of_pfam(read, tmp_path):
+    tsv, gff3 = ((SEEDS / name).read_text() for name in ("interproscan.tsv", "interproscan6.gff3"))
+    predicted = (
+        tsv.splitlines()[0].replace("\tT\t", "\tInterPro-N\t") + "\n" + tsv,
+        gff3.splitlines()[2].replace("\tPfam\t", "\tInterPro-N\t") + "\n" + gff3,
+    )
+    for text in predicted:
+        read(text)
+        answer = their_answer(read_annotation(tmp_path / "table"), {}, {"SM00173", "PF00071"})
+        assert [region.motif.id for region in answer] == ["PF00071", "SM00173"]
+
+
+def test_families_that_are_not_shipped_have_their_clans_and_names(run, tmp_path):
+    shipped = {motif.id for motif in shipped_motifs()}
+    family = min(family for family, clan in packaged_clans().items() if clan == "CL0023" and family not in shipped)
+    for name, label in (("ours", "PF00071"), ("theirs", f"{family}|Rare"), ("named", "Rare")):
+        (tmp_path / name).write_text(f"P01112\t4\t164\t{label}\n")
+    assert "1 same clan" in run("compare", tmp_path / "ours", tmp_path / "theirs").err
+    assert json.loads(run("evaluate", tmp_path / "named", tmp_path / "theirs", "--json").out)["iou80"]["f1"] == 1
+
+
+def test_entry_that_two_ids_were_mapped_to_counts_once(read):
+    text = "From\tEntry\tDomain [FT]\n" + "".join(f'{id}\tP01112\tDOMAIN 5..164; /note="Ras"\n' for id in "ab")
+    assert read(text) == [("P01112", 4, 164, "Ras")]
+
+
 @pytest.mark.parametrize(
     "text", [UNIPROT, as_csv(UNIPROT, "\t"), as_csv(UNIPROT, ","), "My export\n\n" + as_csv(UNIPROT, ";")]
 )
@@ -149,7 +254,8 @@ def test_only_copy_numbers_are_taken_off_uniprots_names(read, notes, expected):
 
 
 def test_sequences_end_a_gff3_without_a_directive(read):
-    assert read("a\t.\tdomain\t1\t3\t.\t.\t.\tName=x\n>a one\nMKW\n") == [("a", 0, 3, "x")]
+    text = "a\t.\tdomain\t1\t3\t.\t.\t.\tName=x\n>a one\nMKW\n"
+    assert read(text) == read(text.replace(">a one", '">a one"')) == [("a", 0, 3, "x")]
 
 
 @pytest.mark.parametrize("header", ["", "id\tfrom\tto\tfamily\n"])

@@ -3,6 +3,7 @@
 Two regions meet when they share half or more of the shorter one. Each region is paired with the best one that it meets.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ Verdict = Literal["agreed", "same_clan", "conflicting", "ours_only", "theirs_onl
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 LEAST_SHARE = 0.5  # of the shorter region
+PFAM_ACCESSION = re.compile(r"PF\d{5}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,11 +68,17 @@ def meet(a: Region, b: Region) -> bool:
     return overlap(a, b) >= LEAST_SHARE * min(a.end - a.start, b.end - b.start)
 
 
-def best_hits(hits: Iterable[Region]) -> list[Region]:
-    """Of hits that meet, the one that scores highest. Hits of two different clans both stay: one may be nested."""
+def best_hits(hits: Iterable[Region], curated: bool = False) -> list[Region]:
+    """Of hits that meet, the one that scores highest. Hits of two different clans both stay: one may be nested.
+
+    Where the hits have passed Pfam's `curated` thresholds, a family outside every clan is a clan of its own.
+    """
+
+    def clan(hit: Region) -> str:
+        return hit.motif.clan or (hit.motif.id if curated and PFAM_ACCESSION.fullmatch(hit.motif.id) else "")
 
     def rivals(a: Region, b: Region) -> bool:
-        unrelated = a.motif.clan and b.motif.clan and a.motif.clan != b.motif.clan
+        unrelated = clan(a) and clan(b) and clan(a) != clan(b)
         return not unrelated and meet(a, b)
 
     best = []

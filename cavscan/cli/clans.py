@@ -7,7 +7,7 @@ from cavscan.core import Motif
 
 
 def add_clans(parser: argparse.ArgumentParser) -> None:
-    default = "the clans that the calls name, then those of the shipped dictionary"
+    default = "the clans that the calls name, then those of Pfam 38"
     parser.add_argument("--clans", metavar="FILE", help=f"Pfam-A.clans.tsv (default: {default})")
 
 

@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--other-tool", metavar="NAME", help="what the report calls their side (default: the program that wrote THEIRS)"
     )
     add_clans(parser)
-    kept = "HMMER's weak and overlapping hits, and InterProScan's analyses other than Pfam"
+    kept = "HMMER's weak and overlapping hits, and InterProScan's other analyses"
     parser.add_argument("--all-hits", action="store_true", help=f"keep {kept}")
 
 
@@ -37,8 +37,9 @@ def run(args: argparse.Namespace) -> None:
     check_outputs([table, args.merged], [args.ours, args.theirs, args.clans])
     ours, features = read_regions(args.ours), read_annotation(args.theirs)
     hits = [feature.region for feature in features]
-    known = {call.motif.id: call.motif for call in ours} | known_motifs(args.clans, [*hits, *ours], shipped_motifs())
-    theirs = identify(hits, known) if args.all_hits else their_answer(features, known)
+    called = {call.motif.id: call.motif for call in ours}
+    known = called | known_motifs(args.clans, [*hits, *ours], shipped_motifs())
+    theirs = identify(hits, known) if args.all_hits else their_answer(features, known, called)
     pairs = compare(identify(ours, known), with_ids_of(ours, theirs))
     programs = ", ".join(sorted({feature.program for feature in features} - {""}))
     tool = args.other_tool or programs or ("" if is_stream(args.theirs) else Path(args.theirs).name)

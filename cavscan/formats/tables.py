@@ -175,7 +175,7 @@ def rows(
     in_data = not numeric
     for number, line in numbered_lines(path):
         bare = line.strip()
-        if bare.startswith("##FASTA") or (columns and in_data and bare.startswith(">")):
+        if bare.startswith("##FASTA") or (columns and in_data and bare.lstrip('"').startswith(">")):
             break
         if comments and numeric and _HASHED_ROW.match(bare):
             hashed.append(number)

@@ -1,7 +1,7 @@
 """Annotations of proteins, in whichever table they come."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Literal
 
@@ -140,36 +140,50 @@ def _read_bed(path: PathLike, header: Row | None, leading: list[Row], faults: Fa
     return list(faults.parse(rows(path, numeric=(1, 2)), lambda row: _bed(row, unnamed, named)))
 
 
+def _on_proteins(table: Iterable[Row]) -> Iterator[Row]:
+    for row in table:
+        if row[2] == "nucleic_acid" or (row[2] == "CDS" and row[6] in ("+", "-") and row[7] in ("0", "1", "2")):
+            raise row.error(
+                f"a row of type {row[2]} shows that this file annotates DNA, not proteins; "
+                "if InterProScan was given DNA, use its TSV"
+            )
+        yield row
+
+
 def read_features(path: PathLike, faults: Faults) -> list[Feature]:
     """The good rows of any table of annotations, which must be `rereadable`. The bad ones go to `faults`."""
     found = sniff.format_of_file(path)
+    foreign = InputError(f"this looks like {found}, not a table of annotations", path)
+    leading = list(islice(rows(path), MAX_HEADER_ROWS + 1))
     # Rows from HMMER's website start with >, as FASTA does.
-    if found in sniff.SEQUENCE_FORMATS and not (
-        found == sniff.FASTA and programs.columns_of(next(rows(path), Row([], path, 1)))
-    ):
-        raise InputError(f"this looks like {found}, not a table of annotations", path)
+    if found in sniff.SEQUENCE_FORMATS and not (found == sniff.FASTA and leading and programs.table_of(leading[0])):
+        raise foreign
     if _HMMER_REPORT.match(next(numbered_lines(path), (0, ""))[1]):
         raise InputError("this is HMMER's report for reading, not its table; use --domtblout", path)
     if uniprot := uniprot_table.find_header(path):
         return with_copies_pooled(uniprot_table.read_table(*uniprot, faults))
-    leading = list(islice(rows(path), MAX_HEADER_ROWS + 1))
     for index, row in enumerate(leading):
         if _is_calls(row):
             return [Feature(call, line, protein_length=length) for call, line, length in tsv.read_with_lengths(path)]
-        if row.is_integer(2, 5, 9, 10, 15, 16, 17, 18):
+        if row.is_integer(*domtblout.WHOLE_NUMBERS):
             return domtblout.read_domains(path, faults)
         if row.is_integer(*range(11, 18)) and not row.is_integer(2):
             raise row.error("this is HMMER's --tblout, which has no positions; use --domtblout")
-        if columns := programs.columns_of(row):
-            return programs.read_table(path, columns, faults)
+        if programs.is_overview(row):
+            return programs.read_overview(row, faults)
+        if table := programs.table_of(row):
+            return programs.read_table(path, table, faults)
         if row.is_integer(1, 2) and found != sniff.GFF:
             return _read_bed(path, leading[index - 1] if index else None, leading[index:], faults)
         if row.is_integer(3, 4):
             found = sniff.GFF
             break
-    if found != sniff.GFF:
+    if found in ("", sniff.TABLE):
         return _read_bed(path, None, [], faults)
-    return with_copies_pooled(list(filter(None, faults.parse(rows(path, numeric=(3, 4), columns=9), _gff))))
+    if found != sniff.GFF:
+        raise foreign
+    features = faults.parse(_on_proteins(rows(path, numeric=(3, 4), columns=9)), _gff)
+    return with_copies_pooled(list(filter(None, features)))
 
 
 def read_annotation(path: PathLike) -> list[Feature]:

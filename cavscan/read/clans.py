@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -40,9 +41,13 @@ def read_clans(path: PathLike) -> dict[str, Motif]:
 
 
 def known_motifs(path: PathLike | None, regions: Iterable[Region], shipped: Iterable[Motif]) -> dict[str, Motif]:
-    """Motifs by id, for their clans and names: those of the clans file, or else of the regions and the dictionary."""
+    """Motifs by id, for their clans and names: those of the clans file, or else of the regions and the package."""
     if not path:
-        return {motif.id: motif for motif in (*shipped, *(region.motif for region in regions if region.motif.clan))}
+        motifs, clans = dict.fromkeys(region.motif for region in regions), packaged_clans()
+        # Of the motifs with one id, the last counts.
+        named = [motif for motif in sorted(motifs, key=lambda it: bool(it.name)) if motif.name or motif.id in clans]
+        unshipped = (replace(motif, clan=clans.get(motif.id, "")) for motif in named)
+        return {motif.id: motif for motif in (*unshipped, *shipped, *(motif for motif in motifs if motif.clan))}
     listed, met = read_clans(path), {region.motif.id for region in regions}
     if met and met.isdisjoint({*listed, *(motif.name for motif in listed.values())}):
         log.warning("%s lists none of the motifs, such as %s, so each is a clan of its own", path, min(met))

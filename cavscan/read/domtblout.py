@@ -6,7 +6,7 @@ from cavscan.core import Region
 from cavscan.errors import InputError
 from cavscan.formats.tables import Faults, Row, split_line
 from cavscan.read.features import Feature
-from cavscan.read.names import motif_named
+from cavscan.read.names import motif_of_profile
 from cavscan.system.files import PathLike, numbered_lines
 
 FIELDS = 22
@@ -15,6 +15,7 @@ INCLUSION_EVALUE = 0.01
 
 # Each side has three columns: name, accession, length.
 _TARGET, _QUERY = 0, 3
+WHOLE_NUMBERS = (2, 5, 9, 10, 15, 16, 17, 18)
 
 
 def _fits(row: Row, protein: int) -> bool:
@@ -29,7 +30,7 @@ def _protein_side(table: list[Row], path: PathLike) -> int:
     """For a table without its trailer: positions fit only one way round, or else only profiles have accessions."""
     sides = [side for side in (_TARGET, _QUERY) if all(_fits(row, side) for row in table)]
     if len(sides) == 2:
-        sides = [side for side in sides if all(row[side + 1] == "-" for row in table)]
+        sides = [side for side in sides if all(row[side + 1] in ("-", "") for row in table)]
     if len(sides) != 1:
         raise InputError("cannot tell hmmsearch from hmmscan; keep the '# Program:' line that ends the table", path)
     return sides[0]
@@ -39,13 +40,12 @@ def _feature(row: Row, protein: int, curated: bool) -> Feature:
     if len(row) < FIELDS:
         raise row.error(f"--domtblout has {FIELDS} fields, but this line has {len(row)}; is the file cut short?")
     model = _QUERY - protein
-    name, accession = row[model], row[model + 1]
     description = row[FIELDS] if model == _TARGET and row[FIELDS] != "-" else ""
-    motif = motif_named(name, "", description) if accession == "-" else motif_named(accession, name, description)
+    motif = motif_of_profile(row[model], row[model + 1], description)
     region = Region(row[protein], *row.span(17, 18, first=1), motif, row.number(13, "score"))
     weak = max(row.number(6, "E-value"), row.number(11, "c-Evalue")) > INCLUSION_EVALUE and not curated
     length = row.integer(protein + 2, "length")
-    return Feature(region, row.line, protein_length=length, weak=weak, raw=True, program="HMMER")
+    return Feature(region, row.line, protein_length=length, weak=weak, raw=True, curated=curated, program="HMMER")
 
 
 def read_domains(path: PathLike, faults: Faults) -> list[Feature]:
@@ -53,6 +53,7 @@ def read_domains(path: PathLike, faults: Faults) -> list[Feature]:
     features: list[Feature] = []
     table: list[Row] = []
     program, curated = "", False
+    headers: list[list[str]] = []  # A table that has been through a spreadsheet or pandas has titles without a #.
 
     def finish() -> None:
         side = _QUERY if program == "hmmscan" else _TARGET if program or not table else _protein_side(table, path)
@@ -60,14 +61,19 @@ def read_domains(path: PathLike, faults: Faults) -> list[Feature]:
         table.clear()
 
     for number, line in numbered_lines(path):
-        if match := re.match(r"# Program:\s+(\S+)", line):
+        if match := re.match(r'"?# Program:\s+(\w+)', line):
             program = match[1]
-        elif line.startswith("# Option settings:"):
+        elif line.lstrip('"').startswith("# Option settings:"):
             curated = " --cut_" in line
             finish()
             program, curated = "", False
-        elif line.strip() and not line.startswith("#"):
-            words = line.strip().split(None, FIELDS)
-            table.append(Row(words if len(words) >= FIELDS else split_line(line), path, number))
+        elif line.strip(' \t,;"') and not line.lstrip(' "').startswith("#"):
+            row = Row(line.strip().split(None, FIELDS), path, number)
+            row = row if row.is_integer(*WHOLE_NUMBERS) else Row(split_line(line), path, number)
+            if row.fields in headers or not (table or features or any(map(row.is_integer, WHOLE_NUMBERS))):
+                headers.append(row.fields)
+                program = "hmmsearch" if "Target Ali. Start" in row.fields else program  # from HMMER's website
+            else:
+                table.append(row)
     finish()
     return features

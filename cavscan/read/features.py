@@ -3,16 +3,19 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from cavscan.analysis.comparison import best_hits, identify
+from cavscan.analysis.comparison import PFAM_ACCESSION, best_hits, identify
 from cavscan.core import Call, Motif, Region
 from cavscan.errors import InputError, UsageError
 from cavscan.system.files import PathLike
 
 log = logging.getLogger(__name__)
+
+NEURAL = "InterPro-N"
+"""The analysis that predicts the other analyses' families, and so repeats their matches."""
 
 # UniProt's GFF spells out the flat file's keys. Types that differ only in case are not listed.
 _UNIPROT_KEYS = {
@@ -54,16 +57,14 @@ class Feature:
     """Reported, but not good enough to learn from."""
     raw: bool = False
     """One of HMMER's hits, whose score is in bits, and which has not yet competed with those that it overlaps."""
+    curated: bool = False
+    """Whether it has passed its family's own threshold."""
     analysis: str = ""
     """The member database of an InterProScan match."""
     program: str = ""
     """What wrote the row, where the format or the row tells."""
     numbered: tuple[str, int] | None = None
     """The parts of a UniProt name that ends in a number, which may or may not count copies."""
-
-    @property
-    def other_analysis(self) -> bool:
-        return bool(self.analysis) and not re.fullmatch(r"PF\d{5}", self.region.motif.id)
 
     def check_length(self, length: int, path: PathLike, source: PathLike) -> None:
         """Refuse a feature of `path` if its protein has another length in `source`. HMMER counts a final stop."""
@@ -78,15 +79,21 @@ def without_weak(features: list[Feature], path: PathLike) -> list[Feature]:
     return [feature for feature in features if not feature.weak]
 
 
-def their_answer(features: list[Feature], known: Mapping[str, Motif]) -> list[Region]:
-    """What a user of the tool that wrote these features would take as its answer."""
+def their_answer(features: list[Feature], known: Mapping[str, Motif], ours: Collection[str] = ()) -> list[Region]:
+    """What a user of the tool that wrote these features would take as its answer.
+
+    Of InterProScan's analyses, that is Pfam and any that has one of the motif ids `ours`.
+    """
     strong = [feature for feature in features if not feature.weak]
-    pfam = identify((feature.region for feature in strong if not feature.other_analysis), known)
-    best = best_hits(pfam) if any(feature.raw for feature in features) else pfam
+    ids = {(feature.analysis, feature.region.motif.id) for feature in strong}
+    analyses = {analysis for analysis, motif in ids if motif in ours or PFAM_ACCESSION.fullmatch(motif)} - {NEURAL}
+    alike = identify((feature.region for feature in strong if feature.analysis in ("", *analyses)), known)
+    curated = all(feature.curated for feature in features)
+    best = best_hits(alike, curated) if any(feature.raw for feature in features) else alike
     for before, after, what in (
         (features, strong, "that miss HMMER's inclusion threshold"),
-        (strong, pfam, "from analyses other than Pfam"),
-        (pfam, best, "that overlap a better one"),
+        (strong, alike, "from analyses other than Pfam"),
+        (alike, best, "that overlap a better one"),
     ):
         if len(after) < len(before):
             log.info("hits %s, left out: %d (--all-hits keeps them)", what, len(before) - len(after))

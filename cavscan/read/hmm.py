@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import chain
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from cavscan.core import AMINO_ACIDS, Motif
 from cavscan.errors import InputError
-from cavscan.read.names import motif_named
+from cavscan.read.names import motif_of_profile
 from cavscan.read.sniff import format_of_line
 from cavscan.records import Floats
 from cavscan.system.files import PathLike, numbered_pieces
@@ -20,8 +20,6 @@ from cavscan.system.text import plain
 
 _LETTERS = sorted(AMINO_ACIDS)  # as the file orders them
 _ORDER = [_LETTERS.index(letter) for letter in AMINO_ACIDS]
-_VERSION = re.compile(r"^([A-Za-z_]+\d+)\.\d+$")
-_DBCAN = re.compile(r"([^|]+)\.hmm(?:\|(.*))?")  # GH5_1.hmm, or in dbCAN-sub GH5_e0.hmm|GH5:38|3.2.1.4:3
 _PRESSED = re.compile(rb"[\xb0-\xbf]\xed\xed\xe8|.[\xe6\xf0]\xe6\xb3|\xd3\xd3\xc9\xb3", re.DOTALL)
 _CUT = "the file is cut short: its last profile does not end with //; copy or download it again"
 
@@ -97,12 +95,12 @@ def _profile(lines: _Lines, path: PathLike) -> Profile:
     """From the line after the one that opens a profile, to its //."""
     header: dict[str, str] = {}
     for number, line in lines:
-        key, _, value = plain(line).strip().partition(" ")
+        key, *value = plain(line).split(None, 1) or [""]
         if key.startswith("HMMER"):
             raise InputError("a profile is cut short: the next one starts within it", path, number)
         if key == "HMM":
             break
-        header[key] = value.strip()
+        header[key] = "".join(value).strip()
     else:
         raise InputError(_CUT, path)
     name, length, sequences = header.get("NAME"), header.get("LENG", ""), header.get("NSEQ", "1")
@@ -138,8 +136,5 @@ def _emissions(lines: _Lines, length: int, name: str, path: PathLike) -> Floats:
 
 
 def _motif(header: dict[str, str]) -> Motif:
-    name, description = header["NAME"], header.get("DESC", "")
-    # dbCAN's tables go by the name, also where a profile has kept the accession of the Pfam family that it came from.
-    if dbcan := _DBCAN.fullmatch(name):
-        return motif_named(dbcan[1], dbcan[1], description or dbcan[2] or "")
-    return motif_named(_VERSION.sub(r"\1", header.get("ACC", "").strip("-")) or name, name, description)
+    motif = motif_of_profile(header["NAME"], header.get("ACC", ""), header.get("DESC", ""))
+    return replace(motif, name=motif.name or motif.id)

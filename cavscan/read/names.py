@@ -14,7 +14,9 @@ from cavscan.system.text import plain
 
 log = logging.getLogger(__name__)
 
-_PFAM_VERSION = re.compile(r"^(PF\d{5})\.\d+$")
+_KNOWN_VERSION = re.compile(r"^(PF\d{5}|NF\d{6}|TIGR\d{5})\.\d+$")  # Pfam's and NCBIfam's
+_ANY_VERSION = re.compile(r"^([A-Za-z_]+\d+)\.\d+$")
+_DBCAN = re.compile(r"([^|]+)\.hmm(?:\|(.*))?")  # GH5_1.hmm, or in dbCAN-sub GH5_e0.hmm|GH5:38|3.2.1.4:3
 _UNIPROT_ID = re.compile(r"(?:sp|tr)\|([^|]+)\|([^|]*)")
 _NCBI_ID = re.compile(r"(?:gi\|\d+\|)?(?:ref|gb|emb|dbj|lcl)\|([^|]+)\|?")
 
@@ -24,9 +26,18 @@ AnyRegion = TypeVar("AnyRegion", bound=Region)
 @lru_cache(maxsize=1 << 16)
 def motif_named(label: str, name: str = "", description: str = "", clan: str = "") -> Motif:
     """A motif whose id is `label` without blanks, pipes or double quotes. A label that changes stays as the name."""
-    label = _PFAM_VERSION.sub(r"\1", " ".join(plain(label).split()))
+    label = _KNOWN_VERSION.sub(r"\1", " ".join(plain(label).split()))
     identifier = "_".join(re.sub(r'["|]', " ", label).split()) or "motif"
     return Motif(identifier, name or ("" if identifier == label else label), description, clan)
+
+
+def motif_of_profile(name: str, accession: str, description: str = "", clan: str = "") -> Motif:
+    """The one motif that a profile is, in its own file and in every table of its hits."""
+    # dbCAN's tables go by the name, also where a profile has kept the accession of the Pfam family that it came from.
+    if dbcan := _DBCAN.fullmatch(name):
+        return motif_named(dbcan[1], "", description or dbcan[2] or "", clan)
+    accession = _ANY_VERSION.sub(r"\1", accession.strip("-"))
+    return motif_named(accession or name, name if accession else "", description, clan)
 
 
 def motif_of_file(path: PathLike) -> Motif:

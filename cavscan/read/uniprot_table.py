@@ -67,7 +67,8 @@ def read_table(header: Row, delimiter: str, faults: Faults) -> list[Feature]:
     table = (
         Row(cut(line, delimiter), path, number) for number, line in lines if cut(line.lower(), delimiter) != titles
     )
-    features = [feature for found in faults.parse(filter(any, table), parse) for feature in found]
+    # ID mapping lists an entry once for each id that leads to it.
+    features = {(it.region, it.type, it.note): it for found in faults.parse(filter(any, table), parse) for it in found}
     if not features and not domains:
         raise header.error("this table of UniProt entries has no features; export it with a column such as Domain [FT]")
-    return features
+    return list(features.values())
