@@ -10,7 +10,7 @@ import pytest
 from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Region, Result
 from cavscan.errors import InputError
-from cavscan.formats import tsv
+from cavscan.formats import summary, tsv
 from cavscan.formats.comparison import comparison_lines, read_comparison
 from cavscan.read.annotations import read_regions
 from cavscan.read.clans import read_clans
@@ -67,6 +67,14 @@ SAVERS = {
 def test_saved_table_reads_as_the_clean_one(tmp_path, saver, read, table, expected):
     (tmp_path / "table").write_text(SAVERS[saver](table))
     assert read(tmp_path / "table") == expected
+
+
+def test_row_of_sums_in_a_summary_is_no_protein(tmp_path):
+    (path := tmp_path / "summary").write_text(text := summary.HEADER.title() + "a\t90\t1\t50\tSH3\nb\t10\t0\t0\n")
+    assert summary.read_scanned(path) == {"a": 90, "b": 10}
+    path.write_text(text + "Total\t100\t1\t50\n")
+    with pytest.raises(InputError, match="line 4: 'Total' has calls but no architecture"):
+        summary.read_scanned(path)
 
 
 def test_a_motif_named_na_still_wins_its_region(tmp_path):

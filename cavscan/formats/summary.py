@@ -39,11 +39,16 @@ def text(result: Result) -> str:
 def read_scanned(path: PathLike) -> dict[str, int]:
     """The length of each protein of a summary, also after a spreadsheet has sorted its rows or moved its columns."""
     table = list(rows(path, comments=False))
-    header = next((row for row in table if {"protein", "length", "architecture"} <= set(row.fields)), None)
+    wanted = "protein", "length", "architecture"
+    header = next((row for row in table if set(wanted) <= set(map(str.lower, row))), None)
     if header is None:
         raise InputError("not a scan's --summary: no header names the columns protein, length and architecture", path)
-    protein, length = map(header.fields.index, ("protein", "length"))
-    listed = (
+    titles = [title.lower() for title in header]
+    protein, length, architecture = map(titles.index, wanted)
+    listed = [
         row for row in table if row.fields != header.fields and (row.line > header.line or row.is_integer(length))
-    )
+    ]
+    for row in listed:
+        if "calls" in titles and row.number(titles.index("calls"), "number of calls", 0) and not row[architecture]:
+            raise row.error(f"{row[protein][:30]!r} has calls but no architecture; if it sums up other rows, delete it")
     return {uncell(row[protein]): row.integer(length, "length") for row in listed}
