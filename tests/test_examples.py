@@ -92,6 +92,10 @@ def test_families_and_blocks_of_a_seed_file_are_not_mixed(save):
     assert found(save(SEED), name="Two") == [("Two", "HHEE")]
 
 
+def test_family_has_the_id_that_its_profile_would_have(save):
+    assert found(save(SEED.replace(b"PF00001.7", b"ANF00001.7")))[0][0] == "ANF00001"
+
+
 def test_first_family_comes_before_the_rest_is_read(save):
     motif, _ = next(read_families(save(SEED + b"not Stockholm")))
     assert motif == Motif("PF00001", "One", "The first", "CL0001")

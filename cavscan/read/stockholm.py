@@ -8,7 +8,7 @@ from dataclasses import replace
 from cavscan.core import Motif, Protein
 from cavscan.errors import InputError
 from cavscan.read.entries import entries
-from cavscan.read.names import motif_named, motif_of_file
+from cavscan.read.names import motif_named, motif_of_file, motif_of_profile
 from cavscan.system.files import PathLike
 
 
@@ -49,7 +49,7 @@ def read_families(path: PathLike) -> Iterator[tuple[Motif, list[Protein]]]:
         _check_copies(rows, path, min(lines))
         accession, name, description, clan = (tags.get(tag, "") for tag in ("AC", "ID", "DE", "CL"))
         motif = unnamed if count == 1 else motif_named(f"{unnamed.id}_{count}")
-        motif = motif_named(accession or name, name if accession else "") if accession or name else motif
+        motif = motif_of_profile(name, accession) if accession or name else motif
         segments = [
             Protein(key, re.sub(r"[._~-]+", "", row).upper().rstrip("*"), accessions.get(key, ""))
             for (key, _), row in rows.items()
