@@ -207,9 +207,10 @@ def read_regions_on(path: PathLike, lengths: Mapping[str, int], source: PathLike
     """As `read_regions`, to lay on the proteins of `source`: with their ids, and without HMMER's chance hits."""
     features, faults = without_weak(read_annotation(path), path), Faults()
     regions = with_ids([feature.region for feature in features], lengths)
-    for feature, region in zip(features, regions, strict=True):
+    stated = {(region.protein, each.protein_length): each for each, region in zip(features, regions, strict=True)}
+    for (protein, _), feature in stated.items():
         with faults.at(feature.line):
-            if region.protein in lengths:
-                feature.check_length(lengths[region.protein], path, source)
+            if protein in lengths:
+                feature.check_length(lengths[protein], path, source)
     faults.check()
     return regions
