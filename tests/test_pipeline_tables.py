@@ -32,6 +32,12 @@ def test_pfam_scan_has_15_words_a_line_by_rising_start():
     assert pfam_scan.HEADER.count("<") == 15
 
 
+def test_pfam_scan_does_not_call_a_weak_candidate_significant():
+    calls = SH3, Call("P1", 70, 78, Motif("PIP"), 47.0, 170.0, probability=0.11, presence=0.11)
+    result = Result(PROTEIN, calls, alignments=tuple(made_hit(PROTEIN, call) for call in calls))
+    assert [line.split()[13] for line in pfam_scan.text(result).splitlines()] == ["1", "0"]
+
+
 def test_only_a_winner_that_is_sure_of_its_family_has_terms():
     calls = SH3, replace(SH3, level="clan"), replace(SH3, motif=Motif("mine")), replace(SH3, lost_to="x")
     result = Result(PROTEIN, calls, go_terms=TERMS)

@@ -11,16 +11,18 @@ HEADER = (
 )
 
 
-def _line(hit: Hit) -> str:
+def _line(hit: Hit, significant: bool) -> str:
     motif, length = hit.motif, len(hit.consensus)
     name, clan = "_".join(motif.name.split()) or motif.id, "_".join(motif.clan.split()) or "No_clan"
     places = f"{hit.start + 1:6} {hit.end:6}"
     return (
         f"{hit.protein.id:<20} {places} {places} {motif.id:<11} {name:<16} "
         f"{'Motif' if length <= LONGEST_MOTIF else 'Domain':>7} {hit.motif_start + 1:5} {hit.motif_end:5} {length:5} "
-        f"{hit.score:8.1f} {hit.evalue:9.2g}   1 {clan}\n"
+        f"{hit.score:8.1f} {hit.evalue:9.2g} {significant:3d} {clan}\n"
     )
 
 
 def text(result: Result) -> str:
-    return "".join(map(_line, sorted(result.alignments, key=lambda hit: hit.start)))
+    """Pipelines keep the significant rows. A remote relative or a weak candidate of a linear motif is not one."""
+    weak = {hit for call, hit in zip(result.winners, result.alignments, strict=False) if call.presence < 0.5}
+    return "".join(_line(hit, hit not in weak) for hit in sorted(result.alignments, key=lambda hit: hit.start))
