@@ -86,6 +86,7 @@ steps:
     tool_id: cavscan_report
     tool_version: 0.4.0+galaxy0
     in:
+      summary: Gather summaries/gathered
       calls: Gather calls/gathered
       proteins: Proteins
       summary: Gather summaries/gathered
