@@ -206,6 +206,19 @@ def test_nested_losing_and_clan_level_calls_look_different(page):
     assert nested.bounding_box()["y"] > host.bounding_box()["y"] + host.bounding_box()["height"]
 
 
+def test_a_weak_candidate_is_marked_and_a_narrow_box_is_named_beside_it(visit, tmp_path):
+    sites = [
+        Call("p", start, start + 8, Motif("PIP"), 47, 170, probability=chance, presence=chance)
+        for start, chance in [(20, 0.11), (890, 0.8)]
+    ]
+    page = ready(visit(report(write_scan(tmp_path, [result(protein("p", 900), *sites)])).as_uri()))
+    assert figures(page)["weak candidate"] == "1" and column(page, 10) == ["weak candidate", ""]
+    weak, strong = page.locator("#drawing .region").all()
+    assert weak.get_attribute("stroke") == strong.get_attribute("fill") != weak.get_attribute("fill")
+    first, second = (label.bounding_box()["x"] for label in page.locator("#drawing .beside").all())
+    assert 0 < first - weak.bounding_box()["x"] < 40 and 0 < strong.bounding_box()["x"] - second < 40
+
+
 def test_only_accessions_link_to_interpro(page):
     links = dict(page.locator("a").evaluate_all("links => links.map(a => [a.textContent, a.href])"))
     assert links["PF00017"] == "https://www.ebi.ac.uk/interpro/entry/pfam/PF00017/"

@@ -111,6 +111,11 @@ def test_a_call_too_narrow_for_its_label_is_named_in_the_legend():
     assert [text for text in texts("f.svg") if "SH3" in text] == ["SH3_1 · PF00018"]
 
 
+def test_a_weak_candidate_is_pale_in_a_figure():
+    plot_protein(Result(protein("p", 200), (Call("p", 10, 18, Motif("PIP"), 47, probability=0.11),)), "f.svg")
+    assert "pale: weak candidate" in texts("f.svg") and not shapes("f.svg", "stroke: #ffffff")
+
+
 def test_a_flood_of_tracks_keeps_the_called_one_and_says_so(caplog):
     tracks = {f"m{i}": np.full(240, 10 + i, np.float32) for i in range(40)} | {SH2.id: RESULTS[0].tracks[SH2.id]}
     plot_protein(replace(RESULTS[0], tracks=tracks), "f.svg")
@@ -200,7 +205,7 @@ def test_tracks_of_another_scan_do_not_pass_for_missing_tracks(capsys, others, m
         (SCAN, {"blank": 90, "enzyme": 400, "more": 50}, "proteins.faa: more was not scanned"),
         (SCAN, {"enzyme": 400}, "proteins.faa: blank was scanned, but is not here"),
         (["calls.gff3", *SCAN[1:3]], {"enzyme": 401}, "enzyme has 400 residues here and 401 in the FASTA file"),
-        (SCAN[:3], {"enzyme": 401}, "line 6: enzyme has 400 residues here, but 401 in proteins.faa"),
+        (SCAN[:3], {"enzyme": 401}, "error: calls.tsv, line 8: enzyme has 400 residues here, but 401 in proteins.faa"),
         (SCAN[:3], {"enzyme": 399}, "enzyme has 400 residues here, but 399 in proteins.faa"),
     ],
 )
@@ -237,6 +242,13 @@ def test_calls_alone_give_no_total_of_proteins(calls):
     page = Path("r.html").read_text()
     assert "Proteins with a call: 2\n" in page and "<b>4</b></big><br>proteins" not in page
     assert "The FASTA file has 2 other proteins." in page
+
+
+def test_an_index_serves_as_the_proteins(data):
+    for name, proteins in {"a.html": "format-1.cavi", "b.html": "proteins.faa"}.items():
+        options = ["--proteins", data / proteins, "--title", "both", "--out", name]
+        assert main(["report", *map(str, [data / "hxb5.bed", *options])]) == 0
+    assert Path("a.html").read_text() == Path("b.html").read_text()
 
 
 def test_tracks_put_together_as_galaxy_does_need_not_list_proteins_without_a_call():

@@ -3,19 +3,14 @@
 import argparse
 import logging
 
-from cavscan.cli.reading import add_reading, reading
+from cavscan.cli.report import add_scan_files, scanned_proteins
 from cavscan.errors import UsageError
 
 log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "calls", metavar="CALLS", help="a scan's TSV, GFF3 or BED; or, for a logo, a dictionary or the word pfam"
-    )
-    parser.add_argument("--proteins", metavar="FASTA", help="the proteins that were scanned")
-    parser.add_argument("--tracks", metavar="DIR", help="the folder from `scan --tracks`")
-    add_reading(parser)
+    add_scan_files(parser, "a scan's TSV, GFF3 or BED; or, for a logo, a dictionary or the word pfam")
     parser.add_argument(
         "--protein",
         metavar="ID",
@@ -65,13 +60,12 @@ def run(args: argparse.Namespace) -> None:
 
 def _protein(args: argparse.Namespace) -> None:
     from cavscan.formats.bedgraph import track_paths
-    from cavscan.read.fasta import read_proteins
     from cavscan.report.figure import plot_protein
     from cavscan.report.inputs import assemble, find_protein, regions_on
     from cavscan.system.files import check_outputs
 
     check_outputs([args.out], [args.calls, args.proteins, args.known, *track_paths(args.tracks)])
-    proteins = list(read_proteins(args.proteins, **reading(args)))
+    proteins = scanned_proteins(args)
     protein = find_protein(proteins, args.protein)
     own = regions_on(proteins, args.proteins, args.calls, protein.id)
     known = regions_on(proteins, args.proteins, args.known, protein.id) if args.known else []

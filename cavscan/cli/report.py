@@ -5,23 +5,31 @@ import logging
 from pathlib import Path
 
 from cavscan.cli.reading import add_reading, reading
+from cavscan.core import Protein
 from cavscan.errors import UsageError
 from cavscan.system.files import PathLike, check_outputs, rereadable
 
 log = logging.getLogger(__name__)
 
 
-def add_scan_files(parser: argparse.ArgumentParser, or_search: bool = False) -> None:
+def add_scan_files(parser: argparse.ArgumentParser, calls: str) -> None:
     """The files of a finished scan, which `report` and `plot` both show."""
-    calls = "a scan's TSV or GFF3; its BED will do, but says less" + ". Or a search's TSV, alone" * or_search
     parser.add_argument("calls", metavar="CALLS", help=calls)
-    parser.add_argument("--proteins", required=not or_search, metavar="FASTA", help="the proteins that were scanned")
+    parser.add_argument("--proteins", metavar="FASTA", help="the proteins that were scanned, or their index")
     parser.add_argument("--tracks", metavar="DIR", help="the folder from `scan --tracks`")
     add_reading(parser)
 
 
+def scanned_proteins(args: argparse.Namespace) -> list[Protein]:
+    from cavscan.index import Index
+    from cavscan.index.file import is_index
+    from cavscan.read.fasta import read_proteins
+
+    return list(Index(args.proteins) if is_index(args.proteins) else read_proteins(args.proteins, **reading(args)))
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_scan_files(parser, or_search=True)
+    add_scan_files(parser, "a scan's TSV or GFF3; its BED will do, but says less. Or a search's TSV, alone")
     parser.add_argument("--summary", metavar="TSV", help="the scan's summary, which tells all that was scanned")
     parser.add_argument("--comparison", metavar="TSV", help="the table from `cavscan compare`, to show both sides")
     parser.add_argument(
@@ -32,13 +40,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _of_scan(calls: PathLike, args: argparse.Namespace) -> None:
-    from cavscan.read.fasta import read_proteins
     from cavscan.report.inputs import assemble, check_all_scanned, read_pairs, regions_on
     from cavscan.report.page import write_report
 
     if not args.proteins:
         raise UsageError("the report of a scan needs --proteins, the FASTA file that was scanned")
-    proteins = list(read_proteins(args.proteins, **reading(args)))
+    proteins = scanned_proteins(args)
     results = assemble(proteins, regions_on(proteins, args.proteins, calls), args.tracks)
     all_scanned = check_all_scanned(results, args.proteins, args.tracks, args.summary)
     pairs = read_pairs(args.comparison, results) if args.comparison else []

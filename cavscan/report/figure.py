@@ -65,18 +65,18 @@ def _names(motif: Motif) -> list[str]:
     return [layout.shorten(name, 20) for name in dict.fromkeys([layout.label(motif), motif.id])]
 
 
-def _paint(colour: str, *, lost: bool = False, clan_level: bool = False) -> dict[str, Any]:
+def _paint(colour: str, *, lost: bool = False, pale: bool = False) -> dict[str, Any]:
     if lost:
         return {"facecolor": "white", "edgecolor": colour, "linestyle": (0, (3, 2)), "linewidth": 0.7}
-    if clan_level:
+    if pale:
         return {"facecolor": [0.75 + part / 4 for part in to_rgba(colour)], "edgecolor": colour, "linewidth": 0.7}
     return {"facecolor": colour, "edgecolor": "white", "linewidth": 0.4}
 
 
 def _legend(regions: Sequence[Call], motifs: Sequence[Motif], colours: Mapping[str, str]) -> list[Patch]:
     keys = [Patch(label=" · ".join(_names(motif)), **_paint(colours[motif.id])) for motif in motifs]
-    if any(region.level == "clan" for region in regions):
-        keys.append(Patch(label="pale: clan level", **_paint(GREY, clan_level=True)))
+    if pale := {"clan level" if each.level == "clan" else "weak candidate" for each in filter(layout.is_pale, regions)}:
+        keys.append(Patch(label=f"pale: {' or '.join(sorted(pale))}", **_paint(GREY, pale=True)))
     if any(region.lost for region in regions):
         keys.append(Patch(label="dashed: lost the region", **_paint(GREY, lost=True)))
     if any(region.partial for region in regions):
@@ -96,18 +96,18 @@ def _draw_architecture(
     axes.axhline(0, color="#c3c9d0", linewidth=2.5, zorder=0)
     labels = []
     for region, lane in zip(regions, lanes, strict=True):
-        colour, lost, clan_level = colours[region.motif.id], region.lost, region.level == "clan"
+        colour, lost, pale = colours[region.motif.id], region.lost, layout.is_pale(region)
         tooth = min(length / 150, (region.end - region.start) / 4)
         left, right = (tooth * (end in region.partial) for end in "NC")
         heights = [lane + 0.2 * step for step in range(-2, 3)]
         corners = [(edge(region.start) + left * (i % 2), y) for i, y in enumerate(heights)]
         corners += [(edge(region.end) - right * (i % 2), y) for i, y in enumerate(reversed(heights))]
-        shape = Polygon(corners, **_paint(colour, lost=lost, clan_level=clan_level))
+        shape = Polygon(corners, **_paint(colour, lost=lost, pale=pale))
         if region.end - region.start < length / 300:  # a white outline would cover so thin a box
             shape.set_edgecolor(colour)
         axes.add_patch(shape)
         middle, name = (edge(region.start) + edge(region.end)) / 2, _names(motifs[region.motif.id])[0]
-        ink = "black" if lost or clan_level else "white"
+        ink = "black" if lost or pale else "white"
         text = axes.text(middle, lane, name, color=ink, fontsize=6.5, ha="center", va="center_baseline")
         text.set_in_layout(False)
         labels.append((text, shape))

@@ -96,11 +96,21 @@ def as_call(region: Region) -> Call:
     return Call(region.protein, region.start, region.end, region.motif, region.score, evalue=nan, probability=nan)
 
 
+def is_weak(call: Call) -> bool:
+    """A site of a linear motif that is not significant by itself. Other unsure calls are at clan level."""
+    return call.probability < 0.5 and call.level == "family" and not call.lost
+
+
+def is_pale(call: Call) -> bool:
+    return call.level == "clan" or is_weak(call)
+
+
 def marks(call: Call) -> list[str]:
     """In words, what a reader should know before trusting a call."""
     candidates = {
         f"partial: lacks {' and '.join(call.partial)} end": call.partial,
         "clan level": call.level == "clan",
+        "weak candidate": is_weak(call),
         f"nested in {call.nested_in}": call.nested_in,
         f"lost to {call.lost_to}": call.lost,
         "spans a stop": call.spans_stop,

@@ -59,7 +59,7 @@ def _regions(calls: Sequence[Call], numbers: Sequence[Number]) -> list[object]:
             "cells": cells(call, numbers),
             "lane": lane,
             "lacks": call.partial,
-            "look": "lost" if call.lost else call.level,
+            "look": "lost" if call.lost else "pale" if layout.is_pale(call) else "solid",
             "marks": layout.marks(call),
         }
         for call, lane in zip(calls, layout.lanes(calls), strict=True)

@@ -12,12 +12,12 @@ from html import escape
 from cavscan.analysis.comparison import Pair, count
 from cavscan.core import Region, Result
 from cavscan.report.frame import text_table
-from cavscan.report.layout import label, marks, shorten, spoken
+from cavscan.report.layout import is_weak, label, marks, shorten, spoken
 from cavscan.report.numbers import cells, known_numbers
 
 MAX_ROWS = 500
 MAX_MOTIFS = 15
-_PLURAL = re.compile(r"^(protein|call|motif|loser)s\b")
+_PLURAL = re.compile(r"^(protein|call|motif|loser|weak candidate)s\b")
 
 
 def _place(region: Region | None) -> list[object]:
@@ -96,6 +96,7 @@ def parts(results: Sequence[Result], pairs: Sequence[Pair], other_tool: str, all
     marked = {
         "partial": sum(bool(call.partial) for call in calls),
         "at clan level": sum(call.level == "clan" for call in calls),
+        "weak candidates": sum(map(is_weak, calls)),
         "nested": sum(bool(call.nested_in) for call in calls),
         "losers": sum(call.lost for result in results for call in result.calls),
     }

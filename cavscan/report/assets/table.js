@@ -88,6 +88,8 @@ class Table {
     if (place < this.first || place >= this.first + PAGE) this.show(place - (place % PAGE));
     const line = $("rows").tBodies[0].rows[place - this.first];
     line.classList.add("chosen");
+    // A protein's other rows come into view with its first.
+    if (!span) $("rows").tBodies[0].rows[this.found.indexOf(rows.at(-1)) - this.first]?.scrollIntoView({ block: "nearest" });
     line.scrollIntoView({ block: "nearest" });
   }
 

@@ -8,8 +8,8 @@ function regionShape(region, left, right, top, height) {
   const side = (x, depth) => [0, 1, 2, 3, 4].map((i) => `${x + depth * (i % 2)},${top + (height * i) / 4}`);
   const points = [...side(left, tooth("N")), ...side(Math.max(right, left + 1), -tooth("C")).reverse()].join(" ");
   const paint = {
-    family: { fill: colour, stroke: "white", "stroke-width": right - left > 2 ? 0.5 : 0 },
-    clan: { fill: `color-mix(in srgb, ${colour} 25%, white)`, stroke: colour },
+    solid: { fill: colour, stroke: "white", "stroke-width": right - left > 2 ? 0.5 : 0 },
+    pale: { fill: `color-mix(in srgb, ${colour} 25%, white)`, stroke: colour },
     lost: { fill: "white", stroke: colour, "stroke-dasharray": "4 3" },
   };
   return svg("polygon", { class: "region", points, ...paint[region.look] });
@@ -146,11 +146,25 @@ class Viewer {
       const shape = regionShape({ ...region, lacks: [...region.lacks].filter(inView) }, left, right, top, LANE - 6);
       $("drawing").append(Object.assign(shape, { region }));
       const letters = Math.floor((right - left - 4) / 7.5);
-      if (letters < Math.min(4, region.motif.label.length)) continue;
+      if (letters < Math.min(4, region.motif.label.length)) {
+        this.nameBeside(region, visible, top);
+        continue;
+      }
       const place = { x: (left + right) / 2, y: top + 15, "text-anchor": "middle" };
-      this.add("text", { ...place, fill: region.look === "family" ? "white" : "#1c2530" }, shortened(region.motif.label, letters));
+      this.add("text", { ...place, fill: region.look === "solid" ? "white" : "#1c2530" }, shortened(region.motif.label, letters));
     }
     this.top += LANE * Math.max(1, lanes.length) + 4;
+  }
+
+  // A box that is too narrow for its name gets it on a side where its lane has room. Each gap serves two boxes.
+  nameBeside(region, visible, top) {
+    const label = shortened(region.motif.label, 16);
+    const others = visible.filter((other) => other !== region && other.lane === region.lane);
+    const before = others.reduce((gap, { end }) => (end > region.start ? gap : Math.min(gap, (region.start - end) / 2)), region.start - this.start);
+    const after = others.reduce((gap, { start }) => (start < region.end ? gap : Math.min(gap, (start - region.end) / 2)), this.end - region.end);
+    if (Math.max(before, after) * this.scale < label.length * 7.5 + 6) return;
+    const side = after >= before ? { x: this.x(region.end) + 3 } : { x: this.x(region.start) - 3, "text-anchor": "end" };
+    this.add("text", { ...side, class: "beside", y: top + 15, fill: region.motif.colour }, label);
   }
 
   drawTrack({ motif, values }, low, high) {
