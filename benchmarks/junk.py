@@ -43,9 +43,6 @@ def own_dictionaries(data: Path, work: Path, threads: int) -> dict[str, Dictiona
     return {
         "five examples": trainer.train(five),
         "short motifs": trainer.train(example for example in short if counts[example.motif] >= FEWEST),
-        "window": Trainer(method="window", threads=threads, cache=work / "features").train(
-            example for example in five if example.motif.id in sorted({each.motif.id for each in five})[:3]
-        ),
     }
 
 
@@ -56,7 +53,6 @@ def main() -> None:
     for name, dictionary in dictionaries.items():
         for kind, sequences in junk.items():
             proteins = [Protein(str(number), sequence) for number, sequence in enumerate(sequences)]
-            proteins = proteins if dictionary.projection else proteins[::4]  # every window is embedded anew
             calls = common.scan(dictionary, proteins, args)
             called = Counter(call.motif.name or call.motif.id for call in calls).most_common(4)
             table.append([name, len(dictionary.motifs), kind, len(proteins), len(calls), called])

@@ -11,6 +11,7 @@ from cavscan.core import AMINO_ACIDS, Protein
 FEATURES = 256
 FEATURE_LENGTH = 512  # a residue's features have this Euclidean length, which fills 8 bits
 MAX_COLUMNS = 4000
+LONGEST_WINDOW = 300
 
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.float64]

@@ -79,7 +79,7 @@ class Scanner:
         self._threads, self.finder = threads, METHODS[loaded[0].method].finder(loaded, model, device, exhaustive)
         self._aligner = self.finder if alignments and isinstance(self.finder, ProfileFinder) else None
         if alignments and not self._aligner:
-            raise UsageError("a motif of the window method has no columns, and so no alignments")
+            raise UsageError("the window method calls windows, which have no alignments")
         stats = MotifStats.join(dictionary.stats for dictionary in loaded)
         limits = Limits(presence, probability, evalue)
         linear = {self._numbers[name]: (m.threshold, m.highest) for each in loaded for name, m in each.linear.items()}

@@ -139,4 +139,5 @@ class Trainer:
         trained = self.weights.model, self.last_layer, self.method, motifs, stats, rows
         projection = next(iter(self.learner.embedder.space.projections), None)
         linear = {motif.id: fit.linear for motif, fit in zip(motifs, fits, strict=True) if fit.linear}
-        return Dictionary(name or motifs[0].id, version, *trained, projection, linear=linear)
+        windows = {motif.id: fit.window for motif, fit in zip(motifs, fits, strict=True) if fit.window}
+        return Dictionary(name or motifs[0].id, version, *trained, projection, linear=linear, windows=windows)

@@ -9,6 +9,7 @@ from cavscan.embed.models import KNOWN as MODELS
 from cavscan.judge.calling import Caller, Limits
 from cavscan.judge.evidence import ProfileJudge
 from cavscan.methods.window.judge import JUDGE as WINDOWS
+from cavscan.methods.window.judge import Peaks
 from cavscan.records import Hits, MotifStats
 
 BUNDLE = bundle_for(MODELS["35M"], 12)
@@ -80,7 +81,8 @@ def test_the_calibrated_curve_passes_through_its_points():
 @pytest.mark.parametrize(("letters", "called"), [("QNGS", 0), ("QQQQQQQQQQQNGSYAPDE", 0), ("QQQNNGGYYSAP", 1)])
 def test_a_window_of_a_few_letters_is_not_called_but_a_prion_like_one_is(letters, called):
     protein = Protein("p", "".join(random.Random(0).choices(letters, k=100)))
-    assert len(Caller(MOTIFS, KNOWN, WINDOWS)(protein, Hits([hit(0, 0, 100)]))) == called
+    peak = Peaks.zeros(1, end=100, end_column=100, score=9, rate=1e-9, presence=1)
+    assert len(Caller(MOTIFS, KNOWN, WINDOWS)(protein, peak)) == called
 
 
 def test_the_evalue_counts_this_protein_and_every_motif_of_the_scan():

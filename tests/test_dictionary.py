@@ -24,7 +24,9 @@ def test_the_shipped_dictionary_is_whole_and_small(run):
     assert Motif("PF00018", "SH3_1", "SH3 domain", "CL0010") in Dictionary.load().motifs
 
 
-@pytest.mark.parametrize("name", ["format-1.cavs", "format-1-window.cavs", "format-2.cavs", "format-2-window.cavs"])
+@pytest.mark.parametrize(
+    "name", ["format-1.cavs", "format-1-window.cavs", "format-2.cavs", "format-2-window.cavs", "format-3-window.cavs"]
+)
 def test_a_dictionary_of_every_format_opens_whole_and_finds_its_motif(data, proteins, name, tmp_path):
     """These files are never made again: they stand for those that users hold."""
     dictionary = Dictionary.load(data / name)

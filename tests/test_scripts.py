@@ -11,7 +11,6 @@ from made_data import ROOT, make_data
 
 from cavscan import read_proteins
 from cavscan.methods.profile import background
-from cavscan.methods.window import fitting
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +23,6 @@ def small_background(monkeypatch):
     """A model without a bundle embeds the whole background, which would be most of the time here."""
     monkeypatch.setattr(background, "REAL", 12)
     monkeypatch.setattr(background, "SHUFFLED", 2)
-    monkeypatch.setattr(fitting, "BACKGROUND", 60)
-    monkeypatch.setattr(fitting, "CALIBRATION", 30)
 
 
 @pytest.mark.parametrize(
@@ -38,9 +35,9 @@ def small_background(monkeypatch):
         ("few_examples.py --draws 1 --examples 2", r"\| 2 \| over 40% \| [1-9] \| 1.000 "),
         ("short_motifs.py", r"\| mean \|  \|  \| 0\.\d"),
         ("elm.py", r"\| the pattern's matches, in random order \| 1.000 "),
-        ("junk.py", r"\| window \| 2 \| low complexity \| \d+ \| 0 "),
+        ("junk.py", r"\| five examples \| 2 \| low complexity \| \d+ \| 0 "),
         ("models.py --families 2 --models 8M", r"\| 8M \| 1.000 "),
-        ("window.py --proteins 2 --examples 4", r"\| profile \| 1.000 "),
+        ("window.py --proteins 2 --models small", r"\| window \| small \| 0 \| [1-9] "),
         ("speed.py --peers hmmsearch", r"(?s)\| 2 families \| [\d,]+ .*\| alignment \| \d"),
     ],
     ids=lambda text: text.split()[0] if ".py" in text else "",

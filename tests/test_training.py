@@ -2,19 +2,12 @@ import csv
 import json
 import re
 
-import numpy as np
 import pytest
 
-from cavscan import CavscanError, Dictionary, Example, Motif, Protein, Scanner, Trainer, read_examples, read_proteins
+from cavscan import CavscanError, Example, Motif, Protein, Scanner, Trainer, read_examples, read_proteins
 from cavscan.dictionary.selection import group_examples, representatives
-from cavscan.embed import open_encoder
 from cavscan.embed.cpu import CpuEncoder
-from cavscan.embed.models import find_weights
-from cavscan.judge.significance import DEFAULT_RATE
 from cavscan.methods.profile.background import background_pieces
-from cavscan.methods.window.finder import window_starts
-from cavscan.methods.window.fitting import Windows, fit_window, scores
-from cavscan.methods.window.judge import JUDGE
 from cavscan.read.fasta import write_proteins
 
 SH3 = [("P06239", 66, 112), ("P62993", 3, 49), ("P62993", 162, 206)]
@@ -148,57 +141,6 @@ def test_the_choice_of_examples_prefers_variety_and_ignores_their_order(data):
 def test_an_example_outside_its_protein_is_refused():
     with pytest.raises(CavscanError, match="5-9 is no part of p"):
         group_examples([Example(Protein("p", "MKV"), 4, 9, Motif("m"))])
-
-
-def test_windows_step_by_half_and_reach_the_c_terminus():
-    assert window_starts(103, 40) == [0, 20, 40, 60, 63]
-    assert window_starts(100, 40) == [0, 20, 40, 60]
-    assert window_starts(10, 40) == [0]
-
-
-def test_the_window_method_scores_windows_embedded_alone(data, proteins, tmp_path):
-    examples = read_examples(data / "sh3-proteins.faa", data / "sh3.bed")
-    Trainer("8M", method="window", device="cpu").train(examples).save(tmp_path / "d")
-    dictionary, lck = Dictionary.load(tmp_path / "d"), proteins["P06239"]
-    size, ((row, _),) = int(dictionary.stats.length[0]), dictionary.vectors
-    assert size == int(np.median([len(example.segment) for example in examples])) + 10
-
-    scanner = Scanner([dictionary], device="cpu", track_motifs=[examples[0].motif.id])
-    result, empty = scanner.scan([lck, Protein("empty", "")])
-    best = max(result.calls, key=lambda call: call.score)
-    assert (best.start, best.end) == pytest.approx((61, 117), abs=size // 2)
-    windows = [lck.sequence[start : start + size] for start in (0, size // 2)]
-    own = [
-        rows.mean(axis=0) @ row[:-1] + row[-1] for rows in open_encoder(find_weights("8M"), [6], "cpu").embed(windows)
-    ]
-    (track,) = result.tracks.values()
-    assert (track[0], track[size // 2]) == pytest.approx((own[0], np.mean(own)), abs=1e-3)
-    assert len(track) == len(lck.sequence)
-    assert not empty.calls
-
-
-def test_a_window_motif_is_calibrated_above_its_reversed_examples():
-    def threshold_and_decoy():
-        rows, (location, spread) = fit_window(means)
-        return location + spread * JUDGE.null_curve.spreads(DEFAULT_RATE), scores(means.decoys, rows)[1, 3]
-
-    random = np.random.default_rng(0)
-    means = Windows(*(random.normal(size=(count, 30)) for count in (5, 5, 200, 100, 10)))
-    means.examples[:] += 9
-    threshold, _ = threshold_and_decoy()
-    means.decoys[3] += 8
-    raised, decoy = threshold_and_decoy()
-    assert threshold < raised == pytest.approx(decoy, abs=1e-3)
-
-
-def test_training_windows_tells_whether_the_examples_find_one_another(run, data, proteins, tmp_path):
-    unrelated = "".join(f">{name}\n{protein.sequence[40:70]}\n" for name, protein in proteins.items())
-    (tmp_path / "unrelated.faa").write_text(unrelated)
-    options = "--method", "window", "--model", "8M", "--out", tmp_path / "d"
-    done = run("train", "--fasta", data / "homeodomain.faa", *options)
-    assert re.search("Held-out recall: [5-8] of 8", done.out) and "hardly" not in done.err
-    done = run("train", "--fasta", tmp_path / "unrelated.faa", *options)
-    assert "Held-out recall: 0 of 6" in done.out and "hardly find one another" in done.err
 
 
 def test_the_layer_sweep_favours_deep_layers_and_draws_each(run, data, tmp_path):

@@ -102,8 +102,11 @@ def _described(
         elif fitted[number]:
             lines.append(f"Threshold: presence {DEFAULT_PRESENCE}")
         else:
-            measure = f"{'score' if dictionary.projection else 'check'} {max(0, score):.1f}"
-            lines.append(f"Threshold: {measure}; estimated false-call rate by chance at most {by_chance}")
+            lines.append(
+                f"Threshold: score {max(0, score):.1f}; estimated false-call rate by chance at most {by_chance}"
+            )
+        if window := dictionary.windows.get(motif.id):
+            lines.append(f"Window: {window.length} residues; the threshold is for the hit of the motif's profile in it")
         yield lines
 
 

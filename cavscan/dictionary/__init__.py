@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,17 +24,24 @@ from cavscan.system.files import PathLike
 
 DEFAULT_DICTIONARY = Path(__file__).parent.parent / "data" / "pfam.cavs"
 DEFAULT_NAME = "pfam"
-FORMAT = 2
+FORMAT = 3
 
 MethodName = Literal["profile", "window"]
+
+
+class Window(NamedTuple):
+    """The CAV is divided by the scale of each feature, and ends with an offset."""
+
+    length: int
+    cav: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Dictionary:
     """`vectors` holds each motif's rows in turn.
 
-    For the profile method a row is an records.COLUMN. For the window method a motif has one row, which holds
-    the CAV and the check: each is divided by the scale of each feature, and ends with an offset.
+    A row is a records.COLUMN. But a window motif of format 1 or 2 has no projection and one row, which holds
+    two vectors like that of a `Window`: the CAV, and the check that judges its peaks.
     """
 
     name: str
@@ -49,9 +56,11 @@ class Dictionary:
     checksum: str = ""
     """The SHA-256 of the content, if it was read from a file."""
     format: int = FORMAT
-    """Of that file. A dictionary is always saved in the latest."""
+    """Of that file. A dictionary is saved in format 2 unless it needs a later one."""
     linear: Mapping[str, LinearMotif] = field(default_factory=dict, repr=False)
     """By id, what scores the sites of the linear motifs. A scan uses it in place of their rows."""
+    windows: Mapping[str, Window] = field(default_factory=dict, repr=False)
+    """By id, what scores the windows of the window method. The motif's rows are the profile that judges them."""
 
     @property
     def model(self) -> str:
@@ -93,7 +102,7 @@ class Dictionary:
 
     def _frequencies(self) -> list[Floats]:
         if not self.projection:
-            raise UsageError("a motif of the window method has no columns, and so no letters")
+            raise UsageError("a window motif of format 1 or 2 has no columns, and so no letters")
         return [
             self.linear[motif.id].frequencies
             if motif.id in self.linear
@@ -128,6 +137,7 @@ class Dictionary:
             ),
             checksum="",
             linear={name: each for name, each in self.linear.items() if name in wanted},
+            windows={name: each for name, each in self.windows.items() if name in wanted},
         )
 
 
@@ -184,7 +194,7 @@ def merge(dictionaries: Sequence[Dictionary], name: str, version: str = "1") -> 
     """One dictionary with the motifs of all."""
     check_one_encoder(dictionaries, "they cannot be merged, though one scan can take both if they are profiles")
     check_together(dictionaries)
-    if len({each.projection.checksum for each in dictionaries if each.projection}) > 1:
+    if len({each.projection and each.projection.checksum for each in dictionaries}) > 1:
         names = " and ".join(each.name for each in dictionaries)
         raise DictionaryError(f"{names} have different projections: give each to one scan, or train them together")
     return replace(
@@ -196,4 +206,5 @@ def merge(dictionaries: Sequence[Dictionary], name: str, version: str = "1") -> 
         vectors=np.concatenate([each.vectors for each in dictionaries]),
         checksum="",
         linear={motif: model for each in dictionaries for motif, model in each.linear.items()},
+        windows={motif: window for each in dictionaries for motif, window in each.windows.items()},
     )

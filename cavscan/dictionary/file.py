@@ -16,7 +16,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from cavscan.core import Motif
-from cavscan.dictionary import FORMAT, Dictionary, columns, linear
+from cavscan.dictionary import FORMAT, Dictionary, columns, linear, windows
 from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection, layers_read
 from cavscan.errors import DictionaryError
@@ -57,8 +57,9 @@ def _text(value: str) -> str:
 
 
 def write(dictionary: Dictionary, path: PathLike) -> None:
+    has_both = dictionary.method == "window" and dictionary.projection
     header = {
-        "format": FORMAT,
+        "format": 3 if has_both else 2,  # the earliest that will do, so that earlier releases open what they can
         "name": _text(dictionary.name),
         "version": _text(dictionary.version),
         "model": asdict(dictionary.weights),
@@ -69,6 +70,7 @@ def write(dictionary: Dictionary, path: PathLike) -> None:
     tensors = {f"motifs.{name}": dictionary.stats.rows[name] for name in _STATS}
     if dictionary.projection:
         tensors |= dictionary.projection.tensors() | columns.pack(dictionary.vectors) | linear.pack(dictionary)
+        tensors |= windows.pack(dictionary) if has_both else {}
     else:
         tensors["windows"] = dictionary.vectors
     tensors = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
@@ -135,8 +137,8 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors) -> Dictionary:
     _require(all((stats.rows[name] > 0).all() for name in _COUNTS), "a count is 0")
     _require(stats.length.max(initial=0) <= MAX_COLUMNS, f"a motif is over the limit of {MAX_COLUMNS:,} columns")
 
-    projection = None
-    if header["method"] == "profile":
+    projection, has_both = None, header["method"] == "window" and header["format"] >= 3
+    if header["method"] == "profile" or has_both:
         projection = Projection.from_tensors(tensors)
         _require(projection.layers == layers_read(header["layer"]), "its projection is for other layers")
         _require((projection.scale > 0).all(), "a scale is 0")
@@ -151,5 +153,6 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors) -> Dictionary:
         _require(vectors.ndim == 3 and vectors.shape[:2] == (len(motifs), 2), "its windows do not add up")
         _require((np.abs(vectors) < 1e20).all(), "its windows would overflow")
     described = header["name"], header["version"], model, header["layer"], header["method"]
-    models = linear.unpack(tensors, motifs, stats) if projection else {}
-    return Dictionary(*described, motifs, stats, vectors, projection, header["checksum"], header["format"], models)
+    models = linear.unpack(tensors, motifs, stats) if projection and not has_both else {}
+    cavs, origin = windows.unpack(tensors, motifs, projection) if projection and has_both else {}, header["checksum"]
+    return Dictionary(*described, motifs, stats, vectors, projection, origin, header["format"], models, cavs)

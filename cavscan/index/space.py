@@ -48,5 +48,5 @@ def same_features(one: str, other: str) -> bool:
 
 def require_projection(space: FeatureSpace) -> None:
     if len(space.projections) != 1:
-        cause = "different projections" if space.projections else "the window method"
+        cause = "different projections" if space.projections else "the window method in format 1 or 2"
         raise UsageError(f"indexes and searches cannot serve dictionaries of {cause}")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cavscan.align.sites import LinearMotif
 from cavscan.core import Example, Motif, Protein
-from cavscan.dictionary import Dictionary
+from cavscan.dictionary import Dictionary, Window
 from cavscan.dictionary.selection import Selection
 from cavscan.embed.embedder import Embedder
 from cavscan.embed.models import Weights
@@ -51,6 +51,7 @@ class Fit(NamedTuple):
     rows: NDArray[Any]
     stats: MotifStats
     linear: LinearMotif | None = None
+    window: Window | None = None
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@
         <expand macro="text" argument="--name" label="Name of the motif" help="If the examples are of several motifs, this picks one; leave it empty to learn them all."/>
         <expand macro="text" argument="--pattern" label="Pattern of a short motif" help="As in ELM, such as Q..[ILM]..[FY][FY], or as in PROSITE. Only its matches are candidates, and the model ranks them."/>
         <param name="page" argument="--report" type="boolean" label="Also write a report with logos" help="Not for HMMs."/>
-        <param argument="--meme" type="boolean" label="Also write the motifs in MEME's format" help="Not for the window method."/>
+        <param argument="--meme" type="boolean" label="Also write the motifs in MEME's format"/>
         <expand macro="model" optional="true" help="Leave it empty for the built-in encoder, which is the quickest. esm2_t12_35M finds more remote relatives, and a scan with its dictionary must choose it too."/>
         <section name="features" title="Choosing UniProt or GFF3 features">
             <expand macro="text" argument="--feature-type" label="Only features of this type" help="Such as DOMAIN or ZN_FING."/>

@@ -56,6 +56,14 @@ linear.1.threshold f8 [1] 0.001
 WINDOW = f"""{_BOTH}method "window"
 windows f4 [2,3] 0.5 -1 2
 """
+PROFILED_WINDOW = f"""{PACKED}format 3
+method "window"
+projection.mean f4 [3] 0 1
+projection.scale f4 [3] 1 2
+projection.weights f2 [{FEATURES},3] 0.5 -1 2
+window_lengths i4 [2] 13 12
+windows f4 [2,2] 0.5 -1 2
+"""
 
 
 def _tensor(kind: str, shape: str, *values: str) -> np.ndarray:

@@ -118,6 +118,7 @@ def tracks(name: str) -> Callable[[Path], object]:
 
 
 PLANS = (dictionaries.PROFILE, dictionaries.PACKED, dictionaries.LINEAR, dictionaries.WINDOW)
+PLANS += (dictionaries.PROFILED_WINDOW,)
 PAIRS = [Pair("agreed", CALLS[0], CALLS[0]), Pair("ours_only", CALLS[1], None)]
 TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "fasta": (fasta, [*files("proteins.faa", "sh3.faa"), b">a x\n 1 mkw.l ppq 10\n//\n>b\n>c\nMK*\n"]),

@@ -4,7 +4,7 @@ import pytest
 
 from cavscan.errors import DictionaryError, InputError
 
-from .dictionaries import PROFILE, WINDOW, use_plan
+from .dictionaries import PROFILE, PROFILED_WINDOW, WINDOW, use_plan
 from .mutator import trials
 from .targets import TARGETS
 
@@ -38,13 +38,17 @@ def test_fault_that_fuzzing_found_stays_fixed(target, content, message, tmp_path
         ("window", "windows f8 [2,3] 1e300"),
         ("window", "motifs.location f8 [2] 1e300"),
         ("window", f"motifs.length i8 [2] {2**32 + 3}"),
+        ("both", "window_lengths i4 [2] 0"),
+        ("both", "window_lengths i4 [2] 5000"),
+        ("both", "windows f4 [2,3] 1"),
+        ("both", "windows f4 [2,2] 1e30"),
         ("profile", "motifs.length i4 [2] 3 4"),
         ("profile", "projection.scale f4 [2] 0"),
         ("profile", "projection.weights f4 [256,2] 1e9"),
     ],
 )
 def test_unusable_number_under_a_right_checksum_is_refused(method, line, tmp_path):
-    plan, path = PROFILE if method == "profile" else WINDOW, tmp_path / "plan"
+    plan, path = {"profile": PROFILE, "window": WINDOW, "both": PROFILED_WINDOW}[method], tmp_path / "plan"
     path.write_text(plan)
     use_plan(path)
     path.write_text(plan + line)

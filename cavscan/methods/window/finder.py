@@ -1,30 +1,39 @@
 """Finding the window motifs of a scan's dictionaries."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import tee
 
 import numpy as np
 
 from cavscan.core import Protein
-from cavscan.dictionary import Dictionary, check_one_encoder, merge
-from cavscan.embed.embedder import embedders_for
+from cavscan.dictionary import Dictionary, Window, check_one_encoder
+from cavscan.embed.embedder import Embedder, FeatureSpace, embedders_for
 from cavscan.errors import DictionaryError
 from cavscan.judge.calling import Judge
+from cavscan.judge.evidence import Evidence
+from cavscan.methods.profile.finder import ProfileFinder
 from cavscan.methods.window.fitting import scores
-from cavscan.methods.window.judge import JUDGE
-from cavscan.records import Embedded, Floats, Hits
+from cavscan.methods.window.judge import JUDGE, Peaks
+from cavscan.methods.window.peaks import Scored, by_check, by_profile, window_starts
+from cavscan.records import Embedded, Floats, Hits, MotifStats
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers
 
 
-def window_starts(length: int, window: int) -> list[int]:
-    """Every half window, and one more that ends at the C-terminus if those fall short of it."""
-    last = max(0, length - window)
-    return [*range(0, last, max(1, window // 2)), last] if length else []
+def last_means(embedder: Embedder, windows: Iterable[str], workers: Workers) -> Iterator[Floats]:
+    """The profile's encoder serves the windows too, which read the last of its layers."""
+    return (mean.reshape(len(embedder.space.layers), -1)[-1] for mean in embedder.means(windows, workers))
+
+
+def _windows(dictionary: Dictionary) -> list[Window]:
+    if dictionary.projection:
+        return [dictionary.windows[motif.id] for motif in dictionary.motifs]
+    return [*map(Window, dictionary.stats.length.tolist(), dictionary.vectors[:, 0])]
 
 
 class WindowFinder:
-    """A protein's features are, for each motif, its windows' scores under the CAV and under the check."""
+    """A protein's features are a pair: its windows' means by their size, and what the profiles need."""
 
     judge: Judge = JUDGE
 
@@ -32,46 +41,51 @@ class WindowFinder:
         self, dictionaries: Sequence[Dictionary], model: PathLike | None, device: str, exhaustive: bool
     ) -> None:
         check_one_encoder(dictionaries, "scan for the windows of each by themselves")
-        self.embedders = embedders_for([dictionaries[0].space], model, device)
-        self._dictionaries, self._windows = dictionaries, [n for d in dictionaries for n in d.stats.length.tolist()]
+        profiles = [each for each in dictionaries if each.projection]
+        self._profiles = ProfileFinder(profiles, model, device, exhaustive) if profiles else None
+        space = FeatureSpace(dictionaries[0].weights, (dictionaries[0].layer,))
+        (first,) = self._profiles.embedders if self._profiles else embedders_for([space], model, device)
+        self.embedders = [first, replace(first, space=space)]  # The second only tells that no index will do.
+        self._windows = [window for each in dictionaries for window in _windows(each)]
+        self._stats = MotifStats.join(each.stats for each in dictionaries)
+        checks = [
+            None if each.projection else each.vectors[n, 1] for each in dictionaries for n in range(len(each.motifs))
+        ]
+        self._checks, self._profiled = checks, np.flatnonzero([check is None for check in checks])
 
     def embed(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]:
-        if any(each.vectors.shape[2] != self.embedders[0].encoder.width + 1 for each in self._dictionaries):
+        embedder, sizes = self.embedders[0], sorted({each.length for each in self._windows})  # one size, one embedding
+        if any(len(each.cav) != embedder.encoder.width // len(embedder.space.layers) + 1 for each in self._windows):
             raise DictionaryError("the dictionary's vectors do not have the model's width")
-        vectors, sizes = merge(self._dictionaries, "").vectors, sorted(set(self._windows))  # one size, one embedding
         ahead, behind = tee(proteins)
         texts = (protein.sequence for protein in ahead)
-        means = self.embedders[0].means(
-            (s[at : at + n] for s in texts for n in sizes for at in window_starts(len(s), n)), workers
-        )
-        for protein in behind:
-            by_size = {
-                size: np.array([next(means) for _ in window_starts(len(protein.sequence), size)]) for size in sizes
-            }
-            scored = np.empty(len(vectors) if protein.sequence else 0, object)
-            for motif in range(len(scored)):
-                scored[motif] = scores(by_size[self._windows[motif]], vectors[motif])
-            yield Embedded(protein, scored)
+        windows = (s[at : at + n] for s in texts for n in sizes for at in window_starts(len(s), n))
+        means = last_means(embedder, windows, workers)
+        whole = self._profiles.embed(behind, workers) if self._profiles else (Embedded(p, np.empty(0)) for p in behind)
+        for each in whole:
+            pair, length = np.empty(2, object), len(each.protein.sequence)
+            pair[0], pair[1] = {n: np.array([next(means) for _ in window_starts(length, n)]) for n in sizes}, each
+            yield Embedded(each.protein, pair)
 
     def hits(self, batch: Sequence[Embedded]) -> list[Hits]:
-        return [Hits.join(self._peaks(each, motif) for motif in range(len(self._windows))) for each in batch]
+        aligned = self._profiles.hits([each.features[1] for each in batch]) if self._profiles else [Hits()] * len(batch)
+        return [Peaks.join(self._peaks(*pair)) for pair in zip(batch, aligned, strict=True)]
 
-    def _peaks(self, embedded: Embedded, motif: int) -> Hits:
-        """The windows that score above 0 and above both neighbours."""
-        size, (values, checks), length = self._windows[motif], embedded.features[motif], len(embedded.protein.sequence)
-        around = np.pad(values, 1)
-        peaks = (values > around[:-2].clip(0)) & (values >= around[2:])
-        starts = np.array(window_starts(length, size))[peaks]
-        ends = np.minimum(starts + size, length)
-        hits = Hits.zeros(len(starts), motif=motif, start=starts, end=ends, end_column=size, score=values[peaks])
-        hits.letter_score = checks[peaks]  # A window has no letters, so this field is free for its second opinion.
-        return hits
+    def _peaks(self, embedded: Embedded, hits: Hits) -> Iterator[Peaks]:
+        owners = self._profiled[hits.motif]
+        evidence = self._profiles.judge.weigh(hits, self._stats[owners]) if self._profiles else Evidence()
+        for motif, check in enumerate(self._checks):
+            scored = self._scored(embedded, motif)
+            if check is None:
+                peaks = by_profile(scored, hits[owners == motif], evidence[owners == motif])
+            else:
+                peaks = by_check(scored, scores(embedded.features[0][scored.size], check), self._stats[[motif]])
+            peaks.motif, peaks.end_column = motif, self._stats.length[motif]
+            yield peaks
+
+    def _scored(self, embedded: Embedded, motif: int) -> Scored:
+        size, cav = self._windows[motif]
+        return Scored(scores(embedded.features[0][size], cav), size, len(embedded.protein.sequence))
 
     def track(self, embedded: Embedded, motif: int) -> Floats:
-        """The mean over the windows that cover each residue."""
-        size, length = self._windows[motif], len(embedded.protein.sequence)
-        sums, counts = np.zeros((2, length), np.float32)
-        for start, score in zip(window_starts(length, size), embedded.features[motif][0], strict=True):
-            sums[start : start + size] += score
-            counts[start : start + size] += 1
-        return np.asarray(sums / counts)
+        return self._scored(embedded, motif).track()

@@ -1,4 +1,4 @@
-"""Training window motifs, and telling how well their examples predict one another."""
+"""Training window motifs, each a CAV and a profile, and telling how well their examples predict one another."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -7,58 +7,58 @@ import numpy as np
 
 from cavscan.bundle import background_proteins
 from cavscan.core import Example
-from cavscan.dictionary import Dictionary
-from cavscan.dictionary.selection import FEWEST_GROUPS, Selection, near_duplicate_groups
-from cavscan.embed.embedder import Embedder, FeatureSpace
-from cavscan.judge.calling import Judge
-from cavscan.judge.significance import default_rates
+from cavscan.dictionary import Dictionary, Window
+from cavscan.dictionary.selection import Selection
+from cavscan.embed.embedder import Embedder
 from cavscan.methods.interface import Assessment, Fit, Setting
-from cavscan.methods.profile.assessment import FOLDS
-from cavscan.methods.window.fitting import Windows, fit_window, scores, training_windows, window_length
-from cavscan.methods.window.judge import JUDGE
-from cavscan.records import Floats, MotifStats
+from cavscan.methods.profile.assessment import FOLDS, Assessor
+from cavscan.methods.profile.fitting import Crop
+from cavscan.methods.profile.learner import ProfileLearner
+from cavscan.methods.window.finder import last_means
+from cavscan.methods.window.fitting import fit_cav, scores, training_windows, window_length
+from cavscan.records import Features, Floats
 from cavscan.system.parallel import Workers
 
 
-def _assess(examples: Sequence[Example], means: Windows[Floats], rate: float) -> Assessment:
-    """An example is found if its own window would be called at this rate by a motif that was fitted without it."""
-    groups, found, outliers = near_duplicate_groups([each.segment for each in examples]), None, []
-    if len(groups) >= FEWEST_GROUPS:
-        found, checks = 0, np.zeros(len(examples))
+class _Assessor(Assessor):
+    """A held-out example that the profile finds must also score above 0 under a CAV that was fitted without it."""
+
+    means: Sequence[Floats]
+
+    def _held_out(
+        self, number: int, crops: list[Crop], features: list[Features], groups: Sequence[Sequence[int]]
+    ) -> tuple[list[float], list[bool]]:
+        (values, called), means = super()._held_out(number, crops, features, groups), self.means[number]
         for fold in range(min(FOLDS, len(groups))):
             held = [index for group in groups[fold::FOLDS] for index in group]
-            rest = means._replace(
-                examples=np.delete(means.examples, held, 0), negatives=np.delete(means.negatives, held, 0)
-            )
-            rows, (location, spread) = fit_window(rest)
-            own, checks[held] = scores(means.examples[held], rows)
-            found += int(np.sum((own > 0) & (checks[held] >= location + spread * JUDGE.null_curve.spreads(rate))))
-        outliers = [each for each, check in zip(examples, checks, strict=True) if check < np.median(checks) / 4]
-    return Assessment(examples[0].motif, len(examples), len(groups), found, outliers, None)
+            for index, score in zip(held, scores(means[0, held], fit_cav(np.delete(means, held, 1))), strict=True):
+                called[index] &= bool(score > 0)
+        return values, called
 
 
 class WindowLearner:
-    judge: Judge = JUDGE
-
     def __init__(self, setting: Setting) -> None:
-        self._setting, space = setting, FeatureSpace(setting.weights.model, (setting.layer,))
-        self.embedder = Embedder(space, setting.weights.folder, setting.device, setting.cache)
+        self._setting, self._profiles = setting, ProfileLearner(setting)
+        self.judge = self._profiles.judge
 
-    def _means(self, chosen: Sequence[Sequence[Example]], workers: Workers) -> Iterator[Windows[Floats]]:
-        background = background_proteins()
-        groups = [training_windows(each, self._setting.negatives or background, background) for each in chosen]
-        means = self.embedder.means([window for group in groups for part in group for window in part], workers)
-        for group in groups:
-            yield Windows(*(np.array([*islice(means, len(part))]) for part in group))
+    @property
+    def embedder(self) -> Embedder:
+        return self._profiles.embedder
+
+    def _means(self, chosen: Sequence[Sequence[Example]], workers: Workers) -> Iterator[Floats]:
+        """For each motif, [example or negative, window, feature]."""
+        negatives = self._setting.negatives or background_proteins()
+        means = last_means(self.embedder, [w for each in chosen for w in training_windows(each, negatives)], workers)
+        return (np.array([[*islice(means, len(each))] for _ in range(2)]) for each in chosen)
 
     def fits(self, chosen: Sequence[Sequence[Example]], workers: Workers) -> Iterator[Fit]:
-        for examples, means in zip(chosen, self._means(chosen, workers), strict=True):
-            (rows, curve), count = fit_window(means), len(examples)
-            stats = MotifStats.zeros(1, length=window_length(examples), examples=count, diversity=count, share=1)
-            stats.location, stats.spread = curve
-            yield Fit(rows[None], stats)
+        parts = chosen, self._profiles.fits(chosen, workers), self._means(chosen, workers)
+        for examples, fit, means in zip(*parts, strict=True):
+            yield fit._replace(window=Window(window_length(examples), fit_cav(means)))
 
     def assess(self, dictionary: Dictionary, selection: Selection) -> list[Assessment]:
-        chosen, rates = [each.chosen for each in selection], default_rates(dictionary.stats).tolist()
+        profiles, chosen = self._profiles, [each.chosen for each in selection]
+        assessor = _Assessor(dictionary, self.judge, profiles.fit, lambda: profiles.chance)
         with Workers(self._setting.threads) as workers:
-            return list(map(_assess, chosen, self._means(chosen, workers), rates))
+            assessor.means = [*self._means(chosen, workers)]
+            return [assessor(n, chosen[n], *each) for n, each in enumerate(profiles.embedded(chosen, workers))]
