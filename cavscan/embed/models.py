@@ -122,7 +122,7 @@ def find_weights(name: PathLike, expected: ModelId | None = None) -> Weights:
         if expected and expected.id == asked.id:
             asked = expected
         elif expected:
-            raise ModelError(f"the dictionary was trained with {expected.id}; {name} is neither that nor a folder")
+            raise ModelError(f"the weights of {expected.id} are needed, and {name} is neither that nor a folder")
         folder = _download(asked)
         asked = ModelId(asked.id, folder.name, asked.checksum)
     if missing := [file for file in FILES if not (folder / file).is_file()]:
