@@ -1,6 +1,6 @@
 """How much `cavscan search` finds, how right its E-values are, and how fast it is, beside its peers.
 
-python benchmarks/search.py DATA WORK [scop filter whole speed scan]
+python benchmarks/search.py DATA WORK [scop filter motifs whole speed scan]
 """
 
 import random
@@ -10,6 +10,7 @@ import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 import common
@@ -17,13 +18,14 @@ import numpy as np
 from common import clans_of, parser, table
 from search_peers import PEERS, Pair, hmmer_command, pairs_of
 
-from cavscan import Index, Protein, Scanner, Searcher, read_proteins, read_regions
+from cavscan import Dictionary, Index, Motif, Protein, Scanner, Searcher, Trainer, read_proteins, read_regions
 from cavscan.analysis.evaluation import by_iou, match
+from cavscan.core import Example
 from cavscan.embed.embedder import Embedder
 from cavscan.index.building import write_index
 from cavscan.index.space import default_space
 from cavscan.read.fasta import write_proteins
-from cavscan.search.query import from_protein
+from cavscan.search.query import from_dictionary, from_protein
 from cavscan.system.parallel import Workers
 from cavscan.write.rankings import write_rankings
 
@@ -32,6 +34,7 @@ FILTERS = {"cavscan": {}, "cavscan --exhaustive": {"exhaustive": True}}
 RELATED = [{f"c.{n}" for n in (2, 3, 4, 5, 27, 28, 30, 31)}, {f"b.{n}" for n in range(66, 71)}]  # folds
 LEVELS = "family", "superfamily", "fold"
 LIMITS = 0.01, 0.1, 1
+EXAMPLES = 20  # of a motif, at most
 
 
 class Bench:
@@ -96,27 +99,35 @@ def sure_hits(ranked) -> None:
     print(f"\nOf phmmer's {len(sure):,} hits at E < 1e-10, {kept:,} are significant for cavscan.")
 
 
+class Scop:
+    """The domains, each with its family, superfamily and fold."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.proteins = list(read_proteins(bench.args.data / "scop/scop40.faa.gz"))
+        self.lineage = {p.id: [".".join(p.description.split(".")[:n]) for n in (4, 3, 2)] for p in self.proteins}
+        self.queries, self.targets = bench.args.data / f"scop/{bench.args.queries}.faa", bench.args.work / "scop40.faa"
+        self.targets.write_text("".join(f">{p.id} {p.description}\n{p.sequence}\n" for p in self.proteins))
+
+    def unrelated(self, one: str, other: str) -> bool:
+        folds = {self.lineage[one][2], self.lineage[other][2]}
+        return len(folds) > 1 and not any(folds <= each for each in RELATED)
+
+
 def scop(bench: Bench, filter_only: bool = False) -> None:
     """With `filter_only`, what the filter costs on every fourth query of tune.faa."""
-    proteins = list(read_proteins(bench.args.data / "scop/scop40.faa.gz"))
-    lineage = {p.id: [".".join(p.description.split(".")[:parts]) for parts in (4, 3, 2)] for p in proteins}
+    known = Scop(bench)
+    lineage, unrelated, queries = known.lineage, known.unrelated, known.queries
     sizes = Counter(name for each in lineage.values() for name in each)
-    queries = bench.args.data / f"scop/{bench.args.queries}.faa"
     if filter_only:
         queries = bench.fasta("fourth", [*read_proteins(bench.args.data / "scop/tune.faa")][::4])
-    names, targets = [protein.id for protein in read_proteins(queries)], bench.args.work / "scop40.faa"
-    targets.write_text("".join(f">{p.id} {p.description}\n{p.sequence}\n" for p in proteins))
+    names = [protein.id for protein in read_proteins(queries)]
 
     def shares(query: str, hits: Iterable[str]) -> np.ndarray:
         found = Counter(sum(map(str.__ne__, lineage[query], lineage[hit])) for hit in hits if hit != query)
         return np.array([found[n] for n in range(3)]) / np.diff([1, *map(sizes.get, lineage[query])]).clip(1)
 
-    def unrelated(query: str, hit: str) -> bool:
-        folds = {lineage[query][2], lineage[hit][2]}
-        return len(folds) > 1 and not any(folds <= each for each in RELATED)
-
     ours, peers = (FILTERS, ()) if filter_only else (OURS, bench.args.peers)
-    ranked, rows = bench.everyone(queries, targets, ours, peers), []
+    ranked, rows = bench.everyone(queries, known.targets, ours, peers), []
     for name, hits in ranked.items():
         first = [shares(q, before_first(hits[q], lambda hit, q=q: lineage[hit][2] != lineage[q][2])) for q in names]
         significant = [shares(q, (hit for hit, evalue in hits[q].items() if evalue <= 0.01)) for q in names]
@@ -127,6 +138,30 @@ def scop(bench: Bench, filter_only: bool = False) -> None:
         own = sum(next(iter(ranked[name][query]), "") == query for query in names)
         print(f"{name}: {own:,} of {len(names):,} queries are their own best hit.")
     sure_hits(ranked)
+
+
+def motifs(bench: Bench) -> None:
+    """The E-values of motifs. One has the fold of its best hit, if that is sure and spans most of both."""
+    known, space, members, rows = Scop(bench), bench.embedder.space, defaultdict(list), []
+    searcher = Searcher(Index(bench.index(known.targets)), evalue=1, max_hits=2000, threads=bench.args.threads)
+    for protein in known.proteins:
+        members[known.lineage[protein.id][0]].append(protein)
+    families = dict.fromkeys(known.lineage[protein.id][0] for protein in read_proteins(known.queries))
+    examples = [Example(p, 0, len(p.sequence), Motif(name)) for name in families for p in members[name][:EXAMPLES]]
+    trainer = Trainer(space.weights.id, threads=bench.args.threads, cache=bench.embedder.store)
+    sets = {"trained on a family": [*from_dictionary(trainer.train(examples))]}
+    if (shipped := Dictionary.load()).space.name == space.name:
+        sets["pfam"] = [*islice(from_dictionary(shipped), 0, None, max(len(shipped.motifs) // bench.args.sample, 1))]
+    for name, queries in sets.items():
+        with Workers(bench.args.threads) as workers:
+            found = [each.hits for each in searcher.search_embedded(queries, space, workers) if each.hits]
+        false = [
+            min((hit.evalue for hit in hits if known.unrelated(best.protein.id, hit.protein.id)), default=np.inf)
+            for hits in found
+            if (best := hits[0]).evalue < 1e-10 and min(best.motif_coverage, best.protein_coverage) >= 0.8
+        ]
+        rows.append([name, len(queries), len(false), *(np.mean(np.less_equal(false or [np.inf], e)) for e in LIMITS)])
+    table(["motifs", "searched", "with a fold", *(f"false at {e}" for e in LIMITS)], rows)
 
 
 def whole(bench: Bench) -> None:
@@ -226,7 +261,14 @@ def scan(bench: Bench) -> None:
     table(["set", "scan of", "calls", "not in the other", *common.FIGURES], rows)
 
 
-PARTS = {"scop": scop, "filter": lambda bench: scop(bench, True), "whole": whole, "speed": speed, "scan": scan}
+PARTS = {
+    "scop": scop,
+    "filter": lambda bench: scop(bench, True),
+    "motifs": motifs,
+    "whole": whole,
+    "speed": speed,
+    "scan": scan,
+}
 
 if __name__ == "__main__":
     made = parser(__doc__)
@@ -234,6 +276,7 @@ if __name__ == "__main__":
     made.add_argument("--queries", choices=("report", "tune"), default="report")
     made.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
     made.add_argument("--sets", nargs="+", choices=common.DEV_SETS, default=common.DEV_SETS)
+    made.add_argument("--sample", type=int, default=1000, help="motifs of pfam to search with")
     made.add_argument("--model", help="small; default: 35M")
     arguments = made.parse_args()
     for part in arguments.parts or PARTS:

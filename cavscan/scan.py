@@ -14,7 +14,6 @@ from cavscan.dictionary import DEFAULT_NAME, Dictionary, check_together, find_mo
 from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.restoring import Restorer
-from cavscan.index.space import same_features
 from cavscan.judge.calling import Caller, Limits
 from cavscan.methods import METHODS
 from cavscan.methods.profile.finder import ProfileFinder
@@ -124,14 +123,19 @@ class Scanner:
             name: self.caller.expected(n, proteins, residues) for name, n in linear.items() if name in self._reported
         }
 
+    def reads(self, index: Index) -> bool:
+        """Whether the index has the features that the dictionaries need."""
+        return index.serves(*(each.space for each in self.finder.embedders))
+
     def scan_index(self, index: Index, numbers: Iterable[int]) -> Iterator[Result]:
         """As `scan`, for these proteins of an index. If it lacks the features that are needed, they are embedded."""
-        if not all(same_features(index.space, each.space.name) for each in self.finder.embedders):
-            log.info("the index is of another encoder than the dictionary, so its proteins are embedded again")
+        if not self.reads(index):
+            index.warn_of_embedding(*(each.space for each in self.finder.embedders))
             yield from self.scan(index[number] for number in numbers)
             return
         with Workers(self._threads) as workers:
-            restore, batches = Restorer(index.space), batched(numbers, lambda n: len(index.signs(n)), INDEX_BATCH)
+            restore = Restorer(index.space, workers.threads)
+            batches = batched(numbers, lambda n: len(index.signs(n)), INDEX_BATCH)
 
             def results(batch: list[int]) -> list[Result]:
                 return self._results([Embedded(index[number], restore(index.signs(number))) for number in batch])

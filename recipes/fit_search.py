@@ -1,6 +1,7 @@
 """Fit what `cavscan search` needs: the common direction, and the weights and the curve behind its E-values.
 
 python recipes/fit_search.py DATA WORK --out cavscan/data/esm2-35m/search.json
+python recipes/fit_search.py DATA WORK --out cavscan/data/small/search.json --model small
 
 The queries are scop/tune.faa, pieces of those, and domains and proteins of life-train that are near no dev protein.
 """
@@ -9,7 +10,7 @@ import argparse
 import json
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -148,20 +149,26 @@ def fit_curve(weights: dict[str, float], table: dict[str, np.ndarray], tasks: Se
     return np.transpose([chance[ranks - 1], np.log2(pairs / ranks)]).round(3).tolist()
 
 
-def fit_mean_bits(guess: Significance, tasks: Sequence[Task], reference: Reference, workers: Workers) -> float:
-    """So that after three rounds as many queries have an unrelated hit at E = 0.1 as chance would give one."""
-    searcher, numbers = Searcher(tasks[0].index, iterations=3), {p.id: n for n, p in enumerate(tasks[0].index)}
-    own, best = searcher.reference(space := reference.embedder.space, workers), []
+def fit_rounds(guess: Significance, tasks: Sequence[Task], reference: Reference, workers: Workers) -> Significance:
+    """After three rounds, `mean_bits` gives as many queries an unrelated hit at E = 0.1 as chance would.
+
+    With `drift_bits` too, the number of such hits is what that E-value promises.
+    """
+    searcher, space = Searcher(tasks[0].index, iterations=3, max_hits=len(tasks[0].index)), reference.embedder.space
+    numbers, own, chance = {p.id: n for n, p in enumerate(tasks[0].index)}, searcher.reference(space, workers), []
     own.significance, own.common = guess, reference.common
     for task, found in zip(tasks, searcher.search_embedded([t.query for t in tasks], space, workers), strict=True):
-        evalue = min((hit.evalue for hit in found.hits if task.unrelated[numbers[hit.protein.id]]), default=np.inf)
-        best.append((evalue, averaged(found.final.diversity)))
-    evalues, shares = np.transpose(best)
+        best = {hit.protein.id: hit.evalue for hit in reversed(found.hits) if task.unrelated[numbers[hit.protein.id]]}
+        chance.append((np.array([*best.values()]), averaged(found.final.diversity)))
 
-    def excess(bits: float) -> float:
-        return np.mean(evalues * 2 ** ((bits - guess.mean_bits) * shares) <= 0.1) - (1 - np.exp(-0.1))
+    def counts(bits: float) -> np.ndarray:
+        return np.array([np.sum(evalues * 2 ** ((bits - guess.mean_bits) * share) <= 0.1) for evalues, share in chance])
 
-    return 0.0 if excess(0) <= 0 else 10.0 if excess(10) >= 0 else round(brentq(excess, 0, 10), 2)
+    def root(excess: Callable[[float], float]) -> float:
+        return 0.0 if excess(0) <= 0 else 10.0 if excess(10) >= 0 else round(brentq(excess, 0, 10), 2)
+
+    mean_bits = root(lambda bits: np.mean(counts(bits) > 0) - (1 - np.exp(-0.1)))
+    return replace(guess, mean_bits=mean_bits, drift_bits=root(lambda bits: counts(mean_bits + bits).mean() - 0.1))
 
 
 def main() -> None:
@@ -185,7 +192,7 @@ def main() -> None:
         tables = {name: list(workers.map(lambda task: measure(task, reference), tasks)) for name, tasks in sets.items()}
         weights = fit_weights(joined([table for each in tables.values() for table in each]))
         fitted = Significance(weights, fit_curve(weights, joined(tables["SCOP"]), scop), 2.5)
-        fitted = replace(fitted, mean_bits=fit_mean_bits(fitted, scop, reference, workers))
+        fitted = fit_rounds(fitted, scop, reference, workers)
     args.out.write_text(json.dumps({"significance": asdict(fitted), "common": common.tolist()}) + "\n")
     for name, tasks in sets.items():
         best = [fitted.surprise(table, 1)[table["unrelated"]].max(initial=0) for table in tables[name]]

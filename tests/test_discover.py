@@ -90,10 +90,16 @@ def test_the_motif_serves_scan_and_search(found, data):
     assert sorted(hit.protein.id for hit in ranking.hits) == ["P06239", "P62993", "P62993"]
 
 
-def test_two_domains_side_by_side_are_two_motifs_best_first(index):
+def test_two_domains_side_by_side_are_two_motifs_best_first(index, caplog):
     sh3, sh2 = Discoverer(min_proteins=2).discover(index).motifs
     assert (sh3.support, sh3.known[0][0].clan, sh2.support, sh2.known[0][0].name) == (8, "CL0010", 2, "SH2")
-    assert 0.6 < sh3.called <= 1
+    assert 0.6 < sh3.called <= 1 and "embedded again" not in caplog.text
+
+
+def test_an_index_of_the_packaged_encoder_is_used_as_it_is(data, tmp_path, caplog):
+    small = Index.build(list(read_proteins(data / "relatives.faa"))[1:8:2], tmp_path / "index", model="small")
+    found = Discoverer().discover(small, calls=())
+    assert found.motifs[0].support >= 3 and small.serves(found.dictionary.space) and not caplog.text
 
 
 def test_threads_change_nothing(index, found):

@@ -8,9 +8,10 @@ import pytest
 from Bio import AlignIO, SearchIO
 
 from cavscan import Dictionary, Index, Protein, Searcher, read_proteins, read_regions
+from cavscan.embed.models import KNOWN
 from cavscan.errors import InputError, OutputError
 from cavscan.formats.tsv import read_calls
-from cavscan.index import building
+from cavscan.index import building, space
 from cavscan.index.file import HEADER_BYTES, parse_header
 from cavscan.index.space import default_space
 from cavscan.write import job
@@ -62,6 +63,17 @@ def test_an_index_of_format_1_still_opens_and_is_searched(data, proteins):
 
 def test_the_small_encoders_space_is_the_shipped_dictionarys():
     assert default_space("small").name == Dictionary.load().space.name
+
+
+def test_an_index_of_35m_does_not_open_the_packaged_encoder(data, monkeypatch):
+    monkeypatch.setattr(space, "_space", space._space.__wrapped__)
+    monkeypatch.setattr(space, "find_weights", None)
+    assert Searcher(data / "format-1.cavi").space.weights == KNOWN["35M"]
+
+
+def test_an_index_for_the_shipped_dictionary_needs_no_other_weights(run, data, tmp_path):
+    done = run("index", data / "ubiquitin.faa", "--out", tmp_path / "out", "--dictionary", "pfam", "--model", tmp_path)
+    assert done.code == 0 and Index(tmp_path / "out").serves(default_space("small"))
 
 
 def test_an_interrupted_index_goes_on_to_the_same_bytes(stopped, few, whole):

@@ -14,8 +14,11 @@ from Bio import AlignIO, SearchIO, SeqIO
 
 from cavscan import Dictionary, Index, Protein, Scanner, Searcher, read_proteins, read_regions
 from cavscan.errors import InputError, UsageError
+from cavscan.index.space import default_space
 from cavscan.ranking import COLUMNS
 from cavscan.search import database, iteration
+from cavscan.search.reference import fitted
+from cavscan.system.parallel import Workers
 from cavscan.write.rankings import KINDS
 
 ROOT = Path(__file__).parents[1]
@@ -153,6 +156,38 @@ def test_an_alignment_or_a_dictionary_is_searched_with(run, data, own, parts):
     sh3 = [("sh3", "P06239"), ("sh3", "P62993"), ("sh3", "P62993")]
     assert significant("--alignment", data / "sh3.sto") == sh3
     assert significant(own) == [("homeodomain", "P09067"), *sh3]
+
+
+def test_the_packaged_encoder_has_evalues_of_its_own(run, data, own, targets, tmp_path):
+    assert run("index", data / "relatives.faa", "--out", tmp_path / "index", "--model", "small").code == 0
+    done = run("search", data / "ubiquitin.faa", tmp_path / "index", "--evalue", 0.01)
+    found = {row["protein"] for row in table(done.out)}
+    assert {p.id for p in targets[:5]} <= found <= {p.id for p in targets[:RELATIVES]} and "warning" not in done.err
+    motifs = run("search", own, tmp_path / "index", "--evalue", 0.1)
+    assert (motifs.code, table(motifs.out)) == (0, []) and "warning" not in motifs.err
+    assert fitted(default_space("small")) != fitted(default_space())
+
+
+def test_targets_are_embedded_once_for_each_encoder(data, own, parts, targets, caplog):
+    told, motifs, query = [], Dictionary.load(own), targets[0].sequence[:76]
+    searcher = Searcher(parts[0], progress=told.append)
+    hits = [[hit.evalue for each in searcher.search(asked) for hit in each.hits] for asked in [query, motifs] * 2]
+    assert hits[0] and hits[:2] == hits[2:] and sum(told) == len(Index(parts[0]).residues.letters)
+    assert caplog.text.count("of 35M, but those of small") == caplog.text.count("index --model small") == 1
+
+
+def test_drift_raises_the_evalues_of_later_rounds_and_keeps_their_order(data, parts):
+    def evalues(iterations, drift_bits):
+        searcher = Searcher(parts, iterations=iterations, evalue=0.01)
+        with Workers() as workers:
+            reference = searcher.reference(searcher.space, workers)
+        reference.significance = replace(reference.significance, drift_bits=drift_bits)
+        (found,) = searcher.search(read_proteins(data / "ubiquitin.faa"))
+        return np.array([hit.evalue for hit in found.hits[:5]])
+
+    assert np.array_equal(evalues(1, 2), evalues(1, 0))
+    ratios = evalues(2, 2) / evalues(2, 0)
+    assert 2 < ratios[0] < 4 and ratios == pytest.approx(ratios[0])
 
 
 def test_the_tables_agree_with_each_other_and_with_their_readers(outputs, queries, targets):

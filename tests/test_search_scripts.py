@@ -28,6 +28,7 @@ def folders(tmp_path_factory):
     [
         ("scop", r"\| cavscan \| 1.000 \| 1.000 "),
         ("filter", r"\| cavscan --exhaustive \| \d"),
+        ("motifs", r"\| trained on a family \| [1-9] \| [1-9] \| 0.000 "),
         ("whole", r"\| cavscan \| [1-9] \| 1.000 "),
         ("speed", r"\| cavscan, without embedding \| 2 \| \d"),
         ("scan", r"\| human-dev \| index \| [1-9] \| 0 "),

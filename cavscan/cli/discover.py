@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for kind, about in _INSTANCES.items():
         add(f"--{kind}", metavar="FILE", help=about)
     add_reading(parser)
-    options.add_runtime(parser, "a size, a hub id or a folder; default: 35M, for which E-values are calibrated")
+    options.add_runtime(parser, "a size, a hub id or a folder; default: that of the index, or else 35M")
 
 
 def run(args: argparse.Namespace) -> None:

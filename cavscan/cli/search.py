@@ -43,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.dictionary import DEFAULT_DICTIONARY, name_of_file
+    from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary, name_of_file
     from cavscan.embed.models import model_files
     from cavscan.read.examples import read_examples
     from cavscan.search import Found, Searcher
@@ -73,6 +73,9 @@ def run(args: argparse.Namespace) -> None:
             count = len(motif.motifs)
         else:
             queries, count = read_queries(stack.enter_context(rereadable(args.queries)), **reading(args))
+        space = queries.space if isinstance(queries, Dictionary) else searcher.space
+        if isinstance(targets, list) and not all(index.serves(space) for index in targets):
+            residues = sum(len(index.residues.letters) for index in targets)
         if residues != 0:
             advance = stack.enter_context(options.residue_bar(residues))
             searcher.progress = lambda done: advance(done, False)

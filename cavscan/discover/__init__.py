@@ -22,7 +22,7 @@ from cavscan.discovered import SharedMotif
 from cavscan.embed.embedder import Embedder, FeatureSpace
 from cavscan.errors import InputError, UsageError
 from cavscan.index import Index
-from cavscan.index.space import default_space
+from cavscan.index.space import bundled, default_space
 from cavscan.read.given import as_proteins
 from cavscan.scan import Scanner
 from cavscan.search.reference import Reference
@@ -85,7 +85,7 @@ class Discoverer:
     evalue: the highest of a motif.
     uncalled: look only outside the calls.
     name: the motifs are this with a number.
-    model: as for `Trainer`; by default that of a search.
+    model: as for `Trainer`; by default that of an index, and otherwise 35M.
     progress: is told a stage's name, how much of it is done, and how much there is.
     """
 
@@ -113,7 +113,7 @@ class Discoverer:
         calls: what is known in them. By default they are scanned with the shipped dictionary.
         """
         listed = within_limits(proteins if isinstance(proteins, Index) else as_proteins(proteins))
-        space = self._space()
+        space = self._space(proteins)
         index = proteins if isinstance(proteins, Index) else self._embedded(listed, space)
         index.check_space(space)
         if calls is None and self.uncalled:
@@ -151,9 +151,9 @@ class Discoverer:
             )
         return Discovery(tuple(motifs), saved.dictionary(self.name), len(listed), distinct)
 
-    def _space(self) -> FeatureSpace:
+    def _space(self, proteins: object) -> FeatureSpace:
         if self.model is None:
-            return default_space()
+            return (bundled(proteins.space) if isinstance(proteins, Index) else None) or default_space()
         return Trainer(self.model, threads=self.threads, device=self.device).learner.embedder.space
 
     def _embedded(self, proteins: Sequence[Protein], space: FeatureSpace) -> Index:
@@ -173,7 +173,9 @@ class Discoverer:
         calls: list[Region] = []
         if numbers:
             scanner = Scanner(threads=self.threads, device=self.device)
-            for done, result in enumerate(scanner.scan_index(index, numbers), 1):
+            proteins = map(index.__getitem__, numbers)
+            results = scanner.scan_index(index, numbers) if scanner.reads(index) else scanner.scan(proteins)
+            for done, result in enumerate(results, 1):
                 calls += result.calls
                 self.progress("scanning", done, len(numbers))
         return calls

@@ -54,7 +54,7 @@ class Profile:
 class FeatureEngine:
     def __init__(self, index: Index, reference: Reference, workers: Workers) -> None:
         self._residues, self._reference, self._workers = index.residues, reference, workers
-        self._restore, self._significance = Restorer(index.space), reference.significance
+        self._restore, self._significance = Restorer(index.space, workers.threads), reference.significance
         self._ends = index.spans(range(len(index)))[:, 1]
 
     def embedded(self, start: int, end: int) -> Embedded:

@@ -1,5 +1,6 @@
 """An index: proteins with one sign of each feature, on disk. What follows the model can start from here."""
 
+import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -8,21 +9,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import Protein
-from cavscan.embed.embedder import Embedder, FeatureSpace
+from cavscan.embed.embedder import FeatureSpace, embedders_for
 from cavscan.errors import InputError
 from cavscan.index.building import write_index
 from cavscan.index.file import map_file
-from cavscan.index.space import default_space, require_projection, same_features
+from cavscan.index.space import default_space, require_projection, same_features, size_of
 from cavscan.native.search import Residues, Spans
 from cavscan.read.given import as_proteins
 from cavscan.system.files import PathLike, check_outputs
 from cavscan.system.text import plain
+
+log = logging.getLogger(__name__)
 
 _RESIDUES = re.sub(rb"[^A-Z*]", b"X", bytes(range(256)))
 
 
 def _part(ends: NDArray[np.int64], number: int) -> slice:
     return slice(ends.item(number - 1) if number else 0, ends.item(number))
+
+
+def _remedy(space: FeatureSpace) -> str:
+    option = f"--model {size}" if (size := size_of(space.name)) else "--dictionary FILE"
+    return f"make an index with `cavscan index {option}`"
 
 
 class Index:
@@ -54,7 +62,7 @@ class Index:
         space = space or default_space(model)
         require_projection(space)
         check_outputs([path], [])
-        write_index(as_proteins(proteins), path, Embedder(space, model, device), threads, restart, progress)
+        write_index(as_proteins(proteins), path, embedders_for([space], model, device)[0], threads, restart, progress)
         return cls(path)
 
     @property
@@ -66,14 +74,27 @@ class Index:
     def digest(self) -> str:
         return repr(self._header)
 
+    def serves(self, *spaces: FeatureSpace) -> bool:
+        """Whether it has the features of all of these."""
+        return all(same_features(self.space, space.name) for space in spaces)
+
     def check_space(self, space: FeatureSpace) -> None:
         require_projection(space)
-        if not same_features(self.space, space.name):
-            theirs, ours = (re.sub(r"([0-9a-f]{8})[0-9a-f]{56}", r"\1", name) for name in (self.space, space.name))
-            remedy = "index the proteins again, with the same --dictionary or with none"
-            raise InputError(
-                f"the index has the features of {theirs}, but those of {ours} are needed; {remedy}", self.path
-            )
+        if not self.serves(space):
+            raise InputError(f"{self._lack(space)}; {_remedy(space)}", self.path)
+
+    def warn_of_embedding(self, *spaces: FeatureSpace) -> None:
+        """For one who is about to embed its proteins again, in these spaces."""
+        needed = next(space for space in spaces if not self.serves(space))
+        cost = "so its proteins are embedded again, which takes as long as for FASTA"
+        remedy = f"; to spare that, {_remedy(needed)}" * (len(spaces) == len(needed.projections) == 1)
+        log.warning("%s: %s, %s%s", self.path, self._lack(needed), cost, remedy)
+
+    def _lack(self, space: FeatureSpace) -> str:
+        theirs, ours = (
+            size_of(name) or re.sub(r"([0-9a-f]{8})[0-9a-f]{56}", r"\1", name) for name in (self.space, space.name)
+        )
+        return f"the index has the features of {theirs}, but those of {ours} are needed"
 
     def __len__(self) -> int:
         return self._header.proteins

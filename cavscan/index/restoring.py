@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.index.space import background_of, bundled
+from cavscan.index.space import bundled
+from cavscan.methods.profile.background import background_for
 from cavscan.native.transformer import Matrix
 from cavscan.records import FEATURE_LENGTH, FEATURES, Features
 
@@ -14,10 +15,10 @@ STRETCH = 1.125
 class Restorer:
     """Features are correlated, so each is guessed from all the signs. Without a background, from its own."""
 
-    def __init__(self, space: str) -> None:
+    def __init__(self, space: str, threads: int | None) -> None:
         weights = np.eye(FEATURES, dtype=np.float32)
         if own := bundled(space):
-            known = background_of(own).features.astype(np.float32)
+            known = background_for(own.weights, own.layers[-1], threads).features.astype(np.float32)
             signs = np.sign(known)
             weights = np.linalg.solve(signs.T @ signs, signs.T @ known).astype(np.float32)
         self._matrix = Matrix.of(np.ascontiguousarray(weights.T))

@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from cavscan.bundle import Bundle, bundle_for, bundles
+from cavscan.bundle import bundles
 from cavscan.embed.embedder import FeatureSpace
 from cavscan.embed.models import KNOWN, find_weights, is_packaged
 from cavscan.errors import UsageError
-from cavscan.methods.profile.background import Background, embedded_background, own_projection, read_background
+from cavscan.methods.profile.background import own_projection, read_background
 from cavscan.system.files import PathLike
 
 
@@ -27,18 +27,14 @@ def default_space(model: PathLike | None = None) -> FeatureSpace:
 
 def bundled(space: str) -> FeatureSpace | None:
     """The space of this name, if it has a bundle."""
-    return next((each for each in map(_space, bundles()) if same_features(space, each.name)), None)
+    candidates = (_space(bundle.name) for bundle in bundles().values() if f"weights {bundle.weights}" in space)
+    return next((each for each in candidates if same_features(space, each.name)), None)
 
 
-def bundle_of(space: FeatureSpace) -> Bundle:
-    return bundle_for(space.weights, space.layers[-1])
-
-
-def background_of(space: FeatureSpace) -> Background:
-    """For a space that has a bundle."""
-    if (file := bundle_of(space).background_file).exists():
-        return read_background(file)
-    return embedded_background(find_weights(space.weights.id), space.layers[-1], "cpu", 1)
+def size_of(space: str) -> str | None:
+    """What `--model` calls the encoder of the space of this name, if that has a bundle."""
+    own = bundled(space)
+    return next((size for size, model in KNOWN.items() if own and model == own.weights), None)
 
 
 def same_features(one: str, other: str) -> bool:

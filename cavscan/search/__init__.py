@@ -1,6 +1,5 @@
 """Searching: which proteins hold a relative of this sequence, or this motif?"""
 
-import logging
 import math
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -17,7 +16,7 @@ from cavscan.embed.embedder import FeatureSpace, embedders_for
 from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.file import is_index
-from cavscan.index.space import bundled, default_space, require_projection, same_features
+from cavscan.index.space import bundled, default_space, require_projection
 from cavscan.ranking import Ranking
 from cavscan.read.fasta import read_proteins
 from cavscan.read.given import as_proteins
@@ -27,6 +26,7 @@ from cavscan.search.probe import Candidate, Probe, best_proteins
 from cavscan.search.query import Query, checked_length, from_dictionary, from_protein
 from cavscan.search.reference import Reference
 from cavscan.search.saving import Motifs
+from cavscan.search.significance import averaged
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
 
@@ -34,7 +34,6 @@ EVALUE = 50.0
 INCLUSION = 20.0
 INCLUDED_BY_CHANCE = 0.002  # of the targets, at most, by default
 MAX_HITS = 500
-log = logging.getLogger(__name__)
 
 BATCH = 8000  # columns of the queries that share one pass over the targets, each counted as at least 250
 CONSIDERED = 2000  # proteins of a round, at least, from which the members of the next are drawn
@@ -57,6 +56,7 @@ class _Run:
     found: list[Candidate] = field(default_factory=list)
     family: Family | None = None
     seen: set[tuple[int, int]] = field(default_factory=set)
+    drift: float = 0.0  # bits that the hits lose when they are reported
     rounds: int = 0
     converged: bool = False
 
@@ -70,7 +70,7 @@ class Searcher:
     """Ranks the proteins of `targets` for each query.
 
     targets: an `Index` or several, the path of one or of a FASTA file, or proteins as `Scanner.scan` takes them.
-        What is no index is embedded once, by the first search.
+        What is no index of the queries' encoder is embedded once for that encoder, by the first search with it.
     evalue, query_coverage, protein_coverage: a hit must pass all three.
     max_hits: the most proteins to report for a query.
     database_size: the number of proteins that E-values are for, if the targets are a part of those.
@@ -102,6 +102,7 @@ class Searcher:
         if not (0 <= self.query_coverage <= 1 and 0 <= self.protein_coverage <= 1):
             raise UsageError("a coverage is a number from 0 to 1")
         self._indexes: list[Index] = []
+        self._embedded: dict[str, Index] = {}  # by the name of the space
         self._references: dict[str, Reference] = {}
         given: list[Any] = list(self.targets) if isinstance(self.targets, list | tuple) else [self.targets]
         if len(given) == 1 and _is_path(given[0]) and not is_index(given[0]):
@@ -131,7 +132,7 @@ class Searcher:
             active = [run for run in runs if run.query.consensus]
             while active := [run for run in active if run.rounds < self.iterations and not run.converged]:
                 self._round(active, database, reference, workers)
-            yield from (self._ranking(run, reference) for run in runs)
+            yield from (self._ranking(run, database, reference) for run in runs)
 
     def reference(self, space: FeatureSpace, workers: Workers) -> Reference:
         if space.name not in self._references:
@@ -148,7 +149,7 @@ class Searcher:
 
     @cached_property
     def _size(self) -> int:
-        return self.database_size or max(sum(map(len, self._indexes)), 1)
+        return self.database_size or max(sum(map(len, self._held)), 1)
 
     @property
     def _inclusion(self) -> float:
@@ -157,15 +158,24 @@ class Searcher:
     def _evalue(self, candidate: Candidate) -> float:
         return float(self._size * 2.0**-candidate.surprise)
 
-    def _database(self, space: FeatureSpace, reference: Reference) -> Database:
-        others = [bundled(index.space) for index in self._indexes if not same_features(index.space, space.name)]
-        if others and all(others) and bundled(space.name):
-            log.info("the index is of another encoder than the queries, so its proteins are embedded again")
-            self.targets, self._indexes = chain.from_iterable(self._indexes), []
-        if not self._indexes:
+    @property
+    def _held(self) -> list[Index]:
+        """The targets, in whichever space."""
+        return self._indexes or [*self._embedded.values()][:1]
+
+    def _indexes_in(self, space: FeatureSpace, reference: Reference) -> list[Index]:
+        lacking = [index for index in self._indexes if not index.serves(space)]
+        if self._indexes and not lacking:
+            return self._indexes
+        if space.name not in self._embedded:
+            for index in lacking:
+                if not (bundled(index.space) and bundled(space.name)):
+                    index.check_space(space)
+            if lacking:
+                lacking[0].warn_of_embedding(space)
             with TemporaryDirectory(prefix="cavscan-") as folder:  # The mapping outlives the file's name.
-                index = Index.build(
-                    self.targets,
+                self._embedded[space.name] = Index.build(
+                    chain.from_iterable(self._held) if self._held else self.targets,
                     Path(folder, "targets"),
                     space=space,
                     model=reference.embedder.model,
@@ -173,16 +183,15 @@ class Searcher:
                     device=self.device,
                     progress=lambda residues, earlier: self.progress(residues),
                 )
-            self._indexes = [index]
-        for index in self._indexes:
-            index.check_space(space)
+        return [self._embedded[space.name]]
+
+    def _database(self, space: FeatureSpace, reference: Reference) -> Database:
+        indexes = self._indexes_in(space, reference)
         evalue, most = self.evalue, self.max_hits
         if self.iterations > 1:
             evalue, most = max(evalue, self._inclusion), max(most, CONSIDERED)
         surprise = math.log2(self._size) - math.log2(evalue)
-        return Database(
-            self._indexes, reference.significance, surprise, self.query_coverage, self.protein_coverage, most
-        )
+        return Database(indexes, reference.significance, surprise, self.query_coverage, self.protein_coverage, most)
 
     def _round(self, runs: Sequence[_Run], database: Database, reference: Reference, workers: Workers) -> None:
         def probe(run: _Run, without: int | None = None) -> Probe:
@@ -196,6 +205,7 @@ class Searcher:
                 for fold, targets in enumerate(run.family.folds):
                     found += database.search_only(probe(run, fold), targets)
                 found = best_proteins(found, database.most)
+            run.drift = reference.significance.drift_bits * averaged(run.family.diversity) if run.family else 0.0
             run.found, run.rounds = found, run.rounds + 1
             if self.iterations > 1:
                 self._include(run, database)
@@ -212,14 +222,14 @@ class Searcher:
         signs, evalues = [*map(database.signs, members)], [self._evalue(each) / self._inclusion for each in members]
         run.family = Family(run.query, members, signs, evalues) if members else None
 
-    def _ranking(self, run: _Run, reference: Reference) -> Found:
+    def _ranking(self, run: _Run, database: Database, reference: Reference) -> Found:
         query = final = run.query
         if run.family:
-            proteins = ((self._indexes[each.target[0]][each.target[1]], each) for each in run.family.members)
+            proteins = ((database.protein(each), each) for each in run.family.members)
             final = run.family.motif([protein.sequence[each.start : each.end] for protein, each in proteins])
-        hits = []
-        for each in best_proteins((each for each in run.found if self._evalue(each) <= self.evalue), self.max_hits):
-            protein = self._indexes[each.target[0]][each.target[1]]
+        hits, found = [], (each._replace(surprise=max(each.surprise - run.drift, 0)) for each in run.found)
+        for each in best_proteins((each for each in found if self._evalue(each) <= self.evalue), self.max_hits):
+            protein = database.protein(each)
             places, judged = each[2:6], (each.surprise - HMMER_BITS, self._evalue(each))
             hits.append(Hit(query.motif, query.consensus, protein, *places, *judged, each.path, *each[6:9]))
         described = query.motif, query.consensus, tuple(hits), self._size, run.rounds, run.converged

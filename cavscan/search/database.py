@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from cavscan.core import Protein
 from cavscan.index import Index
 from cavscan.native.search import Spans, Strips
 from cavscan.search.probe import Candidate, Probe, best_proteins
@@ -59,6 +60,9 @@ class Database:
         for part, numbers in parts.items():
             spans = self.indexes[part].spans(numbers)
             yield from self._find(probe, part, numbers, spans, probe.sieve.mesh.lay(self.indexes[part].residues, spans))
+
+    def protein(self, candidate: Candidate) -> Protein:
+        return self.indexes[candidate.target[0]][candidate.target[1]]
 
     def signs(self, candidate: Candidate) -> NDArray[np.uint8]:
         return self.indexes[candidate.target[0]].signs(candidate.target[1])[candidate.start : candidate.end]

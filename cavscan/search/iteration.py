@@ -48,7 +48,7 @@ class Family:
         weights = np.append(query.diversity, 1 / (1 + (np.array(evalues) / HALF_WEIGHT) ** FADING))
         self._examples = query.examples + int((weights[1:] >= 0.5).sum())
         weights /= alike
-        self._own, self._weights, self._diversity = weights[0], weights[1:], float(weights.sum())
+        self._own, self._weights, self.diversity = weights[0], weights[1:], float(weights.sum())
 
         targets = list(dict.fromkeys(each.target for each in members))
         self.folds = [targets[fold::FOLDS] for fold in range(min(FOLDS, len(targets)))]
@@ -70,7 +70,7 @@ class Family:
         kept = [fold for fold in range(FOLDS) if fold != without]
         own = self._own_weights(self._held[kept].sum(axis=0))
         vectors = unit(self._sums[kept].sum(axis=0) + own * self._query.vectors)
-        return replace(self._query, vectors=vectors, examples=self._examples, diversity=max(self._diversity, 1))
+        return replace(self._query, vectors=vectors, examples=self._examples, diversity=max(self.diversity, 1))
 
     def motif(self, segments: Sequence[str]) -> Query:
         """The mean of all, with the members' letters and their likeness too, as a dictionary keeps it."""
@@ -90,4 +90,4 @@ class Family:
         chances = (seen * counts + PSEUDOCOUNTS * counts @ substitutes) / (seen + PSEUDOCOUNTS)
         chances += own * usual * np.exp2(self._query.letter_bits)
         bits = np.log2(chances / chances.sum(axis=1, keepdims=True) / usual).astype(np.float32)
-        return replace(self.query(), letter_bits=bits, likeness=float(likeness / self._diversity))
+        return replace(self.query(), letter_bits=bits, likeness=float(likeness / self.diversity))

@@ -3,16 +3,16 @@
 import json
 import logging
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from cavscan.bundle import bundle_for
 from cavscan.embed.embedder import Embedder, FeatureSpace
 from cavscan.embed.projection import NEIGHBOURS
-from cavscan.index.space import background_of, bundle_of, bundled, default_space
+from cavscan.index.space import bundled
 from cavscan.judge.significance import PIECE as PIECE
-from cavscan.methods.profile.background import REAL, Background, background_pieces
+from cavscan.methods.profile.background import REAL, Background, background_for, background_pieces
 from cavscan.methods.profile.calibration import Calibrator
 from cavscan.native.search import Residues, to_signs
 from cavscan.records import FEATURES, Floats
@@ -27,24 +27,15 @@ WHITENING = 0.25  # the power of a direction's variance that it is divided by
 MOST_COSINE = 1.05  # that a column may reach, which keeps its scores within a byte
 
 
-def _file(space: FeatureSpace) -> Path:
-    return bundle_of(space).background_file.with_name("search.json")
-
-
-def _is_calibrated(space: FeatureSpace) -> bool:
-    return bool(bundled(space.name)) and _file(space).exists()
-
-
 def fitted(space: FeatureSpace) -> Any:
-    """What recipes/fit_search.py wrote for this space, or else for the default one."""
-    return json.loads(_file(space if _is_calibrated(space) else default_space()).read_bytes())
+    """What recipes/fit_search.py wrote for this space's bundle."""
+    return json.loads(bundle_for(space.weights, space.layers[-1]).background_file.with_name("search.json").read_bytes())
 
 
 def _background(embedder: Embedder, workers: Workers) -> Background:
-    if not _is_calibrated(embedder.space):
-        log.warning("E-values are approximate: they were calibrated for ESM-2 35M at its last layer")
     if own := bundled(embedder.space.name):
-        return background_of(own)
+        return background_for(own.weights, own.layers[-1], workers.threads)
+    log.warning("E-values are approximate: they are calibrated only for small and 35M, at their last layers")
     features = np.concatenate([*embedder.features(pieces := background_pieces(), workers)])
     return Background(embedder.space.projections[0], "".join(pieces), features)
 
@@ -59,7 +50,7 @@ class Reference:
         self.embedder, self.background = embedder, _background(embedder, workers)
         own = fitted(embedder.space)
         self.significance = Significance(**own["significance"])
-        self.common = np.array(own["common"] if _is_calibrated(embedder.space) else [0] * FEATURES, np.float32)
+        self.common = np.array(own["common"] if bundled(embedder.space.name) else [0] * FEATURES, np.float32)
         features, starts = self.background.features[: REAL * PIECE], np.arange(REAL) * PIECE
         self.residues = Residues(
             to_signs(features), np.frombuffer(self.background.sequence.encode(), "u1", len(features))

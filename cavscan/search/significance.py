@@ -47,11 +47,13 @@ class Significance:
     """`curve` is pairs of a strength and its -log2 P, and goes on straight beyond its ends.
 
     The mean of many examples attracts more of the commonest folds than one does, and loses `mean_bits` for that.
+    A chance hit that joins a query draws its own relatives in, so the hits of later rounds lose `drift_bits` too.
     """
 
     weights: Mapping[str, float]
     curve: Sequence[Sequence[float]]
     mean_bits: float
+    drift_bits: float = 0.0
 
     def strengths(self, terms: Terms) -> Numbers:
         return np.asarray(sum(weight * terms[name] for name, weight in self.weights.items()))

@@ -10,14 +10,15 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import load_file, save
 
-from cavscan.bundle import background_proteins
+from cavscan.bundle import background_proteins, bundle_for
 from cavscan.embed import open_encoder
-from cavscan.embed.models import ModelId, Weights
+from cavscan.embed.models import ModelId, Weights, find_weights
 from cavscan.embed.projection import Projection, layers_read, sharpen
 from cavscan.embed.tiles import embed_stream
 from cavscan.judge.significance import PIECE
+from cavscan.native.devices import choose_device
 from cavscan.records import FEATURES, Features, Floats, to_features
-from cavscan.system.parallel import Workers
+from cavscan.system.parallel import Workers, allowed_cores
 
 REAL, SHUFFLED = 168, 24  # pieces
 _STEP = 11  # features are stored in four bits each, in steps of this size
@@ -86,9 +87,17 @@ def own_projection(weights: Weights, layer: int) -> Projection | None:
     return Projection.from_tensors(tensors) if tensors and layer == tensors["projection.layers"][-1] else None
 
 
+def background_for(weights: Weights | ModelId, layer: int, threads: int | None, device: str = "cpu") -> Background:
+    """From the package if it is there, and otherwise embedded. Only then are the files of a `ModelId` looked for."""
+    model = weights.model if isinstance(weights, Weights) else weights
+    if (bundle := bundle_for(model, layer)).is_for(model, layer) and bundle.background_file.exists():
+        return read_background(bundle.background_file)
+    found = weights if isinstance(weights, Weights) else find_weights(model.id, model)
+    return _embedded_background(found, layer, choose_device(device), threads or allowed_cores())
+
+
 @lru_cache(2)
-def embedded_background(weights: Weights, layer: int, device: str, threads: int | None) -> Background:
-    """For a model or layer whose background is not packaged."""
+def _embedded_background(weights: Weights, layer: int, device: str, threads: int) -> Background:
     encoder = open_encoder(weights, layers_read(layer), device)
     with Workers(threads) as workers:
         hidden = list(embed_stream(encoder.embed, background_pieces(), workers, encoder.batch_residues))

@@ -15,7 +15,7 @@ from cavscan.methods.interface import Assessment, Fit, Setting
 from cavscan.methods.linear.chance import Chance
 from cavscan.methods.linear.fitting import fit_linear, is_linear
 from cavscan.methods.profile.assessment import Assessor
-from cavscan.methods.profile.background import Background, embedded_background, negative_pieces, read_background
+from cavscan.methods.profile.background import Background, background_for, negative_pieces
 from cavscan.methods.profile.calibration import Calibrator
 from cavscan.methods.profile.fitting import USUAL_LIKENESS, Crop, crop, fit_profile
 from cavscan.records import Features, MotifStats, to_columns
@@ -24,15 +24,13 @@ from cavscan.system.parallel import Workers
 
 class ProfileLearner:
     def __init__(self, setting: Setting) -> None:
-        self._setting, self._bundle = setting, bundle_for(setting.weights.model, setting.layer)
-        self.judge: Judge = ProfileJudge(self._bundle.null_curve, self._bundle.regressions)
+        self._setting, bundle = setting, bundle_for(setting.weights.model, setting.layer)
+        self.judge: Judge = ProfileJudge(bundle.null_curve, bundle.regressions)
 
     @cached_property
     def background(self) -> Background:
-        setting, file = self._setting, self._bundle.background_file
-        if self._bundle.is_for(setting.weights.model, setting.layer) and file.exists():
-            return read_background(file)
-        return embedded_background(setting.weights, setting.layer, setting.device, setting.threads)
+        setting = self._setting
+        return background_for(setting.weights, setting.layer, setting.threads, setting.device)
 
     @cached_property
     def embedder(self) -> Embedder:
