@@ -76,7 +76,7 @@ def main() -> None:
             found.append([*row, len(silent), half.tally.matched, placed.tally.matched, len(calls)])
             false.append([*row, *counts.values()])
     print(f"{len({name for name, _ in held})} families have {len(truth)} instances in the test proteins")
-    common.table(["method", "model", "families that call nothing", "half covered", "IoU 0.5", "calls"], found)
+    common.table(["method", "model", "families never found", "half covered", "IoU 0.5", "calls"], found)
     common.table(["junk calls", "model", *(f"{kind}, {count:,} pairs" for kind, count in pairs.items())], false)
 
 

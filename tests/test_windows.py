@@ -108,3 +108,8 @@ def test_training_windows_tells_whether_the_examples_find_one_another(run, data,
     assert re.search(r"Window: 6\d residues", done.out)
     done = run("train", "--fasta", tmp_path / "unrelated.faa", *options)
     assert "Held-out recall: 0 of 6" in done.out and "hardly find one another" in done.err
+
+
+def test_a_short_motif_is_pointed_to_the_default_method(data, caplog):
+    Trainer(method="window").train(read_examples(data / "pip-proteins.faa", data / "pip.bed"))
+    assert "PIP is so short" in caplog.text

@@ -1,5 +1,6 @@
 """Training window motifs, each a CAV and a profile, and telling how well their examples predict one another."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -10,6 +11,7 @@ from cavscan.core import Example
 from cavscan.dictionary import Dictionary, Window
 from cavscan.dictionary.selection import Selection
 from cavscan.embed.embedder import Embedder
+from cavscan.judge.regression import SHORTEST
 from cavscan.methods.interface import Assessment, Fit, Setting
 from cavscan.methods.profile.assessment import FOLDS, Assessor
 from cavscan.methods.profile.fitting import Crop
@@ -18,6 +20,8 @@ from cavscan.methods.window.finder import last_means
 from cavscan.methods.window.fitting import fit_cav, scores, training_windows, window_length
 from cavscan.records import Features, Floats
 from cavscan.system.parallel import Workers
+
+log = logging.getLogger(__name__)
 
 
 class _Assessor(Assessor):
@@ -54,6 +58,11 @@ class WindowLearner:
     def fits(self, chosen: Sequence[Sequence[Example]], workers: Workers) -> Iterator[Fit]:
         parts = chosen, self._profiles.fits(chosen, workers), self._means(chosen, workers)
         for examples, fit, means in zip(*parts, strict=True):
+            if len(fit.rows) < SHORTEST:
+                name = examples[0].motif.id
+                log.warning(
+                    "%s is so short that its windows will seldom be called; the default method ranks its sites", name
+                )
             yield fit._replace(window=Window(window_length(examples), fit_cav(means)))
 
     def assess(self, dictionary: Dictionary, selection: Selection) -> list[Assessment]:
