@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from fit_judging import arguments, find, tuning_dictionary
 from tuning import Tuning
+from tuning_hits import arguments, find, tuning_dictionary
 
 from cavscan import Scanner
 from cavscan.align.prefilter import LENIENT, Prefilter

@@ -9,8 +9,8 @@ import json
 from dataclasses import replace
 
 import numpy as np
-from fit_judging import arguments, tuning_dictionary
 from tuning import Tuning
+from tuning_hits import arguments, tuning_dictionary
 
 from cavscan.align.aligner import make_tasks
 from cavscan.native.alignment import Costs, Target, align
