@@ -11,7 +11,7 @@ import random
 from pathlib import Path
 
 import numpy as np
-from fit_judging import Network
+from network import Network
 from train_encoder import training_examples
 from tuning import Tuning
 
