@@ -176,3 +176,10 @@ def test_the_report_names_the_other_tool_unasked(command, run, tmp_path, theirs,
 
 def test_a_table_without_the_other_tool_s_name_is_read(data):
     assert [pair.other_tool for pair in read_comparison(data / "hxb5-comparison.tsv")] == [""] * 13
+
+
+def test_the_two_files_in_the_wrong_order_are_refused(command):
+    ours = "P\tcavscan\tpolypeptide_domain\t1\t50\t9\t.\t.\tmotif=PF00018\n"
+    theirs = hit("PF00018", 1, 50, 90) + "# Program: hmmsearch\n"
+    assert command(ours, theirs).code == 0
+    assert (outcome := command(theirs, ours)).code == 2 and "give the scan's first" in outcome.err

@@ -10,7 +10,7 @@ import pytest
 from cavscan.cli.clans import shipped_motifs
 from cavscan.core import Motif, Region
 from cavscan.errors import InputError
-from cavscan.read.annotations import read_annotation, read_regions
+from cavscan.read.annotations import read_annotation, read_regions, read_regions_on
 from cavscan.read.clans import packaged_clans
 from cavscan.read.examples import read_examples
 from cavscan.read.features import their_answer
@@ -291,3 +291,21 @@ def test_row_of_sums_is_no_region_in_a_table_without_motifs(read):
 def test_probability_in_gff3_lies_between_0_and_1(read, probability):
     with pytest.raises(InputError, match=r"line 1: .*between 0 and 1"):
         read(f"a\tcavscan\tdomain\t1\t9\t5\t.\t.\tmotif=x;probability={probability}\n")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_table_of_a_search_is_an_annotation_without_its_chance_hits(tmp_path, order):
+    header, *found = (SEEDS / "ubiquitin-hits.tsv").read_text().splitlines(keepends=True)
+    (table := tmp_path / "hits.tsv").write_text("".join([header, *found[:2], found[2].replace("yes", "no")][::order]))
+    lengths = {"Q15843": 81, "P63165": 101, "P61960": 85}
+    assert len(read_regions(table)) == 3
+    assert read_regions_on(table, lengths, "proteins")[::order] == [
+        Region("Q15843", 0, 76, Motif("ubiquitin"), 116.3),
+        Region("P63165", 21, 97, Motif("ubiquitin"), 30.9),
+    ]
+
+
+def test_a_chance_hit_in_the_gff3_of_a_search_is_not_laid_on_a_protein(tmp_path):
+    rows = (f"P\tcavscan\tpolypeptide_region\t{n}\t60\t9\t.\t.\tmotif=q;significant={n > 1}\n" for n in (1, 2))
+    (table := tmp_path / "hits.gff3").write_text("".join(rows).replace("True", "true").replace("False", "false"))
+    assert [region.start for region in read_regions_on(table, {"P": 60}, "proteins")] == [1]

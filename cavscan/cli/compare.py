@@ -8,9 +8,11 @@ from pathlib import Path
 from cavscan.analysis.comparison import compare, count, identify
 from cavscan.cli.clans import add_clans, shipped_motifs
 from cavscan.cli.lines import write_lines
+from cavscan.core import Call
+from cavscan.errors import UsageError
 from cavscan.formats.comparison import comparison_lines
 from cavscan.formats.merged import merged_lines
-from cavscan.read.annotations import read_annotation, read_regions
+from cavscan.read.annotations import read_annotation
 from cavscan.read.clans import known_motifs
 from cavscan.read.features import their_answer
 from cavscan.read.names import with_ids_of
@@ -35,8 +37,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     table = args.tsv or (None if args.merged else "-")
     check_outputs([table, args.merged], [args.ours, args.theirs, args.clans])
-    ours, features = read_regions(args.ours), read_annotation(args.theirs)
-    hits = [feature.region for feature in features]
+    own, features = read_annotation(args.ours), read_annotation(args.theirs)
+    ours, hits = ([feature.region for feature in each] for each in (own, features))
+    if own and own[0].program and not own[0].program.startswith("cavscan") and hits and isinstance(hits[0], Call):
+        raise UsageError(f"{args.ours} is from {own[0].program}, and {args.theirs} from a scan; give the scan's first")
     called = {call.motif.id: call.motif for call in ours}
     known = called | known_motifs(args.clans, [*hits, *ours], shipped_motifs())
     theirs = identify(hits, known) if args.all_hits else their_answer(features, known, called)

@@ -185,8 +185,8 @@ def check_together(dictionaries: Sequence[Dictionary]) -> None:
     if twice := [motif for motif, count in counts.items() if count > 1]:
         holders = [each.name for each in dictionaries if any(motif.id == twice[0] for motif in each.motifs)]
         raise DictionaryError(
-            f"{' and '.join(holders)} each hold a motif {twice[0]}: train yours with another --name, "
-            "or drop one with `cavscan subset --without`"
+            f"{' and '.join(holders)} each hold a motif {twice[0]}: leave one dictionary out, "
+            "drop the motif from one with `cavscan subset --without`, or train yours with another --name"
         )
 
 

@@ -126,7 +126,8 @@ def find_weights(name: PathLike, expected: ModelId | None = None) -> Weights:
         folder = _download(asked)
         asked = ModelId(asked.id, folder.name, asked.checksum)
     if missing := [file for file in FILES if not (folder / file).is_file()]:
-        raise ModelError(f"{folder} lacks {' and '.join(missing)}")
+        inner = "".join(f"; did you mean {path.parent}?" for path in sorted(folder.glob(f"*/{FILES[1]}"))[:1])
+        raise ModelError(f"{folder} lacks {' and '.join(missing)}{inner}")
     checksum = file_checksum(folder / "model.safetensors")
     found = _BY_CHECKSUM.get(checksum, ModelId(asked.id, asked.revision, checksum))
     wanted = expected or asked

@@ -81,6 +81,13 @@ def is_table_of_hits(path: PathLike) -> bool:
     return any(COLUMNS[-2] in line and COLUMNS[-1] in line for _, line in numbered_pieces(path, "replace"))
 
 
+def is_of_hits(row: Row) -> bool:
+    """Whether this is the header of a table of hits, or a row that sorting has put before that."""
+    return set(COLUMNS[-2:]) <= set(map(str.lower, row)) or (
+        row.is_integer(2, 3, 4, 5, 12, 13) and row[8] in _LAYOUT.words
+    )
+
+
 def _listed(row: Row, at: Mapping[str, int]) -> Listed:
     start, end = row.span(at["start"], at["end"], first=1)
     first, last = row.span(at["query_start"], at["query_end"], first=1)

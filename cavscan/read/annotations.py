@@ -7,7 +7,7 @@ from typing import Literal
 
 from cavscan.core import Call, Motif, Region
 from cavscan.errors import InputError
-from cavscan.formats import bed, tsv
+from cavscan.formats import bed, hits, tsv
 from cavscan.formats.tables import MAX_HEADER_ROWS, POSITION_NAME, Faults, Row, attributes, decoded, rows
 from cavscan.read import domtblout, programs, sniff, uniprot_table
 from cavscan.read.features import Feature, select, without_weak
@@ -96,7 +96,12 @@ def _gff(row: Row) -> Feature | None:
         lost_to=values.get("lost_to", ""),
         spans_stop="spans_stop" in values,
     )
-    return Feature(call, row.line, row[2], note)
+    return Feature(call, row.line, row[2], note, weak=values.get("significant") == "false")
+
+
+def _hit(hit: hits.Listed) -> Feature:
+    region = Region(hit.protein, hit.start, hit.end, motif_named(hit.query), hit.score)
+    return Feature(region, protein_length=hit.protein_length, weak=not hit.significant, program="cavscan search")
 
 
 def _is_calls(row: Row) -> bool:
@@ -165,6 +170,8 @@ def read_features(path: PathLike, faults: Faults) -> list[Feature]:
     for index, row in enumerate(leading):
         if _is_calls(row):
             return [Feature(call, line, protein_length=length) for call, line, length in tsv.read_with_lengths(path)]
+        if hits.is_of_hits(row):
+            return [*map(_hit, hits.read_hits(path))]
         if row.is_integer(*domtblout.WHOLE_NUMBERS):
             return domtblout.read_domains(path, faults)
         if row.is_integer(*range(11, 18)) and not row.is_integer(2):

@@ -75,7 +75,7 @@ class Feature:
 
 def without_weak(features: list[Feature], path: PathLike) -> list[Feature]:
     if weak := sum(feature.weak for feature in features):
-        log.warning("%s: left out %d domains that miss HMMER's inclusion threshold", path, weak)
+        log.warning("%s: left out %d domains that are not significant", path, weak)
     return [feature for feature in features if not feature.weak]
 
 
@@ -91,7 +91,7 @@ def their_answer(features: list[Feature], known: Mapping[str, Motif], ours: Coll
     curated = all(feature.curated for feature in features)
     best = best_hits(alike, curated) if any(feature.raw for feature in features) else alike
     for before, after, what in (
-        (features, strong, "that miss HMMER's inclusion threshold"),
+        (features, strong, "that are not significant"),
         (strong, alike, "from analyses other than Pfam"),
         (alike, best, "that overlap a better one"),
     ):
