@@ -151,7 +151,7 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "recipe": (recipe, files("recipe.yaml")),
     "dictionary": (dictionaries.use, [dictionaries.build(plan) for plan in PLANS]),
     "hits": (hits, files("ubiquitin-hits.tsv")),
-    "hits-annotation": (annotations, files("ubiquitin-hits.tsv")),
+    "hits-annotation": (read_regions, files("ubiquitin-hits.tsv")),
     "index": (indexes.use, [indexes.build(indexes.PLAN.encode())]),
     "index-content": (indexes.use_plan, [indexes.PLAN.encode()]),
     "dictionary-content": (dictionaries.use_plan, [plan.encode() for plan in PLANS]),
