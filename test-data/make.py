@@ -26,6 +26,7 @@ PROTEINS = {
     "P62993": "GRB2_HUMAN Growth factor receptor-bound protein 2",
     "O96001": "PPR17_HUMAN Protein phosphatase 1 regulatory subunit 17",
 }
+NESTING = {"P0AED7": "DAPE_ECOLI Succinyl-diaminopimelate desuccinylase", "P08622": "DNAJ_ECOLI Chaperone protein DnaJ"}
 HARD = {
     "Q9NUS5": "AP5S1_HUMAN AP-5 complex subunit sigma-1",
     "P04529": "UVSX_BPT4 Recombination and repair protein",
@@ -168,6 +169,7 @@ def main(work: Path) -> None:
     save(HERE / "vav.faa", [Protein("Q9NHV9", swissprot["Q9NHV9"], "VAV_DROME Protein vav")])
     save(HERE / "gfp.faa", [Protein("P42212", swissprot["P42212"], "GFP_AEQVI Green fluorescent protein")])
     save(HERE / "hard.faa", [Protein(key, swissprot[key], name) for key, name in HARD.items()])
+    save(HERE / "nested.faa", [Protein(key, swissprot[key], name) for key, name in NESTING.items()])
     save(HERE / "relatives.faa", [Protein(key, swissprot[key], name) for key, name in RELATIVES.items()])
     save(HERE / "ubiquitin.faa", [Protein("ubiquitin", swissprot["P62987"][:76])])
     known = [f"{hit.protein}\t{hit.start}\t{hit.end}\t{bed_name(hit.motif)}\n" for hit in search(work, proteins)]

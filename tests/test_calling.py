@@ -41,6 +41,27 @@ def test_a_domain_nests_in_the_insertion_of_a_split_one():
     assert [(call.motif.id, call.nested_in) for call in found] == [("a", ""), ("c", "a")]
 
 
+@pytest.mark.parametrize("strength", [0.9, 1.3])
+def test_a_domain_of_another_clan_nests_in_one_whose_motif_has_columns_for_it(strength):
+    def outcome(*inner, **options):
+        found = calls(hit(0, 10, 200), *inner, **options)
+        return [(call.motif.id, call.nested_in, call.lost_to) for call in found]
+
+    guest = hit(2, 60, 160, strength)
+    assert outcome(guest) == [("a", "", ""), ("c", "a", "")]
+    assert [call.probability for call in calls(hit(0, 10, 200), guest)] == [
+        calls(each)[0].probability for each in (hit(0, 10, 200), guest)
+    ]
+    assert len(outcome(hit(1, 60, 160, strength))) == 1  # a sister
+    assert len(outcome(hit(2, 20, 120, strength))) == 1  # at the host's edge
+    assert len(outcome(hit(2, 60, 130, 0.45, (10, 80)), presence=0, evalue=1e9)) == 1  # too weak
+
+
+def test_a_guest_that_fills_most_of_its_host_lets_in_no_second_host():
+    found = calls(hit(0, 10, 300), hit(1, 10, 300, 0.9), hit(2, 35, 275, 1.3))
+    assert [call.motif.id for call in found] == ["a", "c"]
+
+
 def test_neighbours_may_share_a_few_residues():
     assert len(calls(hit(0, 0, 100), hit(2, 95, 195))) == 2
 

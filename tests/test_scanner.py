@@ -89,6 +89,14 @@ def test_a_domain_inserted_into_another_nests_in_it(scanner, proteins):
     assert [(call.motif.id, call.nested_in) for call in result.calls] == [("PF00071", ""), ("PF00018", "PF00071")]
 
 
+def test_a_domain_that_most_of_a_family_holds_nests_too(scanner, data):
+    calls = [call for result in scanner.scan(read_proteins(data / "nested.faa")) for call in result.calls]
+    assert [(call.motif.name, call.nested_in) for call in calls] == [
+        *[("Peptidase_M20", ""), ("M20_dimer", "PF01546")],
+        *[("DnaJ", ""), ("DnaJ_C", ""), ("DnaJ_CXXCXGXG", "PF01556")],
+    ]
+
+
 def test_a_fragment_is_partial_and_a_stop_is_flagged_in_place(scanner, proteins):
     lck = proteins["P06239"].sequence
     fragment, stopped = scanner.scan([Protein("a", lck[:400]), Protein("b", f"{lck[:90]}*{lck[91:230]}")])

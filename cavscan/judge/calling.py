@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import Call, Motif, Protein
-from cavscan.judge.competition import WON, compete, host, shares
+from cavscan.judge.competition import NO_NESTING, WON, Clans, compete, host, shares
 from cavscan.judge.evidence import DEFAULT_PRESENCE, Evidence
 from cavscan.judge.significance import DEFAULT_RATE, STANDARD_LENGTH, NullCurve
 from cavscan.records import Hits, MotifStats, Numbers
@@ -60,6 +60,10 @@ class Caller:
     def _ranks(self) -> NDArray[np.int64]:
         """Ties go by id, so that the order of the motifs changes nothing."""
         return np.argsort(np.argsort([motif.id for motif in self.motifs]))
+
+    @cached_property
+    def _clans(self) -> Clans:
+        return np.unique(["", *(motif.clan for motif in self.motifs)], return_inverse=True)[1][1:]
 
     def __call__(self, protein: Protein, hits: Hits) -> list[Call]:
         candidates: list[Call] = []
@@ -124,10 +128,11 @@ class Caller:
         hits, evidence = hits[kept], evidence[kept]
         claims, present, significant = claims[kept], present[kept], significant[kept]
 
-        probability = evidence.presence * shares(hits, evidence, claims)
+        clans = np.where(claims, self._clans[hits.motif], NO_NESTING)
+        probability = evidence.presence * shares(hits, evidence, claims, clans)
         passed = present & significant & (probability >= ((limits.probability or 0) if fitted else 0))
         order = np.lexsort((-evidence.merit, -probability, ~claims, ~passed))
-        outcome = compete(hits, order[(significant if self.keep_losers else passed)[order]].tolist())
+        outcome = compete(hits, order[(significant if self.keep_losers else passed)[order]].tolist(), clans)
         winners = {index for index, winner in outcome.items() if winner == WON and passed[index]}
         for index, winner in outcome.items():
             lost = self.keep_losers and winner in winners and hits.motif[winner] != hits.motif[index]
