@@ -61,3 +61,8 @@ def bundle_for(weights: ModelId, layer: int) -> Bundle:
 def background_proteins() -> list[str]:
     """Unlabelled proteins, which every bundle and method shares."""
     return [protein.sequence for protein in read_proteins(DATA / "background.faa")]
+
+
+def human_pieces() -> list[str]:
+    """A few pieces of proteins that together are like a human proteome."""
+    return [protein.sequence for protein in read_proteins(DATA / "human.faa")]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from cavscan.core import AMINO_ACIDS
 from cavscan.errors import UsageError
-from cavscan.records import USUAL_SHARES
+from cavscan.records import USUAL_SHARES, Numbers
 
 Places = NDArray[np.int64]
 
@@ -68,9 +68,9 @@ class Pattern:
         starts = np.flatnonzero(lengths)
         return starts, starts + lengths[starts]
 
-    def chance(self, protein_length: int = 400) -> float:
-        """About how often a match starts at a residue of random proteins, which all begin with M."""
-        share = cache(lambda allowed: float(USUAL_SHARES @ (allowed >> np.arange(UNKNOWN) & 1)))
+    def chance(self, protein_length: int = 400, letters: Numbers = USUAL_SHARES) -> float:
+        """About how often a match starts at a residue of random proteins of these letters, which all begin with M."""
+        share = cache(lambda allowed: float(letters @ (allowed >> np.arange(UNKNOWN) & 1)))
         return sum(
             math.prod(map(share, sets[at_start and sets[0] == 1 << AMINO_ACIDS.index("M") :]))
             / protein_length ** (at_start + at_end)

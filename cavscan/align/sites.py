@@ -1,7 +1,7 @@
 """The sites of linear motifs: every place in a protein is scored without gaps, and the best are kept."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -60,6 +60,14 @@ class Stretch:
         sums[1, len(cavs) :][:count] = running[2 * REACH + width :][:count] - running[:count]
         return sums[:, len(cavs) :][:, :count]
 
+    def local_means(self, values: Floats) -> Numbers:
+        """At each place, the mean of the values of the residues within REACH."""
+        inside, span = self.letters != OUTSIDE, 2 * REACH + 1
+        running = np.zeros((2, len(inside) + span))
+        running[:, REACH + 1 : -REACH] = values * inside, inside
+        sums, counts = (running := running.cumsum(axis=1))[:, span:] - running[:, :-span]
+        return np.asarray(sums / counts.clip(1))
+
 
 def tempered(context: Numbers) -> Numbers:
     """Far out, the context only says that this is the same kind of domain, and it is for the letters to decide."""
@@ -90,6 +98,33 @@ class Scoring:
         if self.weights.any():
             sums += tempered((self.weights[:, None] * stretch.context_sums(self.cavs)).sum(axis=0))
         return sums
+
+    def regions(self, stretch: Stretch) -> Numbers:
+        """At each place, about the mean score of the sites around it. Chance gives most candidates where it is high."""
+        values = self.letters.sum(axis=0)[stretch.letters]
+        if self.weights.any():
+            columns, around = self.cavs[:-1].sum(axis=0), self.cavs[-1] * float(2 * REACH + self.width)
+            values += stretch.features @ (self.weights @ [columns, around]).astype(np.float32)
+        return stretch.local_means(values)
+
+    @cached_property
+    def reaches(self) -> Places:
+        """Within how many residues of the N- and of the C-terminus a site is another matter than elsewhere."""
+        anchored = np.any([form[1:] for form in parse_pattern(self.pattern).forms], axis=0) if self.pattern else 0
+        return np.asarray(np.maximum(self.termini[:, 0], anchored), np.int64)
+
+    def kinds(self, stretch: Stretch, regions: Places, bounds: Numbers, starts: Places, ends: Places) -> Places:
+        """The kinds of these sites. `regions` says between which of the `bounds` each place lies."""
+        if not self.reaches.any():
+            return regions[starts]
+        owners, (before, after) = stretch.owners(starts), self.reaches
+        terminal = (starts - stretch.starts[owners] < before) | (stretch.ends[owners] - ends < after)
+        return np.where(terminal, len(bounds) + 1, regions[starts])
+
+    def census(self, stretch: Stretch, regions: Places, bounds: Numbers) -> Places:
+        """The number of residues of each kind."""
+        places = np.flatnonzero(stretch.letters != OUTSIDE)
+        return np.bincount(self.kinds(stretch, regions, bounds, places, places + 1), minlength=len(bounds) + 2)
 
     def gains(self, before: Places, after: Places) -> Numbers:
         """For sites with so many residues before and after them."""
@@ -140,6 +175,10 @@ class LinearMotif:
     """[2, point] of rising scores and their log10 P-values. The last step goes on without end."""
     threshold: float
     """The highest P-value of a candidate by default."""
+    bounds: Numbers = field(default_factory=lambda: np.zeros(0))
+    """The rising `regions` scores that divide residues into kinds. One more kind is that of the terminal residues."""
+    leanings: Numbers = field(default_factory=lambda: np.zeros((0, 0)))
+    """[kind, point of `null`]: how many times the P-value chance gives to a residue of each kind. If empty, once."""
 
     @cached_property
     def highest(self) -> float:
@@ -150,6 +189,15 @@ class LinearMotif:
         values, decades = self.null
         slope = (decades[-1] - decades[-2]) / (values[-1] - values[-2])
         return np.asarray(10 ** (np.interp(scores, values, decades) + slope * (scores - values[-1]).clip(0)).clip(-99))
+
+    def expected(self, stretch: Stretch, p_values: Numbers) -> Numbers:
+        """For each P-value, the candidates as good that chance gives to proteins with such regions as these."""
+        p_values = p_values.clip(1e-99, self.highest)
+        if not self.leanings.size:
+            return np.asarray(p_values * (stretch.ends - stretch.starts).sum())
+        regions = self.bounds.searchsorted(self.scoring.regions(stretch))
+        totals = self.scoring.census(stretch, regions, self.bounds) @ self.leanings
+        return np.asarray(p_values * np.interp(-np.log10(p_values), -self.null[1], totals))
 
     def sites(self, stretch: Stretch) -> tuple[Places, Places, Numbers]:
         """The starts, ends and P-values of all candidates."""

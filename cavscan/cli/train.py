@@ -61,8 +61,9 @@ def _assessed(assessment: "Assessment", linear: bool) -> Iterator[str]:
         yield "Nearest shipped motifs: not compared, since they are for another model, layer or method"
 
 
-def _linear(motif: "LinearMotif") -> Iterator[str]:
+def _linear(motif: "LinearMotif", negatives: bool) -> Iterator[str]:
     scoring, expected = motif.scoring, options.rounded(motif.threshold * PROTEOME)
+    proteome = "a proteome like the negatives" if negatives else "a human proteome"
     context = "and the model's context" if scoring.weights.any() else "alone, since the examples are bare segments"
     yield f"Ranked by: the letters {context}"
     for end, (reach, _) in zip("NC", scoring.termini.tolist(), strict=True):
@@ -70,9 +71,9 @@ def _linear(motif: "LinearMotif") -> Iterator[str]:
             yield f"Place: {'at' if reach == 1 else f'within {reach:.0f} residues of'} the {end}-terminus"
     if scoring.pattern:
         matches = options.rounded(motif.highest * PROTEOME)
-        yield f"Pattern: {scoring.pattern} matches about {matches} times in a human proteome"
+        yield f"Pattern: {scoring.pattern} matches about {matches} times in {proteome}"
     yield f"Threshold: P-value {motif.threshold:.1e}, which is a score of {-10 * log10(motif.threshold):.1f}"
-    yield f"Expected by chance: {expected} candidates in a human proteome ({PROTEOME / 1e6:g} million residues)"
+    yield f"Expected by chance: {expected} candidates in {proteome} ({PROTEOME / 1e6:g} million residues)"
 
 
 def _described(
@@ -81,6 +82,7 @@ def _described(
     given: Mapping[str, int],
     assessments: Sequence["Assessment"],
     judge: "Judge",
+    negatives: bool,
 ) -> Iterator[list[str]]:
     """For each motif a heading, and the lines under it."""
     from cavscan.judge.evidence import DEFAULT_PRESENCE
@@ -98,7 +100,7 @@ def _described(
         score = stats.location[number] + stats.spread[number] * judge.null_curve.spreads(rates[number])
         by_chance = f"1 in {1 / rates[number]:,.0f} proteins of {STANDARD_LENGTH} residues"
         if linear:
-            lines += _linear(linear)
+            lines += _linear(linear, negatives)
         elif fitted[number]:
             lines.append(f"Threshold: presence {DEFAULT_PRESENCE}")
         else:
@@ -140,7 +142,7 @@ def run(args: argparse.Namespace) -> None:
         if args.quiet and not args.report:
             return
         assessments = trainer.learner.assess(dictionary, selection) if len(selection) <= ASSESSED else []
-    described = list(_described(dictionary, selection, given, assessments, trainer.learner.judge))
+    described = list(_described(dictionary, selection, given, assessments, trainer.learner.judge, bool(negatives)))
     if args.report:
         logging.getLogger("matplotlib").setLevel(logging.ERROR)  # as in `plot`
         from cavscan.report.training import write_training_report

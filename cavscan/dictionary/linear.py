@@ -20,6 +20,7 @@ def pack(dictionary: Dictionary) -> dict[str, NDArray[Any]]:
         if linear := dictionary.linear.get(motif.id):
             parts = vars(linear.scoring) | {"pattern": np.frombuffer(linear.scoring.pattern.encode(), np.uint8)}
             parts |= {"frequencies": linear.frequencies, "null": linear.null, "threshold": np.array([linear.threshold])}
+            parts |= {"bounds": linear.bounds, "leanings": linear.leanings} if linear.leanings.size else {}
             tensors |= {f"linear.{number}.{name}": part for name, part in parts.items()}
     return tensors
 
@@ -54,4 +55,10 @@ def _motif(tensors: Mapping[str, NDArray[Any]], number: int, width: int) -> Line
     sound = len(rises) and rises.min() > 1e-9 and falls.max() <= 0 and -99 < null[1, 0] < 0 and 1e-99 < threshold <= 1
     if not (sound and frequencies.min() >= 0 and np.allclose(frequencies.sum(axis=1), 1, atol=1e-3)):
         raise ValueError("a linear motif's chances do not add up")
-    return LinearMotif(scoring, frequencies, null, threshold)
+    if f"linear.{number}.leanings" not in tensors:
+        return LinearMotif(scoring, frequencies, null, threshold)
+    bounds = part("bounds", np.float64, -1)
+    leanings = part("leanings", np.float64, len(bounds) + 2, null.shape[1])
+    if leanings.min() < 0 or np.diff(bounds).min(initial=0) < 0:
+        raise ValueError("a linear motif's kinds of region do not add up")
+    return LinearMotif(scoring, frequencies, null, threshold, bounds, leanings)

@@ -11,7 +11,7 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import save
 
-from cavscan.align.sites import SiteFinder
+from cavscan.align.sites import SiteFinder, Stretch
 from cavscan.dictionary import Dictionary
 from cavscan.dictionary.file import _checksum, _crc
 from cavscan.errors import DictionaryError
@@ -52,6 +52,8 @@ linear.1.pattern u1 [6] {" ".join(map(str, b"K.?[L]"))}
 linear.1.frequencies f4 [2,20] 0.05
 linear.1.null f8 [2,3] 1 2 4 -2 -3 -4
 linear.1.threshold f8 [1] 0.001
+linear.1.bounds f8 [2] -1 1
+linear.1.leanings f8 [4,3] 0.5 1 2
 """
 WINDOW = f"""{_BOTH}method "window"
 windows f4 [2,3] 0.5 -1 2
@@ -104,6 +106,8 @@ def use(path: Path) -> None:
     if sites := dict(enumerate(whole.linear.values())):
         (hits,) = SiteFinder(sites).hits(["MKDLKL"], [np.ones((6, FEATURES), np.int8)])
         assert np.isfinite(hits.score).all() and (hits.start >= 0).all() and (hits.end <= 6).all()
+        stretch = Stretch(["MKDLKL"], [np.ones((6, FEATURES), np.int8)])
+        assert all(0 <= each.expected(stretch, np.array([each.threshold]))[0] < np.inf for each in sites.values())
     whole.subset([motif.id for motif in whole.motifs[-1:]]).save(path.with_name("subset"))
     try:
         assert Dictionary.load(path.with_name("subset")).motifs == whole.motifs[-1:]

@@ -26,7 +26,8 @@ RELATED = 0.15  # the share of three-letter words in the surroundings of homolog
 # The usual weights of the letters' log-odds, and of a standard deviation of the columns' CAVs and of the surroundings'.
 USUAL_WEIGHTS, WEIGHT_SPREAD = np.array([0.7, 0.6, 0.4]), 0.12
 RECOVERED = 0.9  # the share of held-out examples that sets the default threshold
-LOOSEST, UNMEASURED = 1e-3, 1e-4  # P-values: the highest default without a pattern, and that of too few examples
+_MOST = 0.75  # the share of held-out examples for which it may pass LOOSE
+LOOSE, UNMEASURED = 1.5e-3, 1e-4  # P-values: that which a default is drawn towards, and that of too few examples
 _TERMINAL = 2.5  # the log-odds, over chance, that show examples to lie at a terminus
 
 
@@ -93,7 +94,7 @@ def fit_linear(
     if kin.placed.mean() >= 0.5:
         cavs, context = _context(rows, kin, chance)
         mix = _weigh(terms := terms + context, kin, chance.pieces.windows(width))
-    held_out, background, scales = (np.array(part) for part in zip(*terms, strict=True))
+    held_out, _, scales = (np.array(part) for part in zip(*terms, strict=True))
 
     sizes, before = np.array([[len(example.protein.sequence), example.start] for example in examples]).T
     before = before if pattern else before + starts - given
@@ -103,9 +104,9 @@ def fit_linear(
     scoring = Scoring(table * np.float32(mix[0]), cavs, weights, np.array(termini, np.float32), pattern)
 
     plain = mix[0] * held_out[0] + np.where(placed, scoring.gains(*distances), 0)
-    null = chance.null(scoring, mix[0] * background[0], tempered(mix[1:] @ background[1:]), plain)
+    null, *kinds = chance.null(scoring, mix[0] * held_out[0])
     counts = counted(windows[:, FLANK:-FLANK], kin.weights) + 0.1 * USUAL_SHARES
-    motif = LinearMotif(scoring, (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32), null, 1.0)
+    motif = LinearMotif(scoring, (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32), null, 1.0, *kinds)
     p_values = motif.p_values(plain + tempered(mix[1:] @ held_out[1:]))
     sums, bits = (
         np.tensordot(kin.weights, rows[:, REACH:-REACH], 1),
@@ -223,8 +224,10 @@ def _terminus(distances: Places, rooms: Places, weights: Numbers) -> tuple[float
 
 
 def _threshold(motif: LinearMotif, held_out: Numbers, kin: _Kin) -> float:
-    loosest = motif.highest if motif.scoring.pattern else min(LOOSEST, motif.highest)
+    loose = motif.highest if motif.scoring.pattern else LOOSE
     if len(kin.groups) < FEWEST_GROUPS:
-        return loosest if motif.scoring.pattern else min(loosest, UNMEASURED)
-    # Known examples are more alike than all the instances are, so it lies halfway to the loosest, on a log scale.
-    return min(loosest, max(math.sqrt(loosest * _quantile(held_out, kin.weights, RECOVERED)), SIGNIFICANT_SITE))
+        return min(motif.highest, loose if motif.scoring.pattern else UNMEASURED)
+    # Known examples are more alike than all the instances are, so it lies halfway to the loose one, on a log scale.
+    halfway = math.sqrt(loose * _quantile(held_out, kin.weights, RECOVERED))
+    # It passes the loose one for a motif that is weak throughout, but not for a few outliers.
+    return min(motif.highest, max(halfway, SIGNIFICANT_SITE), max(loose, _quantile(held_out, kin.weights, _MOST)))

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from threading import Lock
 
-from cavscan.bundle import background_proteins, bundle_for
+from cavscan.bundle import bundle_for, human_pieces
 from cavscan.core import Example
 from cavscan.dictionary import Dictionary
 from cavscan.dictionary.selection import Selection
@@ -20,6 +21,9 @@ from cavscan.methods.profile.calibration import Calibrator
 from cavscan.methods.profile.fitting import USUAL_LIKENESS, Crop, crop, fit_profile
 from cavscan.records import Features, MotifStats, to_columns
 from cavscan.system.parallel import Workers
+
+_HUMAN: dict[tuple[str, str], list[Features]] = {}  # in the latest feature space and arithmetic
+_EMBEDDING = Lock()
 
 
 class ProfileLearner:
@@ -52,7 +56,17 @@ class ProfileLearner:
 
     @cached_property
     def chance(self) -> Chance:
-        return Chance(*self._pieces, background_proteins(), self._setting.negatives)
+        return Chance(*self._pieces, self._setting.negatives, self._human)
+
+    def _human(self) -> list[Features]:
+        """The features of `human_pieces`. The threads of a training wait for the first that asks."""
+        with _EMBEDDING:
+            if (space := (self.embedder.space.name, self.embedder.arithmetic)) not in _HUMAN:
+                with Workers(self._setting.threads) as workers:
+                    features = [*self.embedder.features(human_pieces(), workers)]
+                _HUMAN.clear()
+                _HUMAN[space] = features
+            return _HUMAN[space]
 
     def embedded(
         self, chosen: Sequence[Sequence[Example]], workers: Workers
