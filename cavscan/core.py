@@ -174,6 +174,8 @@ class Result:
     """One for each winner, if they were asked for."""
     go_terms: Mapping[str, tuple[str, ...]] | None = field(default=None, compare=False, repr=False)
     """GO ids by motif id, if they were asked for."""
+    expected: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    """By the id of each linear motif, the candidates that chance gives to a protein with such regions as this one's."""
 
     @property
     def winners(self) -> list[Call]:

@@ -114,10 +114,11 @@ class Scanner:
                 protein, answer = waiting.popleft()
                 known = answer.result = answer.result or result
                 calls = tuple(replace(call, protein=protein.id) for call in known.calls)
-                yield Result(protein, calls, known.tracks, tuple(replace(a, protein=protein) for a in known.alignments))
+                alignments = tuple(replace(each, protein=protein) for each in known.alignments)
+                yield replace(known, protein=protein, calls=calls, alignments=alignments)
 
     def expected(self, proteins: int, residues: int) -> dict[str, float]:
-        """By the id of each linear motif, the candidates that chance would give to so many proteins and residues."""
+        """By the id of each linear motif, the candidates that chance would give to so much of a human proteome."""
         linear = {self.caller.motifs[number].id: number for number in sorted(self.caller.linear)}
         return {
             name: self.caller.expected(n, proteins, residues) for name, n in linear.items() if name in self._reported
@@ -161,8 +162,14 @@ class Scanner:
             tracks = {motif: self.finder.track(embedded, self._numbers[motif]) for motif in sorted(tracked)}
             aligner, winners = self._aligner, (call for call in calls if not call.lost)
             aligned = (aligner.alignment(embedded, self._numbers[c.motif.id], c) for c in winners) if aligner else ()
-            results.append(Result(protein, calls, tracks, tuple(aligned)))
+            results.append(Result(protein, calls, tracks, tuple(aligned), expected=self._expected(embedded)))
         return results
+
+    def _expected(self, embedded: Embedded) -> dict[str, float]:
+        if not (self.caller.linear and isinstance(self.finder, ProfileFinder)):
+            return {}
+        counts = self.finder.expected(embedded, self.caller.highest(len(embedded.protein.sequence)))
+        return {name: count for n, count in counts if (name := self.caller.motifs[n].id) in self._reported}
 
 
 def _with_answers(proteins: Iterable[Protein]) -> Iterator[tuple[Protein, _Answer, bool]]:

@@ -68,7 +68,10 @@ def test_bare_segments_find_themselves_and_others_by_their_letters(run, data, ex
     assert {name for name, _ in BOXES} <= {row["protein"] for row in rows}
     promised = float(re.search(r"Expected by chance: ([\d,]+)", trained.out)[1].replace(",", ""))
     found, expected = re.search(r"PIP: (\d+) candidates, beside (\S+) expected by chance", scanned.err).groups()
-    assert (int(found), float(expected)) == (len(rows), pytest.approx(promised * 1914 / 11.4e6, rel=0.1))
+    scanner = Scanner(tmp_path / "d")
+    own = sum(result.expected["PIP"] for result in scanner.scan(read_proteins(data / "pip-targets.faa")))
+    assert (int(found), float(expected)) == (len(rows), pytest.approx(own, rel=0.05))
+    assert scanner.expected(20_000, 11_400_000)["PIP"] == pytest.approx(promised, rel=0.05)
 
 
 @pytest.mark.parametrize("pattern", ["", "[ILM]..[FY]"])
@@ -79,6 +82,40 @@ def test_p_values_come_true_in_shuffled_proteins(examples, pattern):
     p_values, residues = motif.sites(Stretch(shuffled))[2], sum(map(len, shuffled))
     for limit in 1e-3, 3e-4, 1e-4:
         assert 0.5 < (p_values <= limit).sum() / (limit * residues) < 2
+
+
+def test_the_expected_number_follows_the_disorder_of_the_proteins(pip):
+    proteins = sorted((each[:300] for each in background_proteins()), key=lambda s: sum(map(s.count, "PESQK")) / len(s))
+    scanner, counts = Scanner(pip, evalue=np.inf), []
+    for kind in proteins[:20], proteins[-20:]:
+        results = list(scanner.scan(kind))
+        counts.append(sum(len(result.calls) for result in results))
+        assert 0.6 < counts[-1] / sum(result.expected["PIP"] for result in results) < 1.6
+    assert counts[1] > 3 * counts[0]
+    (alone,), (_, copy) = scanner.scan(kind[:1]), scanner.scan(kind[:1] * 2)
+    assert alone.expected == copy.expected == results[0].expected
+
+
+def test_p_values_are_for_proteins_like_the_negatives(examples):
+    generator, segments = random.Random(0), [example.segment for example in examples]
+    negatives, scanned = (["".join(generator.choices("QLFFNNNNKKIIDEYS", k=400)) for _ in range(250)] for _ in range(2))
+    for trainer, least, most in (Trainer(), 3, 100), (Trainer(negatives=negatives), 0.6, 1.6):
+        for trainer.pattern in "", "[ILM]..[FY]":
+            p_values = trainer.train(segments).linear["motif"].sites(Stretch(scanned))[2]
+            assert least < (p_values <= 1e-3).sum() / (1e-3 * 250 * 400) < most
+
+
+def test_a_pattern_of_a_terminus_is_expected_by_the_protein_and_not_by_the_residue():
+    (motif,) = Trainer(pattern="[KR].$").train(["KA", "RS"]).linear.values()
+    proteins = background_proteins()
+    for stretch in Stretch(proteins), Stretch([each[-20:] for each in proteins]):
+        assert motif.expected(stretch, np.ones(1)) == pytest.approx(len(motif.sites(stretch)[0]), rel=0.2)
+
+
+def test_a_motif_without_kinds_of_region_expects_as_much_of_every_residue(data, targets):
+    dictionary = Dictionary.load(data / "format-2-linear.cavs")
+    ((name, motif),), (result,) = dictionary.linear.items(), Scanner(dictionary).scan(targets[:1])
+    assert result.expected == {name: pytest.approx(motif.threshold * len(targets[0].sequence))}
 
 
 def test_a_signal_is_learned_to_lie_at_the_c_terminus(trainer, data):
@@ -143,6 +180,7 @@ def test_candidates_hide_no_domain_and_survive_saving_and_merging(trainer, data,
     ]
     assert [hit.rows()[1] for hit in site.alignments] == ["WFQNRR"]
     assert np.flatnonzero(site.tracks["helix"] > 0).tolist() == [*range(site.calls[0].start, site.calls[0].end)]
+    assert both.expected == site.expected != domain.expected
     assert [*Dictionary.load(tmp_path / "all.cavs").subset(["sh3"]).linear] == []
 
 

@@ -135,6 +135,6 @@ def run(args: argparse.Namespace) -> None:
         options.counted(tally.proteins, "protein"),
         options.counted(tally.residues, "residue"),
     )
-    for motif, expected in scanner.expected(tally.proteins, tally.residues).items():
+    for motif, expected in tally.expected.items():
         found = options.counted(tally.by_motif.get(motif, 0), "candidate")
         log.info("%s: %s, beside %s expected by chance", motif, found, options.rounded(expected))

@@ -86,6 +86,11 @@ class Caller:
             thresholds[motif] = by_default if self.limits.evalue is None else highest
         return np.minimum(thresholds, SIGNIFICANT_SITE * (1 / least - 1) + 1e-300) if least else thresholds
 
+    def highest(self, length: int) -> Numbers:
+        """For each motif, the highest P-value of a candidate in a protein of this length."""
+        evalue = np.inf if self.limits.evalue is None else self.limits.evalue
+        return np.minimum(self._thresholds, evalue / len(self.motifs) / length)
+
     def expected(self, motif: int, proteins: int, residues: int) -> float:
         """A linear motif's candidates by chance in so many proteins."""
         by_evalue = np.inf if self.limits.evalue is None else proteins * self.limits.evalue / len(self.motifs)

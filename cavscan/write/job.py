@@ -41,6 +41,7 @@ class Tally:
     seconds: float = 0.0
     digest: str = ""
     by_motif: dict[str, int] = field(default_factory=dict)
+    expected: dict[str, float] = field(default_factory=dict)
 
     def read(self, protein: Protein) -> None:
         self.proteins += 1
@@ -54,6 +55,8 @@ class Tally:
         self.proteins_with_calls += bool(result.winners)
         for call in result.winners:
             self.by_motif[call.motif.id] = self.by_motif.get(call.motif.id, 0) + 1
+        for motif, count in result.expected.items():
+            self.expected[motif] = self.expected.get(motif, 0) + count
 
 
 def checkpoint_path(outputs: Mapping[str, PathLike]) -> Path | None:

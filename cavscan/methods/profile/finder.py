@@ -9,7 +9,7 @@ import numpy as np
 
 from cavscan.align.aligner import Aligner
 from cavscan.align.paths import aligned_call, ungapped_call
-from cavscan.align.sites import SiteFinder
+from cavscan.align.sites import SiteFinder, Stretch
 from cavscan.align.tracks import profile_track
 from cavscan.bundle import bundle_for
 from cavscan.core import HMMER_BITS, Call, Hit, Protein
@@ -17,7 +17,7 @@ from cavscan.dictionary import Dictionary
 from cavscan.embed.embedder import FeatureSpace, embedders_for
 from cavscan.judge.calling import Judge
 from cavscan.judge.evidence import Bench, ProfileJudge
-from cavscan.records import FEATURES, Columns, Embedded, Features, Floats, Hits
+from cavscan.records import FEATURES, Columns, Embedded, Features, Floats, Hits, Numbers
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers
 
@@ -77,6 +77,13 @@ class ProfileFinder:
             for hits in found[-1]:
                 hits.motif += self._firsts[number]
         return [Hits.join(parts) for parts in zip(*found, strict=True)]
+
+    def expected(self, embedded: Embedded, p_values: Numbers) -> Iterator[tuple[int, float]]:
+        """Each linear motif, and the candidates up to its P-value that chance gives to this protein."""
+        for number, (first, sites) in enumerate(zip(self._firsts.tolist(), self._sites, strict=False)):
+            stretch = Stretch([embedded.protein.sequence], [self._features(embedded, number)])
+            for place, motif in sites.motifs.items():
+                yield first + place, motif.expected(stretch, p_values[[first + place]]).item()
 
     def _columns(self, motif: int) -> tuple[int, Columns]:
         """The number of its dictionary, and its columns."""
