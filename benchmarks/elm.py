@@ -64,6 +64,7 @@ def main() -> None:
 
     trainer = Trainer(args.model, threads=args.threads, cache=args.work / "features")
     ranked, reported = (defaultdict(lambda: defaultdict(list)) for _ in range(2))  # by method and class
+    expected = defaultdict(lambda: defaultdict(float))
     for fold in range(FOLDS):
         known = {name: [e for e in own if proteome.fold_of(e) != fold] for name, own in classes.items()}
         for method in OURS, WITH_PATTERN:
@@ -72,7 +73,9 @@ def main() -> None:
                 trainer.pattern = patterns[name] * (method == WITH_PATTERN)
                 with suppress(InputError):  # all of a class's proteins may lie in this fold
                     trained.append(trainer.train(own))
-            found = proteome.scan(merge(trained, "elm"), fold) if trained else ({}, {})
+            found = proteome.scan(merge(trained, "elm"), fold) if trained else ({}, {}, {})
+            for name, counts in found[2].items():
+                expected[method][name] += counts
             for name in found[0]:
                 ranked[method][name].append(found[0][name])
                 reported[method][name].append(found[1][name])
@@ -117,7 +120,9 @@ def main() -> None:
         rows.append([method, *recalls, f"{sum(counts):,}", f"{np.median(counts):,.0f}"])
     header = "by default", "instances reported", "mean of the classes", "candidates", "of the median class"
     common.table(header, rows)
-    by_chance = (chance_rows(method, ranked[method], truths, proteome.residues) for method in (OURS, WITH_PATTERN))
+    by_chance = (
+        chance_rows(method, ranked[method], truths, expected[method], proteome.residues) for method in expected
+    )
     common.table(CHANCE_HEADER, [row for part in by_chance for row in part])
     if args.classes:
         lines = [["class", *precisions], *zip(classes, *np.round([*precisions.values()], 3), strict=True)]

@@ -41,9 +41,12 @@ def main() -> None:
     }
     trainer = Trainer(args.model, threads=args.threads, cache=args.work / "features")
     ours, reported, theirs = defaultdict(list), defaultdict(list), defaultdict(list)
+    expected = defaultdict(float)
     for fold in range(FOLDS):
         known = {motif: [e for e in own if proteome.fold_of(e) != fold] for motif, own in motifs.items()}
         found = proteome.scan(trainer.train([example for own in known.values() for example in own]), fold)
+        for motif, counts in found[2].items():
+            expected[motif] += counts
         for motif, own in known.items():
             ours[motif].append(found[0][motif])
             reported[motif].append(found[1][motif])
@@ -58,7 +61,7 @@ def main() -> None:
     header = "average precision", "instances", "residues", "cavscan", "PWM", "found by default", "among candidates"
     common.table(header, table)
     ranked = {motif: Sites.join(parts) for motif, parts in ours.items()}
-    common.table(CHANCE_HEADER, chance_rows("cavscan", ranked, truths, proteome.residues))
+    common.table(CHANCE_HEADER, chance_rows("cavscan", ranked, truths, expected, proteome.residues))
 
 
 if __name__ == "__main__":

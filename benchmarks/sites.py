@@ -18,6 +18,7 @@ from cavscan.system.parallel import Workers, batched
 
 FOLDS = 5
 DEPTH = 0.01  # the P-value that every ranking reaches
+LEVELS = np.array([1e-3, 1e-4, 1e-5])  # the P-values at which candidates are set beside the expected number
 
 
 class Sites(NamedTuple):
@@ -71,8 +72,11 @@ class Proteome:
     def truth(self, examples: Sequence[Example]) -> np.ndarray:
         return np.array([self.whole.starts[self.numbers[e.protein.id]] + [e.start, e.end] for e in examples])
 
-    def scan(self, dictionary: Dictionary, fold: int) -> tuple[dict[str, Sites], dict[str, Sites]]:
-        """By motif, all the ranked sites in a fold's proteins, and those that a default scan reports."""
+    def scan(self, dictionary: Dictionary, fold: int) -> tuple[dict[str, Sites], dict[str, Sites], dict]:
+        """By motif, all the ranked sites in a fold's proteins, and those that a default scan reports.
+
+        The third is, for the linear motifs, the number that chance is expected to give at each of the LEVELS.
+        """
         held = [protein for protein, own in zip(self.proteins, self.folds, strict=True) if own == fold]
         default = Scanner(dictionary, model=self.args.model, threads=self.args.threads)
         lenient = Scanner(dictionary, model=self.args.model, presence=0, evalue=np.inf, keep_losers=True).caller
@@ -80,6 +84,7 @@ class Proteome:
         numbers = {motif.id: number for number, motif in enumerate(dictionary.motifs)}
         linear = np.array([name in dictionary.linear for name in numbers])
         ranked, reported = [np.zeros((4, 0))], [np.zeros((4, 0))]
+        expected = {name: np.zeros(len(LEVELS)) for name in dictionary.linear}
 
         def rows(calls: Sequence[Call], first: int, length: int) -> np.ndarray:
             found = [
@@ -89,6 +94,9 @@ class Proteome:
 
         with Workers(self.args.threads) as workers:
             for batch in batched(default.finder.embed(held, workers), lambda each: len(each.features), 10_000):
+                stretch = Stretch([each.protein.sequence for each in batch], [each.features for each in batch])
+                for name, motif in dictionary.linear.items():
+                    expected[name] += motif.expected(stretch, LEVELS)
                 for (protein, _), hits in zip(batch, default.finder.hits(batch), strict=True):
                     first, length = self.whole.starts[self.numbers[protein.id]], len(protein.sequence)
                     reported.append(rows(default.caller(protein, hits), first, length))
@@ -97,7 +105,7 @@ class Proteome:
                     sites = hits[linear[hits.motif]]
                     p_values = 10 ** (sites.score.astype(float) / -10)
                     ranked.append([sites.motif, sites.start + first, sites.end + first, p_values])
-        return _by_motif(np.hstack(ranked), numbers), _by_motif(np.hstack(reported), numbers)
+        return _by_motif(np.hstack(ranked), numbers), _by_motif(np.hstack(reported), numbers), expected
 
     def matrix_p_values(self, examples: Sequence[Example], fold: int) -> tuple[int, np.ndarray]:
         """A matrix of the median width, each example shifted to its best place, with exact P-values as in FIMO.
@@ -169,22 +177,27 @@ def average_precision(sites: Sites, truth: np.ndarray, seed: int = 0) -> float:
     return float((np.arange(1, len(ranks) + 1) / ranks).sum() / len(truth))
 
 
-def chance_rows(name: str, ranked: Mapping[str, Sites], truths: Mapping[str, np.ndarray], residues: int) -> list[list]:
-    """For several P-values, each motif's unlabelled candidates over the number that the P-value promises."""
+def spread(found: Sequence[float], expected: Sequence[float] | float) -> str:
+    """Of the motifs' ratios, the median, and the 10th and the 90th percentile."""
+    return "{1:.2f} ({0:.2f} to {2:.2f})".format(*np.quantile(np.divide(found, expected), (0.1, 0.5, 0.9)))
+
+
+def chance_rows(
+    name: str, ranked: Mapping[str, Sites], truths: Mapping[str, np.ndarray], expected: Mapping, residues: int
+) -> list[list]:
+    """At each of the LEVELS, the motifs' unlabelled candidates over those that chance is expected to give."""
     rows = []
-    for p_value in 1e-3, 1e-4, 1e-5:
+    for level, p_value in enumerate(LEVELS):
         # A pattern that matches less often than this cannot give so many.
         kept = {
-            m: sites.where(sites.p_values <= p_value)
-            for m, sites in ranked.items()
-            if sites.p_values[sites.p_values < 1].max(initial=0) > p_value
+            m: ranked[m].where(ranked[m].p_values <= p_value)
+            for m in expected
+            if ranked[m].p_values[ranked[m].p_values < 1].max(initial=0) > p_value
         }
-        false = [len(sites.starts) - len(true_ranks(sites, truths[motif])) for motif, sites in kept.items()]
-        if false:
-            rows.append(
-                [name, f"{p_value:g}", len(false), *(np.quantile(false, (0.1, 0.5, 0.9)) / p_value / residues).tolist()]
-            )
+        if false := [len(sites.starts) - len(true_ranks(sites, truths[motif])) for motif, sites in kept.items()]:
+            ratios = spread(false, [expected[motif][level] for motif in kept]), spread(false, p_value * residues)
+            rows.append([name, f"{p_value:g}", len(false), *ratios])
     return rows
 
 
-CHANCE_HEADER = "false candidates over expected", "P-value", "motifs", "10th percentile", "median", "90th percentile"
+CHANCE_HEADER = "unlabelled candidates", "P-value", "motifs", "over expected", "over P-value times residues"

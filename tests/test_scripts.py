@@ -34,6 +34,7 @@ def small_background(monkeypatch):
         ("paper.py", r"train-five.bed \| HMMER, best threshold in hindsight \| 1.000 "),
         ("few_examples.py --draws 1 --examples 2", r"\| 2 \| over 40% \| [1-9] \| 1.000 "),
         ("short_motifs.py", r"\| mean \|  \|  \| 0\.\d"),
+        ("site_chance.py --motifs 2 --examples 2", r"\| human-dev \| context \| [1-9] \| \d"),
         ("elm.py", r"\| the pattern's matches, in random order \| 1.000 "),
         ("junk.py", r"\| five examples \| 2 \| low complexity \| \d+ \| 0 "),
         ("models.py --families 2 --models 8M", r"\| 8M \| 1.000 "),
@@ -66,6 +67,14 @@ def test_a_projection_is_learned(script, tmp_path):
     assert "step 1: loss" in script("recipes/learn_projection.py", tmp_path / "out", "--steps", 2)
     learned = background.read_background(tmp_path / "out")
     assert learned.projection.weights.shape == (256, 3 * 480)
+
+
+def test_human_pieces_are_chosen_from_all_kinds_of_protein(monkeypatch, capsys, tmp_path):
+    kinds = {"acidic": "EEDSEEDA" * 20, "folded": next(read_proteins(ROOT / "test-data/vav.faa")).sequence[:160]}
+    (source := tmp_path / "all.faa").write_text("".join(f">{k}{n}\n{kinds[k]}\n" for k in kinds for n in range(5)))
+    monkeypatch.setattr(sys, "argv", ["", str(source), "--residues", "280"])
+    runpy.run_path(str(ROOT / "recipes/sample_human.py"), run_name="__main__")
+    assert sorted(re.findall(r">(\D+)\d/1-160", capsys.readouterr().out)) == [*kinds]
 
 
 def test_a_background_leaves_out_the_reported_proteins(folders, monkeypatch, capsys, tmp_path):
