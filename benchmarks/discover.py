@@ -61,15 +61,18 @@ def by_hmmer(case: Case) -> list[list[list[tuple[str, int, int]]]]:
 def sets(args) -> None:
     made = Sets(args.data, args.work, args.part, args.count)
     shared, unrelated = made.shared(), made.unrelated(args.count)
-    names = ["cavscan", "a scan for its motifs", *(f"HMMER, {bonus} bits looser" for bonus in BONUSES)]
+    names = ["cavscan", "a scan for its motifs", "--min-proteins 2", *(f"HMMER, {bonus} bits looser" for bonus in BONUSES)]
     found = []
     for case in shared + unrelated:
         index = indexed(case.proteins, args)
         discovery = Discoverer(threads=args.threads).discover(index, calls=())
         calls = [c for each in Scanner(discovery.dictionary, threads=args.threads).scan(index) for c in each.calls]
-        ours = [[(hit.protein.id, hit.start, hit.end) for hit in each.hits] for each in discovery.motifs]
+        ours, pairs = (
+            [[(hit.protein.id, hit.start, hit.end) for hit in each.hits] for each in own.motifs]
+            for own in (discovery, Discoverer(min_proteins=2, threads=args.threads).discover(index, calls=()))
+        )
         scanned = [[(c.protein, c.start, c.end) for c in calls if c.motif == each.motif] for each in discovery.motifs]
-        found.append([ours, scanned, *by_hmmer(case)])
+        found.append([ours, scanned, pairs, *by_hmmer(case)])
     rows = []
     for name, results in zip(names, zip(*found, strict=True), strict=True):
         shares = np.array(

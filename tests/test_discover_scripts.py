@@ -28,7 +28,7 @@ def folders(tmp_path_factory):
 
 def test_the_benchmark_prints_its_tables(script):
     printed = script("benchmarks/discover.py", "--count", 1, "--sizes", 3, "--threads", 1)
-    for row in "cavscan", "a scan for its motifs", "HMMER, 0 bits looser":
+    for row in "cavscan", "a scan for its motifs", "--min-proteins 2", "HMMER, 0 bits looser":
         assert f"| {row} | 1 | 1 | 1.000 | 0 |" in printed
     assert re.search(r"\| 3 \| \d+ \| 0 \| \d", printed)
 

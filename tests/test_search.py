@@ -174,6 +174,7 @@ def test_targets_are_embedded_once_for_each_encoder(data, own, parts, targets, c
     hits = [[hit.evalue for each in searcher.search(asked) for hit in each.hits] for asked in [query, motifs] * 2]
     assert hits[0] and hits[:2] == hits[2:] and sum(told) == len(Index(parts[0]).residues.letters)
     assert caplog.text.count("of 35M, but those of small") == caplog.text.count("index --model small") == 1
+    assert Searcher(parts[0], model="small").space.name == motifs.space.name
 
 
 def test_drift_raises_the_evalues_of_later_rounds_and_keeps_their_order(data, parts):

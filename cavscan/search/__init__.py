@@ -13,6 +13,7 @@ from typing import Any, TypeGuard
 from cavscan.core import HMMER_BITS, Hit
 from cavscan.dictionary import Dictionary
 from cavscan.embed.embedder import FeatureSpace, embedders_for
+from cavscan.embed.models import is_packaged
 from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.file import is_index
@@ -109,8 +110,9 @@ class Searcher:
             self.targets = read_proteins(given[0])
         elif all(isinstance(each, Index) or _is_path(each) for each in given):
             self._indexes = [each if isinstance(each, Index) else Index(each) for each in given]
-        self.space = (bundled(self._indexes[0].space) if self._indexes else None) or default_space(self.model)
-        """In which sequences are searched: that of an index, if it has a bundle, or else the model's."""
+        own = bundled(self._indexes[0].space) if self._indexes and not is_packaged(self.model or "") else None
+        self.space = own or default_space(self.model)
+        """In which sequences are searched: `small` if the model is that, or else that of an index, or else 35M."""
 
     def search(self, queries: object) -> Generator[Found, None, None]:
         """One ranking a query, in their order. Queries are a dictionary's motifs, or proteins as for `Scanner.scan`."""
