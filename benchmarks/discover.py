@@ -61,7 +61,12 @@ def by_hmmer(case: Case) -> list[list[list[tuple[str, int, int]]]]:
 def sets(args) -> None:
     made = Sets(args.data, args.work, args.part, args.count)
     shared, unrelated = made.shared(), made.unrelated(args.count)
-    names = ["cavscan", "a scan for its motifs", "--min-proteins 2", *(f"HMMER, {bonus} bits looser" for bonus in BONUSES)]
+    names = [
+        "cavscan",
+        "a scan for its motifs",
+        "--min-proteins 2",
+        *(f"HMMER, {bonus} bits looser" for bonus in BONUSES),
+    ]
     found = []
     for case in shared + unrelated:
         index = indexed(case.proteins, args)
