@@ -6,6 +6,7 @@ ELM is for non-commercial use, so nothing that ships may be fitted or tuned on w
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from statistics import mean
@@ -14,7 +15,8 @@ import common
 import numpy as np
 from sites import CHANCE_HEADER, FOLDS, Proteome, Sites, average_precision, chance_rows, matrix_sites, true_ranks
 
-from cavscan import Example, Motif, Trainer, read_proteins
+from cavscan import Example, Motif, Protein, Trainer, read_proteins
+from cavscan.bundle import background_proteins, human_pieces
 from cavscan.dictionary import merge
 from cavscan.embed.models import DEFAULT_MODEL
 from cavscan.errors import InputError
@@ -24,6 +26,12 @@ OURS, MATRIX = "cavscan", "PWM"
 WITH_PATTERN = "cavscan --pattern"
 SHUFFLED, BY_MATRIX = "the pattern's matches, in random order", "the pattern's matches, ranked by the PWM"
 OVERLAPPING = ", with those that overlap"
+
+
+def unseen(proteins: Iterable[Protein]) -> list[Protein]:
+    """Without those that gave a piece to the backgrounds, on which P-values are counted."""
+    openings = [piece[:60] for piece in (*background_proteins(), *human_pieces())]
+    return [protein for protein in proteins if not any(opening in protein.sequence for opening in openings)]
 
 
 def pattern_matches(proteome: Proteome, pattern: str, overlapping: bool) -> Sites:
@@ -49,11 +57,12 @@ def main() -> None:
     parser.add_argument("--classes", type=Path, help="write each class's figures to this file")
     args = parser.parse_args()
     logging.getLogger("cavscan").setLevel(logging.ERROR)  # a few instances do not match their class's pattern
-    proteins = {protein.id: protein for protein in read_proteins(args.data / "elm/proteins.faa.gz")}
+    proteins = {protein.id: protein for protein in unseen(read_proteins(args.data / "elm/proteins.faa.gz"))}
     patterns = dict(line.split() for line in (args.data / "elm/classes.tsv").read_text().splitlines())
     classes = defaultdict(list)
     for protein, start, end, name in map(str.split, (args.data / "elm/instances.bed").read_text().splitlines()):
-        classes[name].append(Example(proteins[protein], int(start), int(end), Motif(name)))
+        if protein in proteins:
+            classes[name].append(Example(proteins[protein], int(start), int(end), Motif(name)))
     classes = {name: own for name, own in classes.items() if len({e.protein.id for e in own}) >= FEWEST}
     proteome = Proteome([*proteins.values()], args)
     matches = {
@@ -102,7 +111,7 @@ def main() -> None:
         for method, by_class in ranked.items()
     }
     instances = sum(map(len, truths.values()))
-    print(f"{len(classes)} classes with {instances:,} instances, among {proteome.residues:,} residues")
+    print(f"{len(classes)} classes with {instances:,} instances, in {len(proteins):,} proteins")
     ahead = {
         method: sum(np.greater(scores, precisions[WITH_PATTERN if "pattern" in method else OURS]))
         for method, scores in precisions.items()
