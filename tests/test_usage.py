@@ -68,3 +68,25 @@ def test_a_search_for_words_that_no_motif_has_says_so(run, data):
     outcome = run("info", data / "format-2.cavs", "--search", "sh3 kinase")
     assert (outcome.code, len(outcome.out.splitlines())) == (0, 1)
     assert "has 'sh3' and 'kinase'" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("scan format-2.cavs", "this is a dictionary"),
+        ("train --fasta format-1.cavi --out /dev/null", "this is an index"),
+        ("evaluate proteins.bed format-1.cavs", "this is a dictionary"),
+        ("info format-1.cavi", "an index, not a dictionary"),
+        ("search sh3.sto proteins.faa", "add --alignment"),
+    ],
+)
+def test_a_file_in_the_wrong_place_is_named(run, data, monkeypatch, command, message):
+    monkeypatch.chdir(data)
+    assert (outcome := run(*command.split())).code and message in outcome.err
+
+
+def test_a_folder_of_models_names_the_one_inside(run, data, tmp_path):
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner/model.safetensors").touch()
+    outcome = run("train", "--fasta", data / "sh3.faa", "--model", tmp_path, "--out", tmp_path / "out.cavs")
+    assert f"did you mean {tmp_path / 'inner'}?" in outcome.err

@@ -22,6 +22,7 @@ from cavscan.embed.projection import Projection, layers_read
 from cavscan.errors import DictionaryError
 from cavscan.records import COLUMN, MAX_COLUMNS, MotifStats
 from cavscan.system.files import PathLike, is_stream, replacing
+from cavscan.system.signatures import INDEX, binary_kind
 
 MAX_BYTES = 1 << 30
 
@@ -111,6 +112,8 @@ def read(path: PathLike) -> Dictionary:
     except (*_MALFORMED, zlib.error) as error:
         if re.search(r"\.(hmm|h3m)(\.\w{2,3})?$", os.fspath(path)):
             raise DictionaryError(f"{path}: not a dictionary; `cavscan train --hmm` makes one from HMMs") from None
+        if binary_kind(path) == INDEX:
+            raise DictionaryError(f"{path}: an index, not a dictionary") from None
         cause = _text(str(error))[:120]
         raise DictionaryError(f"{path}: damaged, cut short, compressed or not a cavscan dictionary ({cause})") from None
 

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from cavscan.errors import InputError
 from cavscan.records import FEATURES
 from cavscan.system.files import PathLike, is_stream
+from cavscan.system.signatures import INDEX, INDEX_MAGIC, binary_kind
 
 FORMAT = 1
-MAGIC = b"\x89cavscan index\r\n"
 HEADER_BYTES = 4096
 SIGN_BYTES = FEATURES // 8
 ENDS = np.dtype("<i8")
@@ -39,15 +39,12 @@ class Header:
         return [self.residues * SIGN_BYTES, self.proteins * 2 * ENDS.itemsize, self.residues, self.name_bytes]
 
     def to_bytes(self) -> bytes:
-        text = MAGIC + json.dumps({"format": FORMAT, **asdict(self)}).encode()
+        text = INDEX_MAGIC + json.dumps({"format": FORMAT, **asdict(self)}).encode()
         return (text := text.ljust(HEADER_BYTES - 4)) + zlib.crc32(text).to_bytes(4, "little")
 
 
 def is_index(path: PathLike) -> bool:
-    if is_stream(path) or not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return False
-    with open(path, "rb") as file:
-        return file.read(len(MAGIC)) == MAGIC
+    return not is_stream(path) and binary_kind(path) == INDEX
 
 
 def _damaged(cause: str, path: PathLike) -> InputError:
@@ -55,14 +52,14 @@ def _damaged(cause: str, path: PathLike) -> InputError:
 
 
 def parse_header(raw: bytes, path: PathLike) -> Header:
-    if not raw.startswith(MAGIC):
+    if not raw.startswith(INDEX_MAGIC):
         raise InputError("not a cavscan index", path)
     if len(raw) < HEADER_BYTES:
         raise _damaged("it is cut short", path)
     if zlib.crc32(raw[:-4]).to_bytes(4, "little") != raw[-4:]:
         raise _damaged("its header's checksum does not match", path)
     try:
-        fields = dict(json.loads(raw[len(MAGIC) : -4]))
+        fields = dict(json.loads(raw[len(INDEX_MAGIC) : -4]))
         if (version := fields.pop("format")) > FORMAT:
             raise InputError(f"index format {version} is newer than this cavscan, which reads {FORMAT}; upgrade", path)
         header = Header(**fields)

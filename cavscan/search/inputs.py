@@ -10,19 +10,13 @@ from cavscan.dictionary import DEFAULT_NAME, Dictionary
 from cavscan.errors import InputError, UsageError
 from cavscan.index import Index
 from cavscan.index.file import is_index
+from cavscan.read import sniff
 from cavscan.read.fasta import check_proteins, read_proteins
 from cavscan.search.query import checked_length
 from cavscan.system.files import PathLike, is_stream
+from cavscan.system.signatures import DICTIONARY, binary_kind
 
 log = logging.getLogger(__name__)
-
-
-def is_dictionary(path: PathLike) -> bool:
-    """A dictionary opens with the length of its header, in eight bytes, and then with that."""
-    if not Path(path).is_file():
-        return path == DEFAULT_NAME
-    with open(path, "rb") as file:
-        return file.read(9)[5:] == b"\0\0\0{"
 
 
 def _short_enough(proteins: Iterable[Protein], path: PathLike, skip: bool, warn: bool) -> Iterator[Protein]:
@@ -40,8 +34,10 @@ def read_queries(path: PathLike, **reading: bool) -> tuple[Dictionary | Iterator
     """And their number. The file is read twice."""
     if is_index(path):
         raise UsageError(f"{path} is an index, which holds targets; give the queries first, as FASTA or a dictionary")
-    if is_dictionary(path):
+    if binary_kind(path) == DICTIONARY or (path == DEFAULT_NAME and not Path(path).is_file()):
         return (dictionary := Dictionary.load(path)), len(dictionary.motifs)
+    if (found := sniff.format_of_file(path)) in sniff.ALIGNMENTS:
+        raise UsageError(f"{path} looks like {found}; add --alignment to search with it as one motif")
     skip = reading.get("skip_invalid", False)
     count = sum(1 for _ in _short_enough(read_proteins(path, **reading), path, skip, warn=True))
     return _short_enough(read_proteins(path, **reading, checked=True), path, skip, warn=False), count

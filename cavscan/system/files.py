@@ -21,6 +21,7 @@ from typing import BinaryIO, TextIO
 from xopen import xopen
 
 from cavscan.errors import InputError, OutputError
+from cavscan.system.signatures import binary_kind
 from cavscan.system.text import plain_line
 
 PathLike = str | os.PathLike[str]
@@ -76,6 +77,8 @@ def numbered_pieces(
                     if "\0" in piece or not piece.isascii():
                         piece = _ENTRY_END.sub(entry_end, piece)
                         if _NOT_TEXT.search(piece):
+                            if kind := binary_kind(path):
+                                raise InputError(f"this is {kind}, which does not belong in this place", path)
                             cause = "not UTF-8 text: it has a NUL or another encoding's bytes; save it as plain UTF-8"
                             raise InputError(cause, path, number)
                         # Files joined with cat bring their byte-order marks along.

@@ -21,7 +21,7 @@
         <expand macro="calls" name="ours"/>
         <param name="theirs" type="data" format="txt,tabular,gff3,bed" label="The other annotation" help="The table of per-domain hits from hmmsearch or hmmscan, the table of InterProScan, pfam_scan, eggNOG-mapper or dbCAN, GFF3 or BED."/>
         <expand macro="text" argument="--other-tool" label="Name of the other tool" help="The report labels that side with it. Leave it empty for the program that the file's format shows; a BED file shows none."/>
-        <param argument="--clans" type="data" format="tabular" optional="true" label="Pfam's table of clans" help="Pfam-A.clans.tsv. Without it, only the clans of the built-in families are known."/>
+        <param argument="--clans" type="data" format="tabular" optional="true" label="Pfam's table of clans" help="Pfam-A.clans.tsv. Without it, the clans are those of Pfam 38."/>
         <param argument="--all-hits" type="boolean" truevalue="--all-hits" falsevalue="" label="Keep every hit of the other annotation" help="Otherwise HMMER's weak and overlapping hits are left out, as are InterProScan's analyses other than Pfam."/>
     </inputs>
     <outputs>

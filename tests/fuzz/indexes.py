@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from cavscan.index import Index
-from cavscan.index.file import HEADER_BYTES, MAGIC, SIGN_BYTES
+from cavscan.index.file import HEADER_BYTES, SIGN_BYTES
 from cavscan.native.search import Strips
+from cavscan.system.signatures import INDEX_MAGIC
 from cavscan.system.text import CONTROL
 
 # The header without its checksum, then the proteins' ends and their names' ends, the letters, and the names.
@@ -22,7 +23,7 @@ def build(plan: bytes) -> bytes:
     fields, ends, letters, names = (*plan.split(b"\n", 3), b"", b"", b"")[:4]
     numbers = np.array([int(word) for word in re.findall(rb"-?\d{1,18}", ends)], "<i8")
     body = b"\x5a" * SIGN_BYTES * len(letters) + numbers.tobytes() + letters + names
-    header = (MAGIC + b'{"checksum": %d, %b}' % (zlib.crc32(body), fields)).ljust(HEADER_BYTES - 4)
+    header = (INDEX_MAGIC + b'{"checksum": %d, %b}' % (zlib.crc32(body), fields)).ljust(HEADER_BYTES - 4)
     return header + zlib.crc32(header).to_bytes(4, "little") + body
 
 
