@@ -63,6 +63,7 @@ def test_alignment_that_was_cut_short_is_refused(read, suffix):
         ("#3,4\t1,1\n>101\t102\nMKWCDEF\n>101\nMKW----\n>102\n---CDEF\n", "alignment of a complex"),
         (">q1\nMKW\n>t\nMRW\n\0>q2\nCDEF\n\0", "line 5: the alignments of q1 and q2 are in one file"),
         ("CLUSTAL\n\na ACGTACGTACGT\nb ACGTACGTACGA\n", "DNA or RNA"),
+        pytest.param(FILES["nex"].replace("missing=", "missing" + "=" * 30_000), "over 100 options", id="options"),
     ],
 )
 def test_doubtful_alignment_is_refused(read, text, message):

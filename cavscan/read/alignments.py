@@ -18,6 +18,7 @@ from cavscan.system.files import PathLike, numbered_lines
 
 _DESCRIPTION = re.compile(r"^(\S+) \S.*\s\s(?=[A-Za-z*.~-]+$)")  # Kalign names a row by its whole FASTA header.
 _MSF_NAME = re.compile(r"Name: (.+?)(?: oo)? Len: ?([0-9]{1,9})")
+_NEXUS_OPTIONS = 100  # Biopython's time grows with their square.
 _DASHED_NAME = re.compile(r"^\s*+(?=\S*[0-9_])(?=\S*-)([^\s'\"\[;=]+)(?=\s)")
 
 
@@ -59,6 +60,9 @@ def _msf(lines: list[str]) -> list[SeqRecord]:
 
 def _nexus(lines: list[str]) -> list[SeqRecord]:
     """ClustalW does not quote a name such as GRB2/4-49, whose dash would start the residues."""
+    commands = re.sub(r"\[[^][]*\]", "", " ".join(lines)).split(";")
+    if any(command.count("=") > _NEXUS_OPTIONS for command in commands):
+        raise ValueError(f"a command has over {_NEXUS_OPTIONS} options")
     return list(SeqIO.parse(_text(_DASHED_NAME.sub(r"'\1'", line) for line in lines), "nexus"))
 
 
