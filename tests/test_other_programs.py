@@ -309,3 +309,8 @@ def test_a_chance_hit_in_the_gff3_of_a_search_is_not_laid_on_a_protein(tmp_path)
     rows = (f"P\tcavscan\tpolypeptide_region\t{n}\t60\t9\t.\t.\tmotif=q;significant={n > 1}\n" for n in (1, 2))
     (table := tmp_path / "hits.gff3").write_text("".join(rows).replace("True", "true").replace("False", "false"))
     assert [region.start for region in read_regions_on(table, {"P": 60}, "proteins")] == [1]
+
+
+@pytest.mark.parametrize("motif", ["loop1.2", "-a-"])
+def test_a_signature_in_interproscan_s_columns_keeps_its_spelling(read, motif):
+    assert read(f"P\t-\t90\tcavscan\t{motif}\t-\t1\t50\t0.1\tT\t-\t-\t-\n") == [("P", 0, 50, motif)]

@@ -162,7 +162,7 @@ def test_several_dictionaries_serve_one_scan(own, proteins):
 
 def test_other_weights_are_refused_by_name(data):
     dictionary = Dictionary.load(data / "format-1.cavs")
-    with pytest.raises(ModelError, match="trained with facebook/esm2_t12_35M_UR50D; 8M is"):
+    with pytest.raises(ModelError, match="facebook/esm2_t12_35M_UR50D are needed, and 8M is"):
         list(Scanner([dictionary], model="8M").scan(read_proteins(data / "vav.faa")))
 
 
