@@ -1,4 +1,4 @@
-"""Accuracy against speed for each size of ESM-2: five examples a family, on a sample of the paper's test set."""
+"""Accuracy against speed for each encoder: five examples a family, on a sample of the paper's test set."""
 
 import time
 
@@ -13,7 +13,7 @@ def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--families", type=int, default=23)
     parser.add_argument("--proteins", type=int, default=4, help="for each family")
-    parser.add_argument("--models", nargs="+", default=["8M", "35M", "150M", "650M"])
+    parser.add_argument("--models", nargs="+", default=["small", "8M", "35M", "150M", "650M"])
     args = parser.parse_args()
     folder, clans = args.data / "paper", common.clans_of(args.data)
     groups = group_examples(read_examples(folder / "train.faa.gz", folder / "train-five.bed"))
