@@ -33,6 +33,7 @@ HARD = {
     "A3EWL3": "REV1_ARATH DNA repair protein REV1",
     "Q8IWE5": "PKHM2_HUMAN Pleckstrin homology domain-containing family M member 2",
     "P04050": "RPB1_YEAST DNA-directed RNA polymerase II subunit RPB1",
+    "Q0D2J5": "ZN763_HUMAN Zinc finger protein 763",
 }
 RELATIVES = {
     "P62987": "RL40_HUMAN Ubiquitin-60S ribosomal protein L40",

@@ -103,6 +103,12 @@ def test_plain_homologs_pass_the_usual_filter_of_evalues(scanner, data):
     assert calls["CH"].evalue < 1e-3
 
 
+def test_a_hit_that_is_only_significant_takes_no_finger_from_its_family(scanner, hard):
+    """zf-H2C2_2 spans the halves of two fingers."""
+    names = [call.motif.name for call in calls_of(scanner, hard["Q0D2J5"])]
+    assert names.count("zf-C2H2") >= 5 and "zf-H2C2_2" not in names
+
+
 def test_exact_short_repeats_are_called(hard):
     tail = Protein("tail", hard["P04050"].sequence[1450:])
     heptads = Trainer().train(

@@ -57,9 +57,11 @@ class ProfileJudge:
         rates = np.minimum(fit.relatedness_tail.rates(relatedness), by_letters)
         # Whatever the regression makes of an odd hit, one that chance gives often is not called, and a certain one is.
         odds = np.minimum(log_odds(terms, fit.presence), np.log(DEFAULT_RATE / rates))
-        odds = np.maximum(odds, np.where(rates <= CERTAIN_RATE, 0.1, -np.inf))
-        evidence.rate[fitted], evidence.presence[fitted] = rates, chances(odds)
-        evidence.merit[fitted], evidence.identity[fitted] = log_odds(terms, fit.merit), log_odds(terms, fit.identity)
+        lent = np.where(rates <= CERTAIN_RATE, 0.1 - odds, 0).clip(0)
+        evidence.rate[fitted], evidence.presence[fitted] = rates, chances(odds + lent)
+        # Merit was fitted on hits that claim unaided, so one that was lent odds gives those back against its rivals.
+        evidence.merit[fitted] = log_odds(terms, fit.merit) - lent
+        evidence.identity[fitted] = log_odds(terms, fit.identity)
         return evidence
 
     def is_plain(self, region: str, letters_a_residue: float) -> bool:
