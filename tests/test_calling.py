@@ -94,7 +94,8 @@ def test_a_run_of_one_word_is_called_only_by_letters_that_composition_does_not_e
 
 def test_the_calibrated_curve_passes_through_its_points():
     curve, stats = BUNDLE.null_curve, KNOWN[[0]]
-    stats.location, stats.spread = curve.through((10, 0.3), (40, 1e-4))
+    stats.spread = (40 - 10) / (curve.spreads(1e-4) - curve.spreads(0.3))
+    stats.location = 10 - stats.spread * curve.spreads(0.3)
     assert curve.rates(np.array([10.0, 40.0]), stats) == pytest.approx([0.3, 1e-4], rel=1e-4)
     assert stats.location + stats.spread * curve.spreads(1e-4) == pytest.approx([40], rel=1e-4)
 

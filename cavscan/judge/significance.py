@@ -61,11 +61,6 @@ class NullCurve:
         far = self.power * ((_RATE / rate) ** (1 / self.power) - 1)
         return float((far if rate < _RATE else math.log(_RATE / rate)) / _SLOPE)
 
-    def through(self, low: tuple[float, float], high: tuple[float, float]) -> tuple[float, float]:
-        """The location and spread of the curve through two pairs of score and rate."""
-        spread = (high[0] - low[0]) / (self.spreads(high[1]) - self.spreads(low[1]))
-        return low[0] - spread * self.spreads(low[1]), spread
-
 
 def default_rates(stats: MotifStats) -> Numbers:
     """The highest rate of a call where significance decides. Motifs trained together may hit one protein in 200."""
