@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 from tuning import Tuning
-from tuning_hits import arguments, tuning_dictionary
+from tuning_hits import arguments, ious, tuning_dictionary
 
 from cavscan.align.aligner import make_tasks
 from cavscan.native.alignment import Costs, Target, align
@@ -41,9 +41,7 @@ def main() -> None:
                 hits = align(dictionary.vectors, target, tasks, setting)
                 for true in truth:
                     own = hits[hits.motif == numbers[true.motif.id]]
-                    shared = np.minimum(own.end, true.end) - np.maximum(own.start, true.start)
-                    spanned = np.maximum(own.end, true.end) - np.minimum(own.start, true.start)
-                    overlaps[name].append((shared / spanned).max(initial=0))
+                    overlaps[name].append(ious(own, true).max(initial=0))
     for name, found in overlaps.items():
         print(f"{name}: {np.mean(np.array(found) >= 0.5):.4f} at IoU 0.5, {np.mean(np.array(found) >= 0.8):.4f} at 0.8")
 

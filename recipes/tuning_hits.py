@@ -12,6 +12,7 @@ from tuning import Tuning
 from cavscan import Dictionary, Protein
 from cavscan.align.aligner import Aligner
 from cavscan.bundle import bundle_for
+from cavscan.core import Region
 from cavscan.dictionary import merge
 from cavscan.dictionary.selection import Choice
 from cavscan.judge.regression import (
@@ -74,6 +75,12 @@ def find(
         return [Hits(rows) for rows in np.split(saved["hits"], saved["ends"][:-1])]
 
 
+def ious(hits: Hits, true: Region) -> np.ndarray:
+    """Each hit's intersection over union with the region. It is negative for a hit that lies apart."""
+    shared = np.minimum(hits.end, true.end) - np.maximum(hits.start, true.start)
+    return shared / (np.maximum(hits.end, true.end) - np.minimum(hits.start, true.start))
+
+
 @dataclass
 class Sample:
     """The hits of one dictionary in many proteins, with their terms and what the labels say of them."""
@@ -94,11 +101,9 @@ def sample(
     clans = np.array([tuning.clans.get(motif, motif) for motif in ids])
     found, rows = [hits[dictionary.stats.length[hits.motif] >= SHORTEST] for hits in found], []
     for protein, hits in zip(proteins, found, strict=True):
-        (family, clan), start, end = np.zeros((2, len(hits))), hits.start, hits.end
+        family, clan = np.zeros((2, len(hits)))
         for true in tuning.truth.get(protein.id, ()):
-            iou = (np.minimum(end, true.end) - np.maximum(start, true.start)) / (
-                np.maximum(end, true.end) - np.minimum(start, true.start)
-            )
+            iou = ious(hits, true)
             family = np.maximum(family, (not reverse) * iou * (ids[hits.motif] == true.motif.id))
             clan = np.maximum(
                 clan, (0.1 if reverse else iou) * (clans[hits.motif] == tuning.clans.get(true.motif.id, true.motif.id))
