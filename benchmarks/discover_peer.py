@@ -8,8 +8,7 @@ import numpy as np
 from pyhmmer import easel, plan7
 
 from cavscan import Protein
-from cavscan.discover.alignment import Alignment, Links, Match
-from cavscan.discover.engine import FOLDS
+from cavscan.discover.alignment import FOLDS, Alignment, Links, Match
 
 AMINO = easel.Alphabet.amino()
 BACKGROUND = plan7.Background(AMINO)

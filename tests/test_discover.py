@@ -60,6 +60,14 @@ def test_a_near_copy_is_listed_but_not_counted(found):
     assert found.motifs[0].copies == {HOSTILE: "Q14847"}
 
 
+def test_a_near_copy_is_about_as_significant_as_its_original(data):
+    holders = {each.id: each for each in read_proteins(data / "sh3-proteins.faa")}
+    copy = Protein("copy", mutated(holders["P46108"].sequence[5:], 0.03))
+    hits = Discoverer().discover([*holders.values(), copy], calls=()).motifs[0].hits
+    ours, theirs = (np.log10([hit.evalue for hit in hits if hit.protein.id == name]) for name in ("copy", "P46108"))
+    assert len(ours) == 2 and (ours > theirs - 2).all()
+
+
 def test_copies_fragments_and_isoforms_follow_the_longest(proteins):
     lck, grb2 = proteins["P06239"].sequence, proteins["P62993"].sequence
     given = [

@@ -11,6 +11,7 @@ from cavscan.native.search import Spans
 from cavscan.records import Field, Numbers, Table
 
 SHORTEST = 20  # columns of a motif
+FOLDS = 6  # parts of an alignment, each of which is searched with the mean of the others
 MOST_ROWS = 100  # that a motif is made of
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import Motif, Protein
-from cavscan.discover.alignment import Alignment, Links, Match
+from cavscan.discover.alignment import FOLDS, Alignment, Links, Match
 from cavscan.index import Index
 from cavscan.index.restoring import Restorer
 from cavscan.methods.profile.fitting import Crop, _letter_bits, _likeness, example_weights
@@ -18,8 +18,6 @@ from cavscan.search.probe import Probe
 from cavscan.search.query import Query, from_protein, unit
 from cavscan.search.reference import Reference
 from cavscan.system.parallel import Workers
-
-FOLDS = 6  # parts of an alignment, each of which is searched with the mean of the others
 
 
 class Profile:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import SIGNIFICANT
-from cavscan.discover.alignment import SHORTEST, Alignment, Engine, Match, stretches
+from cavscan.discover.alignment import FOLDS, SHORTEST, Alignment, Engine, Match, stretches
 from cavscan.discover.links import Graph, Seed
 from cavscan.discover.trimming import trimmed
 from cavscan.native.search import Spans
@@ -96,11 +96,14 @@ class _Grower:
         return Alignment(alignment.width, self._instances(found, alignment.width, SIGNIFICANT))
 
     def _take(self, alignment: Alignment, evalue: float) -> Grown:
-        alignment, copies = alignment.keeping(np.flatnonzero(alignment.sample().occupancy)), []
-        if spans := [self._copies[protein] for protein in sorted(_best(alignment.rows)) if protein in self._copies]:
-            hits, fair = self._engine.search(alignment.sample(), np.concatenate(spans)), alignment.rows[0].surprise
-            hits = [each._replace(surprise=min(each.surprise, fair)) for each in hits]
-            copies = self._instances(hits, alignment.width, SIGNIFICANT)
+        alignment, hits = alignment.keeping(np.flatnonzero(alignment.sample().occupancy)), list[Match]()
+        copied = [protein for protein in sorted(_best(alignment.rows)) if protein in self._copies]
+        for fold in (copied[first::FOLDS] for first in range(min(FOLDS, len(copied)))):
+            # An original would vouch for its copy as it would for itself.
+            others = Alignment(alignment.width, [row for row in alignment.rows if row.protein not in fold])
+            hits += self._engine.search(others.sample(), np.concatenate([self._copies[protein] for protein in fold]))
+        hits = [each._replace(surprise=min(each.surprise, alignment.rows[0].surprise)) for each in hits]
+        copies = self._instances(hits, alignment.width, SIGNIFICANT)
         for each in (*alignment.rows, *copies):
             self._taken[each.start : each.end] = True
         return Grown(alignment, copies, len(_best(alignment.rows)), evalue, len(self._graph.pieces))
