@@ -65,6 +65,7 @@ def test_a_stray_example_is_named_and_its_near_duplicate_does_not_vouch_for_it(r
 def test_unrelated_whole_proteins_get_a_hint_at_annotations(run, data, tmp_path):
     outcome = run("train", "--fasta", data / "no-domains.faa", "--out", tmp_path / "d")
     assert "Held-out recall: 0 of 3" in outcome.out and "mark the motif in them with --annotations" in outcome.err
+    assert len(re.findall(r"\S+ 1-\d+", outcome.out.partition("Outliers:")[2])) == 3
 
 
 def test_a_short_motif_is_found_in_a_protein_not_trained_on(data, proteins):

@@ -54,6 +54,16 @@ class Fit(NamedTuple):
     window: Window | None = None
 
 
+class HeldOut(NamedTuple):
+    """An example, and what a motif that was trained without its group makes of it. None if groups are too few."""
+
+    example: Example
+    row: str
+    """A capital or a dash for each column of the motif, and small letters for insertions, as in A3M."""
+    score: float | None
+    found: bool | None
+
+
 @dataclass(frozen=True)
 class Assessment:
     """How well a motif's examples predict one another."""
@@ -67,6 +77,12 @@ class Assessment:
     outliers: Sequence[Example]
     nearest: Sequence[Motif] | None
     """Those of the shipped motifs that it resembles. None if they are for another model or layer."""
+    examples: Sequence[HeldOut]
+
+    @property
+    def failed(self) -> bool:
+        """Whether most examples are missed when they are held out."""
+        return self.found is not None and 2 * self.found < self.trained
 
 
 class Learner(Protocol):

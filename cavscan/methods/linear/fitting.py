@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cavscan.align.pattern import OUTSIDE, UNKNOWN, Places
 from cavscan.align.sites import FLANK, REACH, LinearMotif, Scoring, Stretch, tempered
-from cavscan.core import Example
+from cavscan.core import AMINO_ACIDS, Example
 from cavscan.dictionary.selection import FEWEST_GROUPS, linked_groups, near_duplicate_groups, shared_words, surroundings
 from cavscan.judge.calling import SIGNIFICANT_SITE
 from cavscan.judge.regression import SHORTEST
@@ -41,6 +41,8 @@ class LinearFit(NamedTuple):
     """Of related examples."""
     held_out: Numbers
     """Each example's P-value under a motif made without it and its relatives."""
+    rows: list[str]
+    """Each example's letters in the motif's columns."""
 
 
 def is_linear(examples: Sequence[Example], crops: Sequence[Crop], features: Sequence[Features]) -> bool:
@@ -113,7 +115,8 @@ def fit_linear(
         table[FLANK:-FLANK, :UNKNOWN] / np.log(np.float32(2)),
     )
     motif = replace(motif, threshold=_threshold(motif, p_values, kin))
-    return LinearFit(motif, sums.astype(np.float32), bits, kin.weights.sum(), kin.groups, p_values)
+    letters = ["".join(f"{AMINO_ACIDS}X-"[place] for place in each[FLANK:-FLANK]) for each in windows]
+    return LinearFit(motif, sums.astype(np.float32), bits, kin.weights.sum(), kin.groups, p_values, letters)
 
 
 def _kin(examples: Sequence[Example]) -> _Kin:

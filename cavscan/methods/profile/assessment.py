@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 from statistics import median
 
 import numpy as np
@@ -14,10 +15,11 @@ from cavscan.core import Call, Example, Motif, Protein, Region
 from cavscan.dictionary import Dictionary
 from cavscan.dictionary.selection import FEWEST_GROUPS, near_duplicate_groups
 from cavscan.judge.calling import Caller, Judge, Limits
-from cavscan.methods.interface import Assessment, Fit
+from cavscan.methods.interface import Assessment, Fit, HeldOut
 from cavscan.methods.linear.chance import Chance
 from cavscan.methods.linear.fitting import fit_linear
-from cavscan.methods.profile.fitting import Crop
+from cavscan.methods.profile.fitting import Crop, example_weights
+from cavscan.methods.profile.lineup import line_up
 from cavscan.records import Features, MotifStats
 
 FOLDS = 10
@@ -26,6 +28,19 @@ _ASKED = 3  # examples of a motif that are compared with the shipped motifs
 
 def _on_example(calls: Sequence[Call], crop: Crop, least: float) -> list[Call]:
     return [call for call in calls if iou(call, Region("", crop.start, crop.end, call.motif)) >= least]
+
+
+def _rows(crops: Sequence[Crop], features: Sequence[Features]) -> list[str]:
+    """The examples as the fit of a profile lines them up."""
+    segments = [rows[each.start : each.end] for each, rows in zip(crops, features, strict=True)]
+    lineup, rows = line_up(segments, example_weights(crops)), []
+    for each, path in zip(crops, lineup.paths, strict=True):
+        row, filled = "", 0
+        for letter, column in zip(each.segment.replace("*", "X"), path.tolist(), strict=True):
+            row += letter.lower() if column < 0 else "-" * (column - filled) + letter
+            filled = max(filled, column + 1)
+        rows.append(row + "-" * (lineup.width - filled))
+    return rows
 
 
 class Assessor:
@@ -50,19 +65,24 @@ class Assessor:
     def __call__(
         self, number: int, examples: Sequence[Example], crops: list[Crop], features: list[Features]
     ) -> Assessment:
-        motif, found, outliers = self._dictionary.motifs[number], None, []
-        groups = near_duplicate_groups([each.segment for each in crops])
+        motif, groups = self._dictionary.motifs[number], near_duplicate_groups([each.segment for each in crops])
         if linear := self._dictionary.linear.get(motif.id):
             made = fit_linear(examples, crops, features, linear.scoring.pattern, self._chance())
-            if len(groups := made.groups) >= FEWEST_GROUPS:
-                outliers = [e for e, p_value in zip(examples, made.held_out, strict=True) if p_value > linear.threshold]
-                found = len(examples) - len(outliers)
-        elif len(groups) >= FEWEST_GROUPS:
-            scores, called = self._held_out(number, crops, features, groups)
-            found = sum(called)
-            outliers = [e for e, score in zip(examples, scores, strict=True) if score < median(scores) / 4]
+            groups, rows = made.groups, made.rows
+            scores, called = (-10 * np.log10(made.held_out)).tolist(), (made.held_out <= linear.threshold).tolist()
+        else:
+            rows = _rows(crops, features)
+            if len(groups) >= FEWEST_GROUPS:
+                scores, called = self._held_out(number, crops, features, groups)
         nearest = self._nearest(self._shipped, crops[:_ASKED], features[:_ASKED]) if self._shipped else None
-        return Assessment(motif, len(crops), len(groups), found, outliers, nearest)
+        if len(groups) < FEWEST_GROUPS:
+            untested = [HeldOut(*each, None, None) for each in zip(examples, rows, strict=True)]
+            return Assessment(motif, len(crops), len(groups), None, [], nearest, untested)
+        tested = [*map(HeldOut, examples, rows, scores, called)]
+        assessment = Assessment(motif, len(crops), len(groups), sum(called), [], nearest, tested)
+        # Where most are missed, the median score is that of chance, and nothing lies far below it.
+        odd = [not each for each in called] if linear or assessment.failed else [4 * s < median(scores) for s in scores]
+        return replace(assessment, outliers=[*compress(examples, odd)])
 
     def _held_out(
         self, number: int, crops: list[Crop], features: list[Features], groups: Sequence[Sequence[int]]
