@@ -15,6 +15,7 @@ from types import FrameType
 from cavscan import __version__
 from cavscan.cli.usage import Parser
 from cavscan.errors import CavscanError, UsageError
+from cavscan.system.publication import publishing
 from cavscan.system.text import plain_line
 
 GROUPS = {
@@ -119,8 +120,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = _parse(argv)
         log.setLevel(logging.WARNING if args.quiet else logging.INFO)
-        args.run(args)
-        sys.stdout.flush()
+        with publishing():
+            args.run(args)
+            sys.stdout.flush()
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except (CavscanError, OSError) as error:

@@ -2,9 +2,11 @@
 
 import argparse
 import logging
+from itertools import chain, islice
 
 from cavscan.cli import options
 from cavscan.cli.reading import add_reading, reading
+from cavscan.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -27,9 +29,12 @@ def run(args: argparse.Namespace) -> None:
 
     check_outputs([args.out], [args.proteins, args.dictionary, *model_files(args.model)])
     census = None if is_stream(args.proteins) else check_proteins(args.proteins, **reading(args))
+    proteins = read_proteins(args.proteins, **reading(args), checked=census is not None)
+    if not (first := [*islice(proteins, 1)]) and is_stream(args.proteins):
+        raise InputError("no protein came through the pipe; did the command before it fail?", args.proteins)
     with options.residue_bar(census.residues if census else None) as advance:
         index = Index.build(
-            read_proteins(args.proteins, **reading(args), checked=census is not None),
+            chain(first, proteins),
             args.out,
             space=Dictionary.load(args.dictionary).space if args.dictionary else None,
             model=args.model,

@@ -138,17 +138,16 @@ def run(args: argparse.Namespace) -> None:
                 log.warning("the %d examples of %s are identical: there is one distinct example", given[motif], motif)
         dictionary = training.train_with_bar(trainer, selection, name_of_file(args.out))
         dictionary.save(args.out)
-        log.info("wrote %s", args.out)
-        if args.quiet and not args.report:
-            return
-        assessments = trainer.learner.assess(dictionary, selection) if len(selection) <= ASSESSED else []
-    described = list(_described(dictionary, selection, given, assessments, trainer.learner.judge, bool(negatives)))
-    if args.report:
-        logging.getLogger("matplotlib").setLevel(logging.ERROR)  # as in `plot`
-        from cavscan.report.training import write_training_report
+        if not args.quiet or args.report:
+            assessments = trainer.learner.assess(dictionary, selection) if len(selection) <= ASSESSED else []
+            described = [*_described(dictionary, selection, given, assessments, trainer.learner.judge, bool(negatives))]
+        if args.report:
+            logging.getLogger("matplotlib").setLevel(logging.ERROR)  # as in `plot`
+            from cavscan.report.training import write_training_report
 
-        write_training_report(dictionary, described, args.report)
-        log.info("wrote %s", args.report)
+            write_training_report(dictionary, described, args.report)
+    for path in filter(None, (args.out, args.report)):
+        log.info("wrote %s", path)
     if args.quiet:
         return
     unmeasured = [] if assessments else [f"Held-out recall is measured only for up to {ASSESSED} motifs."]

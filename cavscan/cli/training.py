@@ -1,8 +1,8 @@
 """What `train`, `build` and `layers` share."""
 
 import argparse
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -78,10 +78,14 @@ def negatives_of(path: str | None) -> list[str]:
     return found
 
 
-def cache_folder(args: argparse.Namespace) -> AbstractContextManager[Path]:
+@contextmanager
+def cache_folder(args: argparse.Namespace) -> Iterator[Path]:
+    """What the block writes is in its place before a cache that was not asked for goes."""
     from cavscan.embed.store import folder_beside
+    from cavscan.system.publication import publishing
 
-    return nullcontext(args.cache) if args.cache else folder_beside(args.out)
+    with nullcontext(args.cache) if args.cache else folder_beside(args.out) as folder, publishing(alone=True):
+        yield folder
 
 
 def train_with_bar(trainer: "Trainer", selection: "Selection", name: str, version: str = "1") -> "Dictionary":

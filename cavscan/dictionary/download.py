@@ -12,6 +12,7 @@ from cavscan.dictionary.file import MAX_BYTES
 from cavscan.embed.models import FILES, Weights, find_weights
 from cavscan.errors import DictionaryError, InputError, OutputError, UsageError
 from cavscan.system.files import file_checksum, replacing, staging
+from cavscan.system.publication import publishing
 
 
 def _safe(name: str) -> str:
@@ -26,9 +27,10 @@ def install_weights(weights: Weights, folder: Path) -> Weights:
             f"{target} holds other weights, which a dictionary may need; delete it, or choose another --to"
         )
     target.mkdir(exist_ok=True)
-    for name in FILES:
-        with replacing(target / name) as temporary:
-            shutil.copyfile(weights.folder / name, temporary)
+    with publishing(alone=True):
+        for name in FILES:
+            with replacing(target / name) as temporary:
+                shutil.copyfile(weights.folder / name, temporary)
     return find_weights(target, weights.model)
 
 

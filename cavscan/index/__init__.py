@@ -4,12 +4,14 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from typing import overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import Protein
 from cavscan.embed.embedder import FeatureSpace, embedders_for
+from cavscan.embed.models import model_files
 from cavscan.errors import InputError
 from cavscan.index.building import write_index
 from cavscan.index.file import map_file
@@ -17,6 +19,7 @@ from cavscan.index.space import default_space, require_projection, same_features
 from cavscan.native.search import Residues, Spans
 from cavscan.read.given import as_proteins
 from cavscan.system.files import PathLike, check_outputs
+from cavscan.system.publication import publishing, refuse_text_input
 from cavscan.system.text import plain
 
 log = logging.getLogger(__name__)
@@ -61,8 +64,11 @@ class Index:
         """
         space = space or default_space(model)
         require_projection(space)
-        check_outputs([path], [])
-        write_index(as_proteins(proteins), path, embedders_for([space], model, device)[0], threads, restart, progress)
+        (embedder,) = embedders_for([space], model, device)
+        with publishing(alone=True):
+            check_outputs([path], [getattr(proteins, "path", None), *model_files(model)])
+            refuse_text_input(path)
+            write_index(as_proteins(proteins), path, embedder, threads, restart, progress)
         return cls(path)
 
     @property
@@ -99,7 +105,15 @@ class Index:
     def __len__(self) -> int:
         return self._header.proteins
 
-    def __getitem__(self, number: int) -> Protein:
+    @overload
+    def __getitem__(self, number: int) -> Protein: ...
+
+    @overload
+    def __getitem__(self, number: slice) -> list[Protein]: ...
+
+    def __getitem__(self, number: int | slice) -> Protein | list[Protein]:
+        if isinstance(number, slice):
+            return [self[each] for each in range(len(self))[number]]
         number = range(len(self))[number]
         name = self._names[_part(self._name_ends, number)].tobytes()
         identifier, *description = plain(name.decode(errors="replace")).split(None, 1) or ["?"]

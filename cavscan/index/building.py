@@ -8,7 +8,7 @@ import tempfile
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,8 @@ from cavscan.embed.embedder import Embedder
 from cavscan.errors import InputError, OutputError
 from cavscan.index.file import ENDS, HEADER_BYTES, SIGN_BYTES, Header, parse_header
 from cavscan.native.search import to_signs
-from cavscan.system.files import PathLike, hidden_path, is_stream, named_errors
+from cavscan.read.seen import SeenIds
+from cavscan.system.files import PathLike, hidden_path, is_stream, named_errors, replacing
 from cavscan.system.parallel import Workers
 from cavscan.write.job import LONGEST_INTERVAL, SHORTEST_INTERVAL, WORTH_KEEPING
 
@@ -57,7 +58,7 @@ class _Writer:
         os.fsync(self.file.fileno())
         os.pwrite(self.file.fileno(), header.to_bytes(), 0)
 
-    def finish(self, partial: Path, target: Path) -> None:
+    def finish(self) -> None:
         for section in self._aside:
             section.seek(0)
             while piece := section.read(_PIECE):
@@ -65,7 +66,6 @@ class _Writer:
                 self._checksum = zlib.crc32(piece, self._checksum)
         self.save(replace(self.header, unfinished=""))
         os.fsync(self.file.fileno())
-        partial.replace(target)
 
 
 def _lock(file: BinaryIO, partial: Path, path: PathLike) -> None:
@@ -99,11 +99,14 @@ def _resume(writer: _Writer, proteins: Iterator[Protein], partial: Path) -> None
 
 
 def _checked(proteins: Iterable[Protein]) -> Iterator[Protein]:
-    for protein in proteins:
-        protein.check()
-        if protein.id.split() != [protein.id]:
-            raise InputError(f"the id {protein.id!r} is empty or holds a blank")
-        yield protein
+    with closing(SeenIds()) as seen:
+        for number, protein in enumerate(proteins, 1):
+            protein.check()
+            if protein.id.split() != [protein.id]:
+                raise InputError(f"the id {protein.id!r} is empty or holds a blank")
+            if (first := seen.first_place(protein.id, number)) != number:
+                raise InputError(f"proteins {first:,} and {number:,} have the same id, {protein.id}")
+            yield protein
 
 
 def write_index(
@@ -140,7 +143,11 @@ def write_index(
                     if now - saved_at >= min(max((now - started) / 10, SHORTEST_INTERVAL), LONGEST_INTERVAL):
                         writer.save(writer.header)
                         saved, saved_at = writer.proteins, now
-            writer.finish(partial, Path(os.path.realpath(path)))
+            if not writer.proteins and os.path.exists(path) and os.path.getsize(path):
+                raise InputError(f"there are no proteins to index, so {path} is left as it was")
+            writer.finish()
+            with replacing(path) as temporary:
+                partial.replace(temporary)
         except BaseException as error:
             if not saved or (isinstance(error, InputError) and not resumed and saved_at - started < WORTH_KEEPING):
                 partial.unlink(missing_ok=True)

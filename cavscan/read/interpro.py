@@ -7,7 +7,6 @@ import re
 import shutil
 import time
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from http.client import HTTPException
 from itertools import islice, pairwise
 from pathlib import Path
@@ -22,7 +21,8 @@ from cavscan import __version__
 from cavscan.core import Protein
 from cavscan.errors import CavscanError, UsageError
 from cavscan.read.fasta import write_proteins
-from cavscan.system.files import check_outputs, hidden_path, is_stream, replacing, stage_text, text_output
+from cavscan.system.files import check_outputs, hidden_path, is_stream, replacing, text_output
+from cavscan.system.publication import publishing
 
 log = logging.getLogger(__name__)
 
@@ -135,7 +135,7 @@ def _pages(first: str, family: str, cache: Path) -> Iterator[Page]:
             except _FAULTS as error:
                 raise CavscanError(f"cannot fetch {family} from {url}: {error}") from None
             cache.mkdir(exist_ok=True)
-            with replacing(kept) as temporary:
+            with publishing(alone=True), replacing(kept) as temporary:
                 temporary.write_bytes(body)
         log.info("%s: page %d of %d", family, len(seen), max(len(seen), -(-page.total // PAGE_SIZE)))
         yield page
@@ -187,10 +187,9 @@ def fetch(families: Iterable[str], fasta: str, bed: str, api: str, unreviewed: b
                 log.warning("the pages so far are kept in %s; the same command resumes from them", cache)
             raise
         if proteins := {instance.protein.id: instance.protein for instance in instances}:
-            with text_output(fasta) as sequences, ExitStack() as stack:
+            with publishing(alone=True), text_output(fasta) as sequences, text_output(bed) as domains:
                 write_proteins(proteins.values(), sequences)
-                sequences.flush()  # A full disk must show before either file is replaced.
-                stage_text(stack, bed, map(_bed_line, instances))
+                domains.writelines(map(_bed_line, instances))
         shutil.rmtree(cache)
     if not instances:
         raise CavscanError("nothing was found, and nothing was written")

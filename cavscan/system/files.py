@@ -8,12 +8,11 @@ import os
 import re
 import secrets
 import shutil
-import stat
 import sys
 import tempfile
 import zlib
-from collections.abc import Hashable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -21,6 +20,7 @@ from typing import BinaryIO, TextIO
 from xopen import xopen
 
 from cavscan.errors import InputError, OutputError
+from cavscan.system.publication import keep_access, note_input, publishing, refuse_text_input
 from cavscan.system.signatures import binary_kind
 from cavscan.system.text import plain_line
 
@@ -49,6 +49,7 @@ def _binary_input(path: PathLike) -> Iterator[BinaryIO]:
     if os.fspath(path) == "-":
         if sys.stdin is None:
             raise InputError("standard input is closed", path)
+        note_input(path)
         yield sys.stdin.buffer
         return
     if os.path.isdir(path):
@@ -59,6 +60,8 @@ def _binary_input(path: PathLike) -> Iterator[BinaryIO]:
         raise InputError(f"cannot be read: {error.strerror}", path) from None
     # A file opened by number has no name, so xopen goes by its first bytes and not by its suffix.
     with open(descriptor, "rb") as handle:
+        if not binary_kind(path):
+            note_input(path)
         yield handle
 
 
@@ -138,15 +141,6 @@ def file_checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _identity(path: PathLike, dash: int) -> Hashable:
-    """Equal for all names of one file, links included. None for devices and sockets, which can be shared."""
-    try:
-        status = os.stat(dash if os.fspath(path) == "-" else path)
-    except OSError:
-        return os.path.realpath(path)
-    return None if stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode) else (status.st_dev, status.st_ino)
-
-
 def _check_writable(path: PathLike, folder: bool) -> None:
     if not folder and _DESCRIPTOR.fullmatch(os.fspath(path)):
         return
@@ -177,19 +171,21 @@ def check_outputs(
     """Refuse, before any work is done, an output that is an input or another output, or that cannot be written.
 
     `outputs` are files and `folders` are output folders. None stands for an option that was not given.
+    The open publication remembers the inputs, so that no file that is named later can replace one either.
     """
-    taken = {_identity(path, dash=0): f"the input {path}" for path in inputs if path}
-    wanted = [(path, False) for path in outputs] + [(path, True) for path in folders]
-    for path, folder in wanted:
-        if path is None:
-            continue
-        if not os.fspath(path):
-            raise OutputError("the name of an output is empty")
-        identity = _identity(path, dash=1)
-        if identity is not None and identity in taken:
-            raise OutputError(f"cannot write {path}: it is also {taken[identity]}")
-        taken[identity] = f"the output {path}"
-        _check_writable(path, folder)
+    with publishing() as publication:
+        for path in filter(None, inputs):
+            publication.reads(path)
+        taken: dict[object, PathLike] = {}
+        for path, folder in [(path, False) for path in outputs] + [(path, True) for path in folders]:
+            if path is None:
+                continue
+            if not os.fspath(path):
+                raise OutputError("the name of an output is empty")
+            if (identity := publication.writes(path)) is not None and identity in taken:
+                raise OutputError(f"cannot write {path}: it is also the output {taken[identity]}")
+            taken[identity] = path
+            _check_writable(path, folder)
 
 
 def hidden_path(output: PathLike, ending: str) -> Path:
@@ -238,35 +234,56 @@ def staging(output: PathLike, wait: bool = False) -> Iterator[Path]:
         yield path
 
 
+def _send(finished: Path, path: PathLike) -> None:
+    with named_errors(path), open(finished, "rb") as source, ExitStack() as stack:
+        if os.fspath(path) in _STDOUT:
+            sys.stdout.flush()
+            sink = sys.stdout.buffer
+        else:
+            sink = stack.enter_context(open(path, "ab" if is_stream(path) else "wb"))
+        shutil.copyfileobj(source, sink)
+        sink.flush()
+
+
+def sync(path: Path) -> None:
+    """A full disk shows now at the latest, and a crash after the rename leaves no empty file."""
+    with open(path, "rb") as file:
+        os.fsync(file.fileno())
+
+
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """A temporary path to write to, which takes the place of `path` when the block ends without an error.
+def _staged(path: PathLike) -> Iterator[Path]:
+    target = Path(os.path.realpath(path))
+    in_place = is_stream(path) or (target.exists() and not os.access(target.parent, os.W_OK))
+    with publishing() as publication, named_errors(path):
+        publication.writes(path)
+        if target not in publication.stages:
+            held = tempfile.TemporaryDirectory(prefix="cavscan-") if in_place else staging(path, wait=True)
+            publication.stages[target] = Path(publication.stack.enter_context(held))
+        # Where locks do not reach other machines, a name of its own keeps a run from publishing another's half.
+        (temporary := publication.stages[target] / f"{secrets.token_hex(4)}.partial").touch()
+        if not in_place and os.access(target, os.R_OK | os.W_OK):
+            keep_access(target, temporary)
+        yield temporary
+        if in_place:
+            publication.send(lambda: _send(temporary, path))
+        else:
+            sync(temporary)
+            publication.put(temporary.parent, temporary, target)
+
+
+def replacing(path: PathLike) -> AbstractContextManager[Path]:
+    """A temporary path to write a binary file to, which takes the place of `path` at the end of the publication.
 
     A link is written through. A stream, or a file in a read-only folder, is sent the finished bytes.
     """
-    target = Path(os.path.realpath(path))
-    in_place = is_stream(path) or (target.exists() and not os.access(target.parent, os.W_OK))
-    stage = tempfile.TemporaryDirectory(prefix="cavscan-") if in_place else staging(path, wait=True)
-    with named_errors(path), stage as folder:
-        # Where locks do not reach other machines, a name of its own keeps a run from publishing another's half.
-        yield (temporary := Path(folder, f"{secrets.token_hex(4)}.partial"))
-        with open(temporary, "rb") as finished:
-            if os.fspath(path) in _STDOUT:
-                sys.stdout.flush()
-                shutil.copyfileobj(finished, sys.stdout.buffer)
-            elif in_place:
-                with open(path, "ab" if is_stream(path) else "wb") as sink:
-                    shutil.copyfileobj(finished, sink)
-            else:
-                os.fsync(finished.fileno())
-                with suppress(OSError):  # A new file has no mode to keep.
-                    shutil.copymode(target, temporary)
-                temporary.replace(target)
+    refuse_text_input(path)
+    return _staged(path)
 
 
 @contextmanager
 def text_output(path: PathLike) -> Iterator[TextIO]:
-    """A UTF-8 handle. A file appears whole or not at all, compressed if its suffix asks; a stream is written live."""
+    """A UTF-8 handle. A file is published as by `replacing`, compressed if its suffix asks; a stream is live."""
     with named_errors(path), ExitStack() as stack:
         if os.fspath(path) in _STDOUT:
             if isinstance(sys.stdout, io.TextIOWrapper):
@@ -278,15 +295,36 @@ def text_output(path: PathLike) -> Iterator[TextIO]:
         else:
             suffix = Path(path).suffix
             compression = suffix[1:] if suffix in COMPRESSED else None
-            temporary = stack.enter_context(replacing(path))
+            temporary = stack.enter_context(_staged(path))
             yield stack.enter_context(xopen(temporary, "wt", newline="", threads=0, format=compression))
 
 
-def stage_text(stack: ExitStack, path: PathLike, lines: Iterable[str]) -> None:
-    """Write one of several outputs. A file meets a full disk now, and takes its place when the stack closes."""
-    handle = stack.enter_context(text_output(path))
-    handle.writelines(lines)
-    if is_stream(path):
-        handle.flush()
-    else:
-        handle.close()
+@dataclass
+class Filling:
+    """The new files of an output folder. `steps` is the order in which they take their places."""
+
+    stage: Path
+    target: Path
+    steps: list[tuple[Path | None, str]]
+
+    def file(self, name: str) -> Path:
+        """Where to write the file of this name."""
+        with publishing() as publication:
+            publication.writes(self.target / name)
+        if (path := self.stage / name).exists():
+            raise OutputError(f"cannot write {self.target / name} twice; this file system may ignore case")
+        self.steps.append((path, name))
+        return path
+
+
+@contextmanager
+def filling(folder: PathLike) -> Iterator[Filling]:
+    """Add files to a folder, which is made if need be. A step without a file removes the file of that name."""
+    with publishing() as publication, named_errors(folder):
+        new = Filling(publication.stack.enter_context(staging(folder)), Path(os.path.realpath(folder)), [])
+        yield new
+        if not new.target.exists():
+            publication.put(new.stage, new.stage, new.target)
+            return
+        for staged, name in new.steps:
+            publication.put(new.stage, staged, new.target / name)

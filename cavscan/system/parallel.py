@@ -6,12 +6,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from numbers import Integral
 from pathlib import Path
 from types import TracebackType
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from cavscan.errors import UsageError
 from cavscan.system.sharing import belong_to
 
 Item = TypeVar("Item")
@@ -57,6 +59,8 @@ class Workers:
     """The one pool of a run. Inside it, the numerical libraries start no threads of their own."""
 
     def __init__(self, threads: int | None = None) -> None:
+        if threads is not None and (not isinstance(threads, Integral) or threads < 0):
+            raise UsageError(f"threads is {threads!r}; give a whole number above 0, or None for every core")
         self.threads = threads or allowed_cores()
 
     def __enter__(self) -> "Workers":

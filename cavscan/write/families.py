@@ -3,15 +3,14 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import astuple
 from itertools import groupby
-from pathlib import Path
 
 from cavscan.core import Hit, Motif
 from cavscan.formats.aligned import FORMS, Member, member
 from cavscan.formats.bedgraph import file_name
-from cavscan.system.files import PathLike, is_stream, text_output
+from cavscan.system.files import Filling, PathLike, filling, is_stream, text_output
 from cavscan.write.spool import Spool
 
 
@@ -23,17 +22,17 @@ def is_folder(kind: str, path: PathLike) -> bool:
 @contextmanager
 def family_writer(kind: str, path: PathLike) -> Iterator[Callable[[Motif, str, Sequence[Member]], None]]:
     """Gives a function that writes a motif's consensus and members."""
-    with ExitStack() as stack:
-        if is_folder(kind, path):
-            Path(path).mkdir(exist_ok=True)
-        shared = None if is_folder(kind, path) else stack.enter_context(text_output(path))
+    with filling(path) if is_folder(kind, path) else text_output(path) as output:
 
         def write(motif: Motif, consensus: str, members: Sequence[Member]) -> None:
-            with ExitStack() as own:
-                handle = shared or own.enter_context(text_output(Path(path, file_name(motif.id, ".a3m"))))
-                handle.writelines(FORMS[kind](motif, consensus, members))
-                if shared and is_stream(path):
-                    handle.flush()
+            lines = FORMS[kind](motif, consensus, members)
+            if isinstance(output, Filling):
+                with output.file(file_name(motif.id, ".a3m")).open("w", encoding="utf-8", newline="") as handle:
+                    handle.writelines(lines)
+            else:
+                output.writelines(lines)
+                if is_stream(path):
+                    output.flush()
 
         yield write
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cavscan.errors import OutputError
 from cavscan.formats.bedgraph import LENGTHS, MANIFEST, file_name, read_manifest
-from cavscan.system.files import PathLike, staging
+from cavscan.system.files import PathLike, filling
 
 
 def check_neighbours(files: Iterable[PathLike | None], folder: PathLike, suffix: str) -> None:
@@ -53,19 +53,15 @@ def _write_manifest(path: Path, motifs: dict[str, str]) -> Path:
 
 @contextmanager
 def replacing_tracks(folder: PathLike, suffix: str, motifs: Iterable[str], lengths: bool = True) -> Iterator[Stage]:
-    """A stage whose files take the place of the folder's earlier tracks when the block ends without an error."""
-    target, new = Path(os.path.realpath(folder)), {file_name(motif, suffix): motif for motif in motifs}
-    with staging(folder) as stage:
+    """A stage whose files take the place of the folder's earlier tracks at the end of the publication."""
+    new = {file_name(motif, suffix): motif for motif in motifs}
+    with filling(folder) as files:
         check_folder(folder, suffix, new.values(), lengths)
-        yield Stage(stage, suffix, stage / LENGTHS)
+        yield Stage(stage := files.stage, suffix, stage / LENGTHS)
         _write_manifest(stage / MANIFEST, new)
-        if not target.exists():
-            stage.rename(target)
-            return
-        # Without its lengths a folder is unfinished, and the manifest lists every file that the next run must clear.
-        earlier = read_manifest(target)
-        _write_manifest(stage / ".both", earlier | new).replace(target / MANIFEST)
-        for name in (LENGTHS, *earlier):
-            (target / name).unlink(missing_ok=True)
-        for name in (*new, MANIFEST, *[LENGTHS] * lengths):
-            (stage / name).replace(target / name)
+        if files.target.exists():
+            # Without its lengths a folder is unfinished, and the manifest lists all that the next run must clear.
+            earlier = read_manifest(files.target)
+            files.steps.append((_write_manifest(stage / ".both", earlier | new), MANIFEST))
+            files.steps += [(None, name) for name in (LENGTHS, *earlier)]
+            files.steps += [(stage / name, name) for name in (*new, MANIFEST, *[LENGTHS] * lengths)]

@@ -17,7 +17,7 @@ from cavscan.formats.bedgraph import LENGTHS, track_files
 from cavscan.formats.families import READERS
 from cavscan.read.fasta import check_proteins, read_proteins, write_proteins
 from cavscan.read.seen import SeenIds
-from cavscan.system.files import PathLike, check_outputs, numbered_lines, rereadable, staging, text_output
+from cavscan.system.files import PathLike, check_outputs, filling, numbered_lines, rereadable, sync, text_output
 from cavscan.write.families import spool_member
 from cavscan.write.folder import replacing_tracks
 from cavscan.write.kinds import FAMILIES, TEXTS, first_column
@@ -55,19 +55,15 @@ def split(proteins: Iterable[Protein], residues: int, paths: Sequence[Path]) -> 
 
     groups = groupby(proteins, part)
     waiting = next(groups, None)
-    with staging(paths[0].parent) as stage:
+    with filling(paths[0].parent) as files:
         for index, path in enumerate(paths):
-            with (stage / path.name).open("w", encoding="utf-8", newline="") as handle:
+            with (staged := files.file(path.name)).open("w", encoding="utf-8", newline="") as handle:
                 if waiting and waiting[0] == index:
                     write_proteins(waiting[1], handle)
                     waiting = next(groups, None)
-                handle.flush()
-                os.fsync(handle.fileno())
+            sync(staged)
         # A kill during the renames must not leave old and new parts that look like one split. The first comes last.
-        for path in paths[:-1]:
-            path.unlink(missing_ok=True)
-        for path in reversed(paths):
-            (stage / path.name).replace(path)
+        files.steps = [*((None, path.name) for path in paths[:-1]), *reversed(files.steps)]
 
 
 def split_file(fasta: PathLike, folder: PathLike, parts: int | None, residues: int | None, **reading: bool) -> None:
@@ -81,8 +77,7 @@ def split_file(fasta: PathLike, folder: PathLike, parts: int | None, residues: i
         if parts > MAX_PARTS:
             raise UsageError(f"--residues {residues} makes {parts:,} parts, over the limit of {MAX_PARTS:,}")
         paths = part_paths(folder, parts)
-        Path(folder).mkdir(exist_ok=True)
-        check_outputs(paths, [fasta])
+        check_outputs(filter(Path.exists, paths), [fasta])
         split(read_proteins(source, **reading, checked=True), census.residues, paths)
     log.info("proteins: %s, residues: %s, parts: %s", f"{census.proteins:,}", f"{census.residues:,}", f"{parts:,}")
 

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
 from cavscan.errors import UsageError
 from cavscan.formats import bedgraph, bigwig
-from cavscan.system.files import PathLike, check_outputs, is_stream, stage_text
+from cavscan.system.files import PathLike, check_outputs, is_stream, text_output
+from cavscan.system.publication import publishing
 from cavscan.write.families import family_writer, is_folder, spooled_families
 from cavscan.write.folder import check_neighbours, replacing_tracks
 from cavscan.write.kinds import FAMILIES, TEXTS, is_live
@@ -33,28 +33,29 @@ def check_publishable(outputs: Mapping[str, PathLike], inputs: Iterable[PathLike
         bigwig.library()
 
 
-def _stage_folder(stack: ExitStack, spool: Spool, kind: str, folder: PathLike) -> None:
+def _write_folder(spool: Spool, kind: str, folder: PathLike) -> None:
     motifs = spool.motifs()
-    stage = stack.enter_context(replacing_tracks(folder, SUFFIXES[kind], motifs))
-    with stage.lengths.open("w", encoding="utf-8") as lengths:
-        lengths.writelines(spool.texts("lengths"))
-    for motif in motifs:
-        if kind == "bigwig":
-            bigwig.write_bigwig(stage.track(motif), spool.lengths(motif), spool.tracks(motif, by_id=True))
-        else:
-            with stage.track(motif).open("wb") as handle:
-                handle.writelines(bedgraph.track_lines(*track) for track in spool.tracks(motif))
+    with replacing_tracks(folder, SUFFIXES[kind], motifs) as stage:
+        with stage.lengths.open("w", encoding="utf-8") as lengths:
+            lengths.writelines(spool.texts("lengths"))
+        for motif in motifs:
+            if kind == "bigwig":
+                bigwig.write_bigwig(stage.track(motif), spool.lengths(motif), spool.tracks(motif, by_id=True))
+            else:
+                with stage.track(motif).open("wb") as handle:
+                    handle.writelines(bedgraph.track_lines(*track) for track in spool.tracks(motif))
 
 
 def publish(spool: Spool, outputs: Mapping[str, PathLike]) -> None:
-    """Write every output but the live ones. None takes its place before all are written."""
-    with ExitStack() as stack:
+    """Write every output but the live ones. All are in their places when it returns, so the spool can go."""
+    with publishing(alone=True):
         for kind, path in outputs.items():
             if kind in SUFFIXES:
-                _stage_folder(stack, spool, kind, path)
+                _write_folder(spool, kind, path)
             elif kind in FAMILIES:
-                write = stack.enter_context(family_writer(kind, path))
-                for family in spooled_families(spool):
-                    write(*family)
+                with family_writer(kind, path) as write:
+                    for family in spooled_families(spool):
+                        write(*family)
             elif not is_live(kind, path):
-                stage_text(stack, path, chain([TEXTS[kind].header], spool.texts(f"{kind} preamble"), spool.texts(kind)))
+                with text_output(path) as handle:
+                    handle.writelines(chain([TEXTS[kind].header], spool.texts(f"{kind} preamble"), spool.texts(kind)))
