@@ -82,6 +82,7 @@ class Scanner:
         stats = MotifStats.join(dictionary.stats for dictionary in loaded)
         limits = Limits(presence, probability, evalue)
         linear = {self._numbers[name]: (m.threshold, m.highest) for each in loaded for name, m in each.linear.items()}
+        self._in_context = any(m.scoring.weights.any() for each in loaded for m in each.linear.values())
         self.caller = Caller(known, stats, self.finder.judge, limits, keep_losers, linear)
 
         settings = limits, exhaustive, keep_losers, self._tracks, sorted(self._reported), sorted(self._tracked)
@@ -132,6 +133,10 @@ class Scanner:
         """As `scan`, for these proteins of an index. If it lacks the features that are needed, they are embedded."""
         if not self.reads(index):
             index.warn_of_embedding(*(each.space for each in self.finder.embedders))
+            yield from self.scan(index[number] for number in numbers)
+            return
+        if self._in_context:
+            log.info("%s: signs are too coarse for short motifs, so the proteins are embedded again", index.path)
             yield from self.scan(index[number] for number in numbers)
             return
         with Workers(self._threads) as workers:

@@ -99,11 +99,11 @@ def test_the_filter_loses_few_significant_hits(run, data, parts):
     assert np.mean([row in filtered for row in exhaustive if row["significant"] == "yes"]) > 0.95
 
 
-def test_max_hits_counts_proteins_and_coverages_filter(run, queries, parts):
+def test_top_counts_proteins_and_coverages_filter(run, queries, parts):
     def hits(*options):
         return [(row["protein"], row["query"][0]) for row in table(run("search", queries, *parts, *options).out)]
 
-    assert hits("--max-hits", 1, "--evalue", 0.01) == [("P62987", "u"), ("P62993", "s"), ("P62993", "s")]
+    assert hits("--top", 1, "--evalue", 0.01) == [("P62987", "u"), ("P62993", "s"), ("P62993", "s")]
     covered = hits("--protein-coverage", 0.9)
     assert ("Q15843", "u") in covered and ("O60260", "u") not in covered
     assert ("P06239", "s") in hits("--query-coverage", 0.9)

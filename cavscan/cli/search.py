@@ -13,7 +13,10 @@ from cavscan.write.rankings import KINDS
 
 log = logging.getLogger(__name__)
 
-_SETTINGS = "evalue", "max_hits", "query_coverage", "protein_coverage", "database_size", "iterations", "inclusion"
+_SETTINGS = (
+    *("evalue", "max_hits", "top", "query_coverage", "protein_coverage"),
+    *("database_size", "iterations", "inclusion"),
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +25,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to find").add_argument
     add("--alignment", action="store_true", help="QUERIES is an alignment, whose rows make one motif")
     add("--evalue", type=options.positive, metavar="X", help="the highest to report (default: 50); 0.01 is significant")
-    add("--max-hits", type=options.count, metavar="N", help="the most proteins to report for a query (default: 500)")
+    add(
+        "--max-hits",
+        type=options.count,
+        metavar="N",
+        help="cut a query's list at N proteins, but never before a significant hit (default: 500)",
+    )
+    add("--top", type=options.count, metavar="N", help="report only a query's N best proteins, significant or not")
     add("--query-coverage", type=options.share, metavar="F", help="the least share of the query that a hit spans")
     add("--protein-coverage", type=options.share, metavar="F", help="the least share of its protein that a hit spans")
     add("--database-size", type=options.count, metavar="N", help="give E-values for N proteins, not for the targets'")

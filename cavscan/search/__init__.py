@@ -1,33 +1,27 @@
 """Searching: which proteins hold a relative of this sequence, or this motif?"""
 
 import math
-import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from itertools import chain
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, TypeGuard
 
-from cavscan.core import HMMER_BITS, Hit
+from cavscan.core import HMMER_BITS, SIGNIFICANT, Hit
 from cavscan.dictionary import Dictionary
 from cavscan.embed.embedder import FeatureSpace, embedders_for
 from cavscan.embed.models import is_packaged
 from cavscan.errors import UsageError
-from cavscan.index import Index
-from cavscan.index.file import is_index
 from cavscan.index.space import bundled, default_space, require_projection
 from cavscan.ranking import Ranking
-from cavscan.read.fasta import read_proteins
 from cavscan.read.given import as_proteins
-from cavscan.search.database import Database
+from cavscan.search.database import Database, uncut
 from cavscan.search.iteration import Family, spread_over
 from cavscan.search.probe import Candidate, Probe, best_proteins
 from cavscan.search.query import Query, checked_length, from_dictionary, from_protein
 from cavscan.search.reference import Reference
 from cavscan.search.saving import Motifs
 from cavscan.search.significance import averaged
+from cavscan.search.sites import search_sites
+from cavscan.search.targets import Targets
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
 
@@ -62,10 +56,6 @@ class _Run:
     converged: bool = False
 
 
-def _is_path(value: object) -> TypeGuard[PathLike]:
-    return isinstance(value, os.PathLike) or (isinstance(value, str) and len(value) < 4096 and os.path.isfile(value))
-
-
 @dataclass(eq=False)
 class Searcher:
     """Ranks the proteins of `targets` for each query.
@@ -73,7 +63,8 @@ class Searcher:
     targets: an `Index` or several, the path of one or of a FASTA file, or proteins as `Scanner.scan` takes them.
         What is no index of the queries' encoder is embedded once for that encoder, by the first search with it.
     evalue, query_coverage, protein_coverage: a hit must pass all three.
-    max_hits: the most proteins to report for a query.
+    max_hits: the length at which a query's list of proteins is cut, though never before a significant hit.
+    top: report only so many of a query's best proteins, significant or not.
     database_size: the number of proteins that E-values are for, if the targets are a part of those.
     iterations: the most rounds. After each, the hits with an E-value of at most `inclusion` join the query.
         By default that is 20, or the number of targets over 500 if that is less.
@@ -85,6 +76,7 @@ class Searcher:
     _: KW_ONLY
     evalue: float = EVALUE
     max_hits: int = MAX_HITS
+    top: int | None = None
     query_coverage: float = 0.0
     protein_coverage: float = 0.0
     database_size: int | None = None
@@ -97,20 +89,15 @@ class Searcher:
     progress: Callable[[int], object] = field(default=lambda residues: None, repr=False)
 
     def __post_init__(self) -> None:
-        for name in ("evalue", "inclusion", "max_hits", "iterations", "database_size"):
+        for name in ("evalue", "inclusion", "max_hits", "top", "iterations", "database_size"):
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise UsageError(f"{name} must be above 0, not {value}")
         if not (0 <= self.query_coverage <= 1 and 0 <= self.protein_coverage <= 1):
             raise UsageError("a coverage is a number from 0 to 1")
-        self._indexes: list[Index] = []
-        self._embedded: dict[str, Index] = {}  # by the name of the space
+        self._targets = Targets(self.targets, whole=self.database_size is None)
         self._references: dict[str, Reference] = {}
-        given: list[Any] = list(self.targets) if isinstance(self.targets, list | tuple) else [self.targets]
-        if len(given) == 1 and _is_path(given[0]) and not is_index(given[0]):
-            self.targets = read_proteins(given[0])
-        elif all(isinstance(each, Index) or _is_path(each) for each in given):
-            self._indexes = [each if isinstance(each, Index) else Index(each) for each in given]
-        own = bundled(self._indexes[0].space) if self._indexes and not is_packaged(self.model or "") else None
+        indexes = self._targets.indexes
+        own = bundled(indexes[0].space) if indexes and not is_packaged(self.model or "") else None
         self.space = own or default_space(self.model)
         """In which sequences are searched: `small` if the model is that, or else that of an index, or else 35M."""
 
@@ -131,7 +118,11 @@ class Searcher:
         for batch in batched(queries, lambda query: max(len(query.consensus), 250), BATCH):
             database = self._database(space, reference := self.reference(space, workers))
             runs = [_Run(query) for query in batch]
-            active = [run for run in runs if run.query.consensus]
+            for run in runs:
+                if motif := run.query.linear:  # Its sites are too weak to join it, so one round is all.
+                    run.found = search_sites(run.query, motif, database, reference.embedder, self.exhaustive, workers)
+                    run.rounds, run.converged = 1, self.iterations > 1
+            active = [run for run in runs if run.query.consensus and not run.query.linear]
             while active := [run for run in active if run.rounds < self.iterations and not run.converged]:
                 self._round(active, database, reference, workers)
             yield from (self._ranking(run, database, reference) for run in runs)
@@ -151,7 +142,7 @@ class Searcher:
 
     @cached_property
     def _size(self) -> int:
-        return self.database_size or max(sum(map(len, self._held)), 1)
+        return self.database_size or max(sum(map(len, self._targets.held)), 1)
 
     @property
     def _inclusion(self) -> float:
@@ -160,40 +151,15 @@ class Searcher:
     def _evalue(self, candidate: Candidate) -> float:
         return float(self._size * 2.0**-candidate.surprise)
 
-    @property
-    def _held(self) -> list[Index]:
-        """The targets, in whichever space."""
-        return self._indexes or [*self._embedded.values()][:1]
-
-    def _indexes_in(self, space: FeatureSpace, reference: Reference) -> list[Index]:
-        lacking = [index for index in self._indexes if not index.serves(space)]
-        if self._indexes and not lacking:
-            return self._indexes
-        if space.name not in self._embedded:
-            for index in lacking:
-                if not (bundled(index.space) and bundled(space.name)):
-                    index.check_space(space)
-            if lacking:
-                lacking[0].warn_of_embedding(space)
-            with TemporaryDirectory(prefix="cavscan-") as folder:  # The mapping outlives the file's name.
-                self._embedded[space.name] = Index.build(
-                    chain.from_iterable(self._held) if self._held else self.targets,
-                    Path(folder, "targets"),
-                    space=space,
-                    model=reference.embedder.model,
-                    threads=self.threads,
-                    device=self.device,
-                    progress=lambda residues, earlier: self.progress(residues),
-                )
-        return [self._embedded[space.name]]
-
     def _database(self, space: FeatureSpace, reference: Reference) -> Database:
-        indexes = self._indexes_in(space, reference)
+        runtime = {"model": reference.embedder.model, "threads": self.threads, "device": self.device}
+        indexes = self._targets.in_space(space, self.progress, **runtime)
         evalue, most = self.evalue, self.max_hits
         if self.iterations > 1:
             evalue, most = max(evalue, self._inclusion), max(most, CONSIDERED)
-        surprise = math.log2(self._size) - math.log2(evalue)
-        return Database(indexes, reference.significance, surprise, self.query_coverage, self.protein_coverage, most)
+        surprise, sure = (math.log2(self._size) - math.log2(each) for each in (evalue, SIGNIFICANT))
+        coverages = self.query_coverage, self.protein_coverage
+        return Database(indexes, reference.significance, surprise, *coverages, most, sure)
 
     def _round(self, runs: Sequence[_Run], database: Database, reference: Reference, workers: Workers) -> None:
         def probe(run: _Run, without: int | None = None) -> Probe:
@@ -206,7 +172,7 @@ class Searcher:
                 found = [each for each in found if each.target not in members]
                 for fold, targets in enumerate(run.family.folds):
                     found += database.search_only(probe(run, fold), targets)
-                found = best_proteins(found, database.most)
+                found = database.best(found)
             run.drift = reference.significance.drift_bits * averaged(run.family.diversity) if run.family else 0.0
             run.found, run.rounds = found, run.rounds + 1
             if self.iterations > 1:
@@ -230,7 +196,9 @@ class Searcher:
             proteins = ((database.protein(each), each) for each in run.family.members)
             final = run.family.motif([protein.sequence[each.start : each.end] for protein, each in proteins])
         hits, found = [], (each._replace(surprise=max(each.surprise - run.drift, 0)) for each in run.found)
-        for each in best_proteins((each for each in found if self._evalue(each) <= self.evalue), self.max_hits):
+        passed = [each for each in found if self._evalue(each) <= self.evalue]
+        most = uncut(passed, self.max_hits, database.sure)
+        for each in best_proteins(passed, min(most, self.top or most)):
             protein = database.protein(each)
             places, judged = each[2:6], (each.surprise - HMMER_BITS, self._evalue(each))
             hits.append(Hit(query.motif, query.consensus, protein, *places, *judged, each.path, *each[6:9]))

@@ -1,7 +1,7 @@
 """Several indexes as one database, and one round of queries against it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -21,9 +21,17 @@ GROUP = 16  # queries in it at most, which share the chunk's layout
 _FIELDS = ["start", "end", "first_column", "end_column", "matched", "identical", "gaps"]
 
 
+def uncut(candidates: Iterable[Candidate], most: int, sure: float) -> int:
+    """How many proteins to keep: `most`, or all those with a hit whose surprise reaches `sure` if they are more."""
+    return max(most, len({each.target for each in candidates if each.surprise >= sure}))
+
+
 @dataclass(frozen=True)
 class Database:
-    """Keeps the hits with at least this `surprise` and these coverages, in the best `most` proteins."""
+    """Keeps the hits with at least this `surprise` and these coverages, in the best `most` proteins.
+
+    A hit whose surprise reaches `sure` is significant, and its protein is kept however many there are.
+    """
 
     indexes: Sequence[Index]
     significance: Significance
@@ -31,6 +39,10 @@ class Database:
     query_coverage: float
     protein_coverage: float
     most: int
+    sure: float
+
+    def best(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        return best_proteins(listed := [*candidates], uncut(listed, self.most, self.sure))
 
     def search(self, probes: Sequence[Probe], workers: Workers) -> list[list[Candidate]]:
         def run(job: tuple[tuple[int, range], list[int]]) -> list[tuple[int, list[Candidate]]]:
@@ -49,9 +61,9 @@ class Database:
             for number, more in done:
                 found[number] += more
                 if len(found[number]) > limits[number]:
-                    found[number] = best_proteins(found[number], self.most)
+                    found[number] = self.best(found[number])
                     limits[number] = 2 * max(len(found[number]), self.most)
-        return [best_proteins(each, self.most) for each in found]
+        return [*map(self.best, found)]
 
     def search_only(self, probe: Probe, targets: Sequence[tuple[int, int]]) -> Iterator[Candidate]:
         parts = defaultdict(list)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from cavscan.align.sites import LinearMotif
 from cavscan.core import Motif, Protein
 from cavscan.dictionary import Dictionary
 from cavscan.errors import InputError
@@ -22,6 +23,7 @@ class Query:
     examples: int = 1
     diversity: float = 1.0  # how many unlike examples those amount to
     likeness: float = USUAL_LIKENESS
+    linear: LinearMotif | None = field(default=None, repr=False)  # which finds the hits, in place of the columns
 
 
 def unit(vectors: Floats) -> Floats:
@@ -56,4 +58,6 @@ def from_dictionary(dictionary: Dictionary) -> Iterator[Query]:
         columns = dictionary.vectors[bounds[number] : bounds[number + 1]]
         bits = letter_bits(columns)
         examples = int(stats.examples[number]), float(stats.diversity[number]), float(stats.likeness[number])
-        yield Query(motif, consensus(bits), sign_vectors(columns["signs"]), bits, *examples)
+        yield Query(
+            motif, consensus(bits), sign_vectors(columns["signs"]), bits, *examples, dictionary.linear.get(motif.id)
+        )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cavscan.align.sites import LinearMotif
 from cavscan.core import Motif
 from cavscan.dictionary import Dictionary
 from cavscan.errors import UsageError
@@ -17,6 +18,7 @@ class Motifs:
 
     def __init__(self, reference: Reference | None = None) -> None:
         self._fits: dict[str, tuple[Motif, Columns, MotifStats]] = {}
+        self._linear: dict[str, LinearMotif] = {}
         self._reference = reference
 
     def add(self, query: Query, reference: Reference) -> None:
@@ -30,6 +32,8 @@ class Motifs:
         stats = MotifStats.zeros(1, length=len(columns), examples=query.examples, diversity=query.diversity)
         stats.likeness, (stats.location, stats.spread) = query.likeness, reference.calibrator(columns)
         self._fits[name], self._reference = (replace(query.motif, id=name), columns, stats), reference
+        if query.linear:
+            self._linear[name] = query.linear
 
     def dictionary(self, name: str) -> Dictionary:
         if not self._reference:
@@ -38,6 +42,5 @@ class Motifs:
         space, stats = self._reference.embedder.space, MotifStats.join(each)
         rows = np.concatenate([np.zeros(0, COLUMN), *columns])
         stats.share = stats.examples / stats.examples.sum()
-        return Dictionary(
-            name, "1", space.weights, space.layers[-1], "profile", motifs, stats, rows, space.projections[0]
-        )
+        model, projection = (space.weights, space.layers[-1]), space.projections[0]
+        return Dictionary(name, "1", *model, "profile", motifs, stats, rows, projection, linear=dict(self._linear))
