@@ -43,6 +43,14 @@ class Motif:
     clan: str = ""
     source: str = field(default="", compare=False)
     """What it was made from, if that was not examples: "HMM" or "consensus"."""
+    type: str = field(default="", compare=False)
+    """In Pfam's words: Family, Domain, Repeat, Motif, Coiled-coil or Disordered."""
+    interpro: str = field(default="", compare=False)
+    """The accession of the InterPro entry that it belongs to."""
+    interpro_name: str = field(default="", compare=False)
+    go_terms: tuple[str, ...] = field(default=(), compare=False)
+    variant: int = field(default=0, compare=False)
+    """In a scan's results, which of the motifs of this id it is, from 0."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,7 +181,7 @@ class Result:
     alignments: tuple[Hit, ...] = field(default=(), compare=False)
     """One for each winner, if they were asked for."""
     go_terms: Mapping[str, tuple[str, ...]] | None = field(default=None, compare=False, repr=False)
-    """GO ids by motif id, if they were asked for."""
+    """GO ids by motif id, if they are to stand in place of the motifs' own."""
     expected: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     """By the id of each linear motif, the candidates that chance gives to a protein with such regions as this one's."""
 
@@ -183,7 +191,9 @@ class Result:
 
     def terms_of(self, call: Call) -> tuple[str, ...]:
         """A loser has no GO terms, nor has a call that may be a sister family, whose function can differ."""
-        return (self.go_terms or {}).get(call.motif.id, ()) if call.level == "family" and not call.lost else ()
+        if call.level != "family" or call.lost:
+            return ()
+        return call.motif.go_terms if self.go_terms is None else self.go_terms.get(call.motif.id, ())
 
     def records(self) -> list[dict[str, object]]:
         """A flat row for each call, with the columns of the TSV. Its positions too are 1-based and inclusive."""

@@ -6,11 +6,14 @@ import os
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import chain
 
+import numpy as np
+
 from cavscan import __version__
-from cavscan.core import Protein, Result
-from cavscan.dictionary import DEFAULT_NAME, Dictionary, check_together, find_motifs
+from cavscan.core import Motif, Protein, Result
+from cavscan.dictionary import DEFAULT_NAME, Dictionary, find_motifs, together
 from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.restoring import Restorer
@@ -19,7 +22,7 @@ from cavscan.methods import METHODS
 from cavscan.methods.profile.finder import ProfileFinder
 from cavscan.native.devices import GPU_BATCH
 from cavscan.read.given import as_proteins
-from cavscan.records import Embedded, MotifStats
+from cavscan.records import Embedded, Floats, MotifStats
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
 
@@ -40,7 +43,7 @@ class _Answer:
 class Scanner:
     """Finds the motifs of dictionaries in proteins; with no dictionary, those of the shipped one.
 
-    dictionaries: one or several, loaded or as paths.
+    dictionaries: one or several, loaded or as paths. Of two that hold one id, the later wins.
     model: a folder with the dictionary's weights, in place of the hub's copy.
     presence, probability, evalue: a call must pass each that is given. With neither of the first two, the presence
         has its default.
@@ -69,9 +72,13 @@ class Scanner:
     ) -> None:
         given = [dictionaries] if isinstance(dictionaries, Dictionary | str | os.PathLike) else dictionaries
         loaded = [each if isinstance(each, Dictionary) else Dictionary.load(each) for each in given or [DEFAULT_NAME]]
-        check_together(loaded)
+        checksums, loaded = [dictionary.checksum for dictionary in loaded], together(loaded)
         known = [motif for dictionary in loaded for motif in dictionary.motifs]
-        self._numbers = {motif.id: number for number, motif in enumerate(known)}
+        self._numbers: dict[str, list[int]] = {}
+        for number, motif in enumerate(known):
+            if variants := self._numbers.setdefault(motif.id, []):
+                known[number] = replace(motif, variant=len(variants))
+            variants.append(number)
         self._reported = set(self._numbers) if motifs is None else find_motifs(known, motifs)
         self._tracked = find_motifs(known, track_motifs)
         self._tracks = tracks or bool(self._tracked)
@@ -81,13 +88,12 @@ class Scanner:
             raise UsageError("the window method calls windows, which have no alignments")
         stats = MotifStats.join(dictionary.stats for dictionary in loaded)
         limits = Limits(presence, probability, evalue)
-        linear = {self._numbers[name]: (m.threshold, m.highest) for each in loaded for name, m in each.linear.items()}
+        linear = {self._numbers[name][0]: (m.threshold, m.highest) for d in loaded for name, m in d.linear.items()}
         self._in_context = any(m.scoring.weights.any() for each in loaded for m in each.linear.values())
         self.caller = Caller(known, stats, self.finder.judge, limits, keep_losers, linear)
 
         settings = limits, exhaustive, keep_losers, self._tracks, sorted(self._reported), sorted(self._tracked)
         arithmetic = __version__, [each.arithmetic for each in self.finder.embedders]
-        checksums = [dictionary.checksum for dictionary in loaded]
         self.fingerprint = hashlib.sha256(repr((checksums, settings, arithmetic)).encode()).hexdigest()
         """Equal for two scanners of saved dictionaries if they give the same results."""
 
@@ -164,11 +170,17 @@ class Scanner:
                 continue
             calls = tuple(call for call in self.caller(protein, next(found)) if call.motif.id in self._reported)
             tracked = self._tracked | {call.motif.id for call in calls if self._tracks and not call.lost}
-            tracks = {motif: self.finder.track(embedded, self._numbers[motif]) for motif in sorted(tracked)}
+            tracks = {motif: self._track(embedded, motif) for motif in sorted(tracked)}
             aligner, winners = self._aligner, (call for call in calls if not call.lost)
-            aligned = (aligner.alignment(embedded, self._numbers[c.motif.id], c) for c in winners) if aligner else ()
+            aligned = (aligner.alignment(embedded, self._number(c.motif), c) for c in winners) if aligner else ()
             results.append(Result(protein, calls, tracks, tuple(aligned), expected=self._expected(embedded)))
         return results
+
+    def _number(self, motif: Motif) -> int:
+        return self._numbers[motif.id][motif.variant]
+
+    def _track(self, embedded: Embedded, motif: str) -> Floats:
+        return reduce(np.maximum, (self.finder.track(embedded, number) for number in self._numbers[motif]))
 
     def _expected(self, embedded: Embedded) -> dict[str, float]:
         if not (self.caller.linear and isinstance(self.finder, ProfileFinder)):

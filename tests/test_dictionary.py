@@ -25,7 +25,7 @@ def test_the_shipped_dictionary_is_whole_and_small(run):
 
 
 @pytest.mark.parametrize(
-    "name", ["format-1.cavs", "format-1-window.cavs", "format-2.cavs", "format-2-window.cavs", "format-3-window.cavs"]
+    "name", [f"format-{kind}.cavs" for kind in ("1", "1-window", "2", "2-window", "3-window", "4")]
 )
 def test_a_dictionary_of_every_format_opens_whole_and_finds_its_motif(data, proteins, name, tmp_path):
     """These files are never made again: they stand for those that users hold."""
@@ -36,7 +36,8 @@ def test_a_dictionary_of_every_format_opens_whole_and_finds_its_motif(data, prot
     best = max(result.calls, key=lambda call: call.score)
     assert best.start < 80 < 100 < best.end
     dictionary.save(tmp_path / "again")
-    assert np.array_equal(Dictionary.load(tmp_path / "again").vectors, dictionary.vectors)
+    again = Dictionary.load(tmp_path / "again")
+    assert np.array_equal(again.vectors, dictionary.vectors) and again.windows.keys() == dictionary.windows.keys()
 
 
 def test_a_linear_motif_of_format_2_opens_whole_and_finds_its_sites(data):
@@ -59,7 +60,7 @@ DAMAGE = {
     "empty": (lambda raw: b"", "cut short"),
     "one bit": (lambda raw: raw[:-9] + bytes([raw[-9] ^ 1]) + raw[-8:], "checksum does not match"),
     "one name": (lambda raw: raw.replace(b"sh3", b"sh4"), "checksum does not match"),
-    "newer": (lambda raw: raw.replace(b'format\\":2', b'format\\":9'), "format 9 is newer"),
+    "newer": (lambda raw: raw.replace(b'format\\":4', b'format\\":9'), "format 9 is newer"),
     "pickle": (lambda raw: pickle.dumps({"motifs": []}), "not a cavscan dictionary"),
     "weights": (lambda raw: save({"x": np.zeros(3)}), "not a cavscan dictionary"),
 }
@@ -88,8 +89,7 @@ def test_subsets_merge_back_into_the_whole(run, own, tmp_path):
     assert (tmp_path / "own.cavs").read_bytes() == own.read_bytes()
 
 
-def test_a_merge_refuses_a_shared_id_and_another_model(run, own, data, tmp_path):
-    assert "each hold a motif homeodomain" in run("merge", own, own, "--out", tmp_path / "m").err
+def test_a_merge_refuses_another_model(run, own, data, tmp_path):
     refused = run("merge", own, data / "format-1-window.cavs", "--out", tmp_path / "m")
     assert "own has model cavscan/esm2-small, but" in refused.err
     assert not (tmp_path / "m").exists()
@@ -145,11 +145,22 @@ def test_a_dictionary_without_motifs_is_valid_and_finds_nothing(run, own, data, 
     assert (outcome.code, outcome.out) == (0, "")
 
 
-def test_thinning_repeats_a_tenth_of_the_cavs_of_long_motifs_alone(data):
-    whole = Dictionary.load(data / "format-1.cavs")
-    length = len(whole.vectors)
-    assert np.array_equal(whole.thinned(length).vectors, whole.vectors)
-    thin = whole.thinned(length - 1).vectors
-    (changed,) = np.nonzero((thin["signs"] != whole.vectors["signs"]).any(axis=1))
-    assert len(changed) == length // 10 and np.array_equal(thin["signs"][changed], whole.vectors["signs"][changed - 1])
-    assert np.array_equal(thin["letters"], whole.vectors["letters"])
+def test_of_two_dictionaries_with_one_id_the_later_wins(run, own, data, tmp_path):
+    whole = Dictionary.load(own)
+    replace(whole.subset(["homeodomain"]), name="later", motifs=[Motif("sh3", "new")]).save(later := tmp_path / "d")
+    scan = "scan", data / "proteins.faa", "--bed", "-"
+    outcome = run(*scan, "--dictionary", own, "--dictionary", later)
+    assert "later replaces sh3 of own" in outcome.err and "P09067" in outcome.out and "P06239" not in outcome.out
+    assert run(*scan, "--dictionary", later, "--dictionary", own).out == run(*scan, "--dictionary", own).out
+    assert "later replaces sh3 of own" in run("merge", own, later, "--out", tmp_path / "m").err
+    assert list(Dictionary.load(tmp_path / "m").motifs) == [Motif("homeodomain"), Motif("sh3", "new")]
+
+
+def test_several_motifs_of_one_id_are_one_family(own, proteins, tmp_path):
+    replace(apart := Dictionary.load(own), motifs=[Motif("both")] * 2).save(tmp_path / "d")
+    joined = Dictionary.load(tmp_path / "d")
+    assert joined.ids == ["both"] and len(joined.subset(["both"]).motifs) == 2
+    sequence = "".join(proteins[name].sequence for name in ("P06239", "P09067"))
+    (one,), (two,) = (Scanner(each, alignments=True, tracks=True).scan([sequence]) for each in (joined, apart))
+    assert len(two.tracks) == 2 and np.array_equal(one.tracks["both"], np.maximum(*two.tracks.values()))
+    assert [hit.rows() for hit in one.alignments] == [hit.rows() for hit in two.alignments]

@@ -102,7 +102,7 @@ def test_domains_hold_the_called_residues_and_no_losers(tmp_path):
 def test_interproscan_has_its_columns_and_no_losers():
     md5 = hashlib.md5(PROTEIN.sequence.encode()).hexdigest()
     whole, nested = interproscan.text(RESULT).splitlines()
-    assert whole == f"P1\t{md5}\t100\tcavscan\tPF00018\tSH3 domain\t1\t60\t1.5E-12\tT\t-\t-\t-"
+    assert whole == f"P1\t{md5}\t100\tcavscan\tPF00018\tSH3 domain\t1\t60\t1.5E-12\tT\t-\t-\t-\t-\t-"
     assert "[partial=C,nested_in=PF00018,spans_stop]\t51\t70\t" in nested
 
 

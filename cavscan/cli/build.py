@@ -43,6 +43,6 @@ def run(args: argparse.Namespace) -> None:
         name, count = recipe.name or name_of_file(args.out), len(selection) + sum(len(f.entries) for f in profiles)
         with options.progress(count, "motif") as bar:
             dictionary = trainer.train_selection(selection, name, recipe.version, bar.update, profiles)
-        dictionary.thinned(recipe.thin_over).save(args.out)
+        dictionary.save(args.out)
     made = options.counted(len(dictionary.motifs), "motif")
     log.info("wrote %s to %s: %s", made, args.out, options.sources(dictionary.motifs))

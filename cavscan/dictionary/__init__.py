@@ -1,6 +1,6 @@
 """A dictionary: motifs, their CAVs and their calibration, for one model and layer."""
 
-from collections import Counter
+import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -19,12 +19,14 @@ from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection
 from cavscan.errors import DictionaryError, UsageError
 from cavscan.formats.meme import meme_lines
-from cavscan.records import USUAL_SHARES, Floats, MotifStats, letter_bits
+from cavscan.records import Floats, MotifStats
 from cavscan.system.files import PathLike
+
+log = logging.getLogger(__name__)
 
 DEFAULT_DICTIONARY = Path(__file__).parent.parent / "data" / "pfam.cavs"
 DEFAULT_NAME = "pfam"
-FORMAT = 3
+FORMAT = 4
 
 MethodName = Literal["profile", "window"]
 
@@ -38,7 +40,7 @@ class Window(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dictionary:
-    """`vectors` holds each motif's rows in turn.
+    """`vectors` holds each motif's rows in turn. A family too diverse for one motif has several in a row, of one id.
 
     A row is a records.COLUMN. But a window motif of format 1 or 2 has no projection and one row, which holds
     two vectors like that of a `Window`: the CAV, and the check that judges its peaks.
@@ -56,7 +58,7 @@ class Dictionary:
     checksum: str = ""
     """The SHA-256 of the content, if it was read from a file."""
     format: int = FORMAT
-    """Of that file. A dictionary is saved in format 2 unless it needs a later one."""
+    """Of that file. A dictionary is always saved in the newest."""
     linear: Mapping[str, LinearMotif] = field(default_factory=dict, repr=False)
     """By id, what scores the sites of the linear motifs. A scan uses it in place of their rows."""
     windows: Mapping[str, Window] = field(default_factory=dict, repr=False)
@@ -65,6 +67,11 @@ class Dictionary:
     @property
     def model(self) -> str:
         return self.weights.id
+
+    @property
+    def ids(self) -> list[str]:
+        """Each once."""
+        return list(dict.fromkeys(motif.id for motif in self.motifs))
 
     @property
     def space(self) -> FeatureSpace:
@@ -92,8 +99,8 @@ class Dictionary:
 
     def frequencies(self, name: str) -> Floats:
         """[column, amino acid] for the motif of this accession or name, in the order of AMINO_ACIDS."""
-        if len((one := self.subset([name])).motifs) > 1:
-            raise UsageError(f"{name} stands for {len(one.motifs)} motifs; name one, such as {one.motifs[0].id}")
+        if len(ids := (one := self.subset([name])).ids) > 1:
+            raise UsageError(f"{name} stands for {len(ids)} motifs; name one, such as {ids[0]}")
         return one._frequencies()[0]
 
     def meme(self) -> str:
@@ -109,19 +116,6 @@ class Dictionary:
             else letter_frequencies(self.vectors[start:end])
             for motif, (start, end) in zip(self.motifs, pairwise(self.bounds), strict=True)
         ]
-
-    def thinned(self, over: int | None) -> "Dictionary":
-        """In a profile of over so many columns, the least conserved tenth repeat the CAV before. Repeats pack well."""
-        if not (over and self.projection):
-            return self
-        vectors = self.vectors.copy()
-        for start, end in pairwise(self.bounds.tolist()):
-            if end - start > over:
-                shares = USUAL_SHARES * 2 ** (bits := letter_bits(own := vectors[start:end]))
-                conserved = ((shares / shares.sum(axis=1, keepdims=True)).astype(np.float32) * bits).sum(axis=1)
-                places = 1 + 2 * np.argsort(conserved[1::2], kind="stable")[: len(own) // 10]  # never two in a row
-                own["signs"][places] = own["signs"][places - 1]
-        return replace(self, vectors=vectors, checksum="")
 
     def subset(self, names: Iterable[str]) -> "Dictionary":
         """The motifs with these accessions or names, or of these clans."""
@@ -178,22 +172,25 @@ def check_one_encoder(dictionaries: Sequence[Dictionary], remedy: str) -> None:
     _check_alike(dictionaries, lambda each: f"layer {each.layer}", remedy)
 
 
-def check_together(dictionaries: Sequence[Dictionary]) -> None:
-    """Refuse dictionaries that one scan cannot serve, or that give one id to two motifs."""
+def together(dictionaries: Sequence[Dictionary]) -> list[Dictionary]:
+    """Dictionaries as one scan uses them: of two that hold one id, the later wins. One that loses all is left out."""
     _check_alike(dictionaries, lambda each: f"method {each.method}", "scan for each by itself")
-    counts = Counter(motif.id for dictionary in dictionaries for motif in dictionary.motifs)
-    if twice := [motif for motif, count in counts.items() if count > 1]:
-        holders = [each.name for each in dictionaries if any(motif.id == twice[0] for motif in each.motifs)]
-        raise DictionaryError(
-            f"{' and '.join(holders)} each hold a motif {twice[0]}: leave one dictionary out, "
-            "drop the motif from one with `cavscan subset --without`, or train yours with another --name"
-        )
+    kept: list[Dictionary] = []
+    for later in dictionaries:
+        ids = set(later.ids)
+        for place, earlier in enumerate(kept):
+            if lost := [name for name in earlier.ids if name in ids]:
+                what = lost[0] if len(lost) == 1 else f"{len(lost):,} motifs, such as {lost[0]},"
+                log.info("%s replaces %s of %s", later.name, what, earlier.name)
+                kept[place] = earlier.subset(set(earlier.ids) - ids)
+        kept = [*(each for each in kept if each.motifs), later]
+    return kept
 
 
 def merge(dictionaries: Sequence[Dictionary], name: str, version: str = "1") -> Dictionary:
-    """One dictionary with the motifs of all."""
+    """One dictionary with the motifs of all. Of two that hold one id, the later wins."""
     check_one_encoder(dictionaries, "they cannot be merged, though one scan can take both if they are profiles")
-    check_together(dictionaries)
+    dictionaries = together(dictionaries)
     if len({each.projection and each.projection.checksum for each in dictionaries}) > 1:
         names = " and ".join(each.name for each in dictionaries)
         raise DictionaryError(f"{names} have different projections: give each to one scan, or train them together")

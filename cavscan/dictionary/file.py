@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, astuple
 from functools import reduce
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -57,16 +58,29 @@ def _text(value: str) -> str:
     return _NOT_TEXT.sub(" ", value)
 
 
+def _row(motif: Motif) -> list[str]:
+    """Its fields, less the empty ones at the end."""
+    names = motif.id, motif.name, motif.description, motif.clan, motif.source
+    row = [*map(_text, (*names, motif.type, motif.interpro, motif.interpro_name, " ".join(motif.go_terms)))]
+    while len(row) > 1 and not row[-1]:
+        row.pop()
+    return row
+
+
+def _motif(row: list[Any]) -> Motif:
+    return Motif(*row[:8], *(tuple(terms.split()) for terms in row[8:]))  # type: ignore[arg-type]
+
+
 def write(dictionary: Dictionary, path: PathLike) -> None:
     has_both = dictionary.method == "window" and dictionary.projection
     header = {
-        "format": 3 if has_both else 2,  # the earliest that will do, so that earlier releases open what they can
+        "format": FORMAT,
         "name": _text(dictionary.name),
         "version": _text(dictionary.version),
         "model": asdict(dictionary.weights),
         "layer": dictionary.layer,
         "method": dictionary.method,
-        "motifs": [list(map(_text, astuple(motif))) for motif in dictionary.motifs],
+        "motifs": [_row(motif) for motif in dictionary.motifs],
     }
     tensors = {f"motifs.{name}": dictionary.stats.rows[name] for name in _STATS}
     if dictionary.projection:
@@ -125,11 +139,12 @@ def _require(condition: object, cause: str) -> None:
 
 def _assemble(header: Mapping[str, Any], tensors: Tensors) -> Dictionary:
     """The kernels index by these numbers, so each is checked."""
-    motifs, model = [Motif(*fields) for fields in header["motifs"]], ModelId(**header["model"])
+    motifs, model = [_motif(row) for row in header["motifs"]], ModelId(**header["model"])
     texts = [header["name"], header["version"], header["checksum"], *astuple(model), *map("".join, header["motifs"])]
     _require(not _NOT_TEXT.search("".join(texts)), "a name holds a control character")
     _require(all(_ID.fullmatch(motif.id) for motif in motifs), "a motif's id holds a blank or a pipe")
-    _require(len(motifs) == len({motif.id for motif in motifs}), "its motifs are repeated")
+    runs = [name for name, _ in groupby(motif.id for motif in motifs)]
+    _require(len(runs) == len(set(runs)), "motifs of one id lie apart")
     _require(type(header["layer"]) is int and header["layer"] > 0 and model.checksum, "its model is not stated")
     _require(all(t.dtype.kind in "iu" or np.isfinite(t).all() for t in tensors.values()), "a number is not finite")
 
@@ -140,7 +155,7 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors) -> Dictionary:
     _require(all((stats.rows[name] > 0).all() for name in _COUNTS), "a count is 0")
     _require(stats.length.max(initial=0) <= MAX_COLUMNS, f"a motif is over the limit of {MAX_COLUMNS:,} columns")
 
-    projection, has_both = None, header["method"] == "window" and header["format"] >= 3
+    projection, has_both = None, header["method"] == "window" and "window_lengths" in tensors
     if header["method"] == "profile" or has_both:
         projection = Projection.from_tensors(tensors)
         _require(projection.layers == layers_read(header["layer"]), "its projection is for other layers")
@@ -158,4 +173,6 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors) -> Dictionary:
     described = header["name"], header["version"], model, header["layer"], header["method"]
     models = linear.unpack(tensors, motifs, stats) if projection and not has_both else {}
     cavs, origin = windows.unpack(tensors, motifs, projection) if projection and has_both else {}, header["checksum"]
+    apart = models.keys() | cavs.keys()
+    _require(sum(motif.id in apart for motif in motifs) == len(apart), "a linear or window motif is repeated")
     return Dictionary(*described, motifs, stats, vectors, projection, origin, header["format"], models, cavs)

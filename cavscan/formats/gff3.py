@@ -25,12 +25,15 @@ def escape_seqid(name: str) -> str:
 def attributes(call: Call) -> dict[str, str]:
     """All that column 9 says of a call but its ID, unescaped. Empty values are not written."""
     motif = call.motif
+    references = {"Pfam": motif.id if _PFAM.fullmatch(motif.id) else "", "InterPro": motif.interpro}
     return {
         "Name": motif.name or motif.id,
         "motif": motif.id,
         "Note": motif.description,
-        "Dbxref": f"Pfam:{motif.id}" if _PFAM.fullmatch(motif.id) else "",
+        "Dbxref": ",".join(f"{database}:{name}" for database, name in references.items() if name),
         "clan": motif.clan,
+        "family_type": motif.type,
+        "interpro_name": motif.interpro_name,
         "evalue": f"{call.evalue:.2g}",
         "probability": f"{call.probability:.3f}",
         "level": call.level,
@@ -45,7 +48,9 @@ def attributes(call: Call) -> dict[str, str]:
 
 
 def column9(values: dict[str, str]) -> str:
-    return ";".join(f"{key}={escape(value)}" for key, value in values.items() if value)
+    """Commas separate the values of Dbxref. In any other attribute they are text."""
+    lists = {key: value.split(",") if key == "Dbxref" else [value] for key, value in values.items() if value}
+    return ";".join(f"{key}={','.join(map(escape, parts))}" for key, parts in lists.items())
 
 
 def sequence_region(result: Result) -> str:

@@ -14,10 +14,11 @@ HEADER = (
 def _line(hit: Hit, significant: bool) -> str:
     motif, length = hit.motif, len(hit.consensus)
     name, clan = "_".join(motif.name.split()) or motif.id, "_".join(motif.clan.split()) or "No_clan"
+    kind = "_".join(motif.type.split()) or ("Motif" if length <= LONGEST_MOTIF else "Domain")
     places = f"{hit.start + 1:6} {hit.end:6}"
     return (
         f"{hit.protein.id:<20} {places} {places} {motif.id:<11} {name:<16} "
-        f"{'Motif' if length <= LONGEST_MOTIF else 'Domain':>7} {hit.motif_start + 1:5} {hit.motif_end:5} {length:5} "
+        f"{kind:>7} {hit.motif_start + 1:5} {hit.motif_end:5} {length:5} "
         f"{hit.score:8.1f} {hit.evalue:9.2g} {significant:3d} {clan}\n"
     )
 

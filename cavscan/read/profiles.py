@@ -11,6 +11,7 @@ import numpy as np
 from cavscan.core import AMINO_ACIDS, Motif
 from cavscan.errors import InputError, UsageError
 from cavscan.read.clans import packaged_clans
+from cavscan.read.families import packaged_facts, with_facts
 from cavscan.read.fasta import read_proteins
 from cavscan.read.hmm import Profile, read_hmms
 from cavscan.read.names import motif_named
@@ -83,6 +84,7 @@ def list_profiles(kind: str, path: PathLike, known: Mapping[str, Motif] | None =
         else:
             seen.add((motif.id, checksum))
             motif = known.get(motif.id, motif) if known else replace(motif, clan=packaged_clans().get(motif.id, ""))
+            motif = with_facts(motif, packaged_facts()) if motif.id.startswith("PF") else motif
             if motif.id in entries:
                 free = next(name for number in count(2) if (name := f"{motif.id}_{number}") not in entries)
                 motif = replace(motif, id=free)

@@ -1,6 +1,6 @@
 """A YAML recipe for a dictionary."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from string import Template
@@ -13,14 +13,16 @@ from cavscan.errors import InputError
 from cavscan.read.clans import read_clans
 from cavscan.read.examples import read_examples
 from cavscan.read.exclusions import without_listed
+from cavscan.read.families import read_facts, with_facts
 from cavscan.read.names import motif_of_file
 from cavscan.read.profiles import READERS, ProfileFile, list_profiles
 from cavscan.system.files import PathLike, numbered_lines
 from cavscan.system.text import CONTROL, comma_list
 
 _SOURCE_KEYS = ("fasta", "annotations", "name", "feature_type", "note", "exclude_labels")
-_NUMBERS = ("layer", "max_examples", "residues_per_motif", "thin_over")
-_FILES = ("fasta", "annotations", *READERS, "clans", "negatives", "exclude")
+_NUMBERS = ("layer", "max_examples", "residues_per_motif")
+_FACTS = ("types", "interpro_names", "go_terms")
+_FILES = ("fasta", "annotations", *READERS, "clans", *_FACTS, "negatives", "exclude")
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,10 @@ class Recipe:
     method: Literal["profile", "window"] = "profile"
     max_examples: int | None = None
     residues_per_motif: int = 0
-    thin_over: int | None = None
     clans: str | None = None
+    types: str | None = None
+    interpro_names: str | None = None
+    go_terms: str | None = None
     negatives: str | None = None
     exclude: list[str] = field(default_factory=list)
     """Files that list the ids of proteins not to train on."""
@@ -43,7 +47,7 @@ class Recipe:
     @property
     def files(self) -> list[str | None]:
         named = (source.get(key) for source in self.sources for key in ("fasta", "annotations", *READERS))
-        return [self.clans, self.negatives, *self.exclude, *named]
+        return [self.clans, self.types, self.interpro_names, self.go_terms, self.negatives, *self.exclude, *named]
 
     def examples(self) -> list[Example]:
         """The examples of every source. A motif takes its name from the clans file, or else from its first source."""
@@ -61,7 +65,16 @@ class Recipe:
                 taken |= {each.motif.id for each in examples}
                 file = list_profiles(kind, source[kind], known)
                 files.append(replace(file, entries=[each for each in file.entries if each.motif.id not in taken]))
-        return examples, files
+        motifs = {each.motif.id: each.motif for each in (*examples, *(one for file in files for one in file.entries))}
+        motifs = dict(zip(motifs, self.described([*motifs.values()]), strict=True))
+        for file in files:
+            file.entries[:] = (each._replace(motif=motifs[each.motif.id]) for each in file.entries)
+        return [replace(each, motif=motifs[each.motif.id]) for each in examples], files
+
+    def described(self, motifs: Sequence[Motif]) -> list[Motif]:
+        """The motifs with their types, InterPro entries and GO terms."""
+        facts = read_facts((motif.id for motif in motifs), self.types, self.interpro_names, self.go_terms)
+        return [with_facts(motif, facts) for motif in motifs]
 
     def _examples_by_source(self) -> list[list[Example]]:
         motifs: dict[str, Motif] = read_clans(self.clans) if self.clans else {}
