@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 
 from cavscan.core import Hit, Motif
+from cavscan.headers import named
 
 COLUMNS = (
     *("query", "protein", "start", "end", "query_start", "query_end", "score", "evalue", "significant", "identity"),
     *("query_coverage", "protein_coverage", "query_length", "protein_length", "description"),
-    *("query_aligned", "protein_aligned"),
+    *("query_aligned", "protein_aligned", "protein_name", "organism"),
 )
 
 
@@ -18,7 +19,7 @@ def _record(hit: Hit) -> dict[str, str | int | float | bool]:
     lengths = len(hit.consensus), len(hit.protein.sequence)
     judged = hit.score, hit.evalue, hit.significant
     values = hit.motif.id, hit.protein.id, *places, *judged, *shares, *lengths, hit.protein.description
-    return dict(zip(COLUMNS, (*values, *hit.rows()), strict=True))
+    return dict(zip(COLUMNS, (*values, *hit.rows(), *named(hit.protein.id, hit.protein.description)), strict=True))
 
 
 @dataclass(frozen=True, eq=False)

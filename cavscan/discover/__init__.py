@@ -16,7 +16,7 @@ from cavscan.discover.alignment import Match
 from cavscan.discover.copies import leaders
 from cavscan.discover.engine import FeatureEngine, Profile
 from cavscan.discover.growth import Progress, find_motifs
-from cavscan.discover.junk import free_residues, is_simple
+from cavscan.discover.junk import is_simple
 from cavscan.discover.known import known_in
 from cavscan.discovered import SharedMotif
 from cavscan.embed.embedder import Embedder, FeatureSpace
@@ -27,6 +27,7 @@ from cavscan.read.given import as_proteins
 from cavscan.scan import Scanner
 from cavscan.search.reference import Reference
 from cavscan.search.saving import Motifs
+from cavscan.search.uncalled import free_residues, winners_by_protein
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers
 from cavscan.train import Trainer
@@ -118,7 +119,7 @@ class Discoverer:
         index.check_space(space)
         if calls is None and self.uncalled:
             calls = self._scan(index, range(len(listed)))
-        known = _by_protein(calls or ())
+        known = winners_by_protein(calls or ())
         masks = (free_residues(protein, known[protein.id] if self.uncalled else ()) for protein in listed)
         free, spans = np.concatenate([np.zeros(0, np.bool_), *masks]), index.spans(range(len(listed)))
         leader = leaders([protein.sequence for protein in listed])
@@ -131,7 +132,7 @@ class Discoverer:
         found = [each for each in found if not is_simple(each.alignment, index.residues.letters)]
         if calls is None:
             holders = {row.protein for each in found for row in (*each.alignment.rows, *each.copies)}
-            known = _by_protein(self._scan(index, sorted(holders)))
+            known = winners_by_protein(self._scan(index, sorted(holders)))
         for number, grown in enumerate(found, 1):
             motif = Motif(f"{self.name}{number}", description=f"shared by {grown.support} proteins")
             query, matches = Profile(grown.alignment.sample(), engine).motif(), defaultdict(list)
@@ -179,11 +180,3 @@ class Discoverer:
                 calls += result.calls
                 self.progress("scanning", done, len(numbers))
         return calls
-
-
-def _by_protein(calls: Iterable[Region]) -> defaultdict[str, list[Region]]:
-    found = defaultdict(list)
-    for call in calls:
-        if not call.lost:
-            found[call.protein].append(call)
-    return found

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from cavscan.core import Hit, Motif
 
 WIDTH = 60
+QUERY_MARK = re.compile(r"columns=\d+(?: |$)")
+"""In A3M, which has no line between two alignments, a query's description starts with this."""
 _INSERTIONS = re.compile(r"([a-z]*)([A-Z-]|$)")
 
 
@@ -62,8 +64,8 @@ def member(hit: Hit) -> Member:
 
 
 def _plain(rows: Iterable[str]) -> list[str]:
-    """A stop is no residue to these formats."""
-    return [row.replace("*", "X") for row in rows]
+    """A stop is no residue to these formats, and in A2M nor is O."""
+    return [row.replace("*", "X").replace("O", "X") for row in rows]
 
 
 def _with_query(motif: Motif, consensus: str, members: Sequence[Member]) -> list[Member]:
@@ -72,12 +74,13 @@ def _with_query(motif: Motif, consensus: str, members: Sequence[Member]) -> list
 
 
 def a3m(motif: Motif, consensus: str, members: Sequence[Member]) -> Iterator[str]:
-    for each in _with_query(motif, consensus, members):
+    query, *others = _with_query(motif, consensus, members)
+    for each in [query._replace(description=f"columns={len(consensus)} {query.description}"), *others]:
         yield f">{each.name} {each.description}".rstrip() + f"\n{each.row}\n"
 
 
 def stockholm(motif: Motif, consensus: str, members: Sequence[Member]) -> Iterator[str]:
-    """The RF line marks the motif's columns, for `hmmbuild --hand`."""
+    """Rows are capitals and dashes, as in jackhmmer. The RF line marks the motif's columns, for `hmmbuild --hand`."""
     members, widths = _with_query(motif, consensus, members), [0] * (len(consensus) + 1)
     for each in members:
         widths = [
@@ -87,7 +90,7 @@ def stockholm(motif: Motif, consensus: str, members: Sequence[Member]) -> Iterat
 
     def padded(row: str) -> str:
         cells = zip(widths, _INSERTIONS.findall(row), strict=False)
-        return "".join(inserted.ljust(width, ".") + letter for width, (inserted, letter) in cells)
+        return "".join(inserted.upper().ljust(width, "-") + letter for width, (inserted, letter) in cells)
 
     # A line that starts with # is markup, and one that starts with // ends the alignment.
     names = [f"_{each.name}" if each.name.startswith(("#", "//")) else each.name for each in members]
@@ -97,7 +100,7 @@ def stockholm(motif: Motif, consensus: str, members: Sequence[Member]) -> Iterat
         f"#=GS {name} DE {each.description}\n" for name, each in zip(names, members, strict=True) if each.description
     )
     yield from (f"{name:<{named}} {padded(each.row)}\n" for name, each in zip(names, members, strict=True))
-    yield f"{'#=GC RF':<{named}} {padded('X' * len(consensus)).lower()}\n//\n"
+    yield f"{'#=GC RF':<{named}} {padded('X' * len(consensus)).lower().replace('-', '.')}\n//\n"
 
 
 FORMS = {"a3m": a3m, "stockholm": stockholm}

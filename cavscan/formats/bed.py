@@ -7,9 +7,9 @@ LOSER_COLOUR = "170,170,170"
 
 
 def bed_name(motif: Motif) -> str:
-    """`ID|name` without blanks, or `ID` where the name would add nothing."""
-    name = "_".join(motif.name.split())
-    return motif.id if name in ("", motif.id) else f"{motif.id}|{name}"
+    """`ID|name` without blanks, or `ID` where the name would add nothing. Only a query's id can hold a pipe."""
+    label, name = "_".join(motif.id.replace("|", " ").split()) or "motif", "_".join(motif.name.split())
+    return label if name in ("", label) else f"{label}|{name}"
 
 
 def bed_score(score: float) -> int:

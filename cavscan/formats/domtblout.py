@@ -25,6 +25,17 @@ def header(program: str) -> str:
     return f"# Program:         {program}\n# Written by cavscan in that program's layout.\n{_TITLES}"
 
 
+def footer(program: str) -> str:
+    """HMMER's ten closing lines, which scripts skip by their number. Ours do not change from run to run."""
+    fields = {
+        "Program": program,
+        "Version": "cavscan",
+        "Pipeline mode": program.removeprefix("hmm").upper(),
+        **dict.fromkeys(["Query file", "Target file", "Option settings", "Current dir", "Date"], "-"),
+    }
+    return "#\n" + "".join(f"# {name + ':':<16} {value}\n" for name, value in fields.items()) + "# [ok]\n"
+
+
 def _lines(target: Side, query: Side, hits: Sequence[Hit], reported: int) -> Iterator[str]:
     """One target's hits. A conditional E-value is for the `reported` targets alone."""
     sides = " ".join(f"{side.name:<20} {side.accession or '-':<10} {side.length:5}" for side in (target, query))

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 
 from cavscan.core import Motif
 from cavscan.errors import InputError
-from cavscan.formats.aligned import Member
+from cavscan.formats.aligned import QUERY_MARK, Member
 from cavscan.system.files import PathLike, numbered_lines
 
 Family = tuple[Motif, str, list[Member]]
@@ -34,7 +34,10 @@ def _a3m_rows(path: PathLike) -> Iterator[tuple[int, Member]]:
         if not (header.startswith(">") and _ROW.fullmatch(row)):
             raise InputError("not a record of a scan's --a3m output", path, number)
         name, _, description = header[1:].partition(" ")
-        yield number, Member(name, description, row)
+        yield (
+            number,
+            Member(name, description[mark.end() :] if (mark := QUERY_MARK.match(description)) else description, row),
+        )
 
 
 def read_a3m(path: PathLike) -> Iterator[Family]:
@@ -49,6 +52,13 @@ def read_a3m(path: PathLike) -> Iterator[Family]:
         rows.append(row)
 
 
+def _with_insertions(row: str, marks: str) -> str:
+    """As A3M has them."""
+    return "".join(
+        letter.lower().strip("-.") if mark == "." else letter for letter, mark in zip(row, marks, strict=True)
+    )
+
+
 def read_stockholm(path: PathLike) -> Iterator[Family]:
     name, first, descriptions, rows = "", 0, {}, []
     for number, line in numbered_lines(path, ended=True):
@@ -59,10 +69,10 @@ def read_stockholm(path: PathLike) -> Iterator[Family]:
                 name = word
             case True, ["#=GS", word, "DE", *_]:
                 descriptions[word] = line.removeprefix(f"#=GS {word} DE ")
-            case True, ["#=GC", "RF", _]:
-                pass
+            case True, ["#=GC", "RF", marks] if all(len(each.row) == len(marks) for each in rows):
+                rows = [each._replace(row=_with_insertions(each.row, marks)) for each in rows]
             case True, [word, row]:
-                rows.append(Member(word, descriptions.get(word, ""), row.replace(".", "")))
+                rows.append(Member(word, descriptions.get(word, ""), row))
             case True, ["//"] if name:
                 yield _family(name, rows, path, first)
                 name, first, descriptions, rows = "", 0, {}, []

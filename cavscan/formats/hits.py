@@ -3,32 +3,44 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cavscan.core import Hit
+from cavscan.core import SIGNIFICANT, Hit
 from cavscan.formats import bed, gff3
 from cavscan.formats.headed import Layout, cell, uncell
 from cavscan.formats.tables import Row
+from cavscan.headers import named
 from cavscan.ranking import COLUMNS, Ranking
 from cavscan.system.files import PathLike, numbered_pieces
 
 HEADER = "\t".join(COLUMNS) + "\n"
-_LAYOUT = Layout("a table of hits", COLUMNS, "significant", ("yes", "no"), ("description",))
+_NAMED = "protein_name", "organism"
+_ALIGNED = "query_aligned", "protein_aligned"
+_LAYOUT = Layout("a table of hits", COLUMNS, "significant", ("yes", "no"), ("description", *_NAMED), _NAMED)
+
+
+def _evalue(hit: Hit) -> str:
+    """Rounding never takes a hit across the line of significance."""
+    return f"{hit.evalue if hit.significant else max(hit.evalue, 1.1 * SIGNIFICANT):.2g}"
+
+
+def _row(hit: Hit) -> str:
+    protein = hit.protein
+    return (
+        f"{cell(hit.motif.id)}\t{cell(protein.id)}\t{hit.start + 1}\t{hit.end}\t{hit.motif_start + 1}\t"
+        f"{hit.motif_end}\t{hit.score:.1f}\t{_evalue(hit)}\t{'yes' if hit.significant else 'no'}\t"
+        f"{hit.identity:.3f}\t{hit.motif_coverage:.3f}\t{hit.protein_coverage:.3f}\t{len(hit.consensus)}\t"
+        f"{len(protein.sequence)}\t{cell(protein.description)}\t"
+    ) + "\t".join([*hit.rows(), *map(cell, named(protein.id, protein.description))])
 
 
 def tsv(ranking: Ranking) -> str:
-    return "".join(
-        f"{cell(hit.motif.id)}\t{cell(hit.protein.id)}\t{hit.start + 1}\t{hit.end}\t{hit.motif_start + 1}\t"
-        f"{hit.motif_end}\t{hit.score:.1f}\t{hit.evalue:.2g}\t{'yes' if hit.significant else 'no'}\t"
-        f"{hit.identity:.3f}\t{hit.motif_coverage:.3f}\t{hit.protein_coverage:.3f}\t{len(hit.consensus)}\t"
-        f"{len(hit.protein.sequence)}\t{cell(hit.protein.description)}\t" + "\t".join(hit.rows()) + "\n"
-        for hit in ranking.hits
-    )
+    return "".join(f"{_row(hit)}\n" for hit in ranking.hits)
 
 
 def blast_tab(ranking: Ranking) -> str:
     return "".join(
-        f"{hit.motif.id}\t{hit.protein.id}\t{100 * hit.identity:.3f}\t{hit.length}\t{hit.matched - hit.identical}\t"
-        f"{hit.gaps}\t{hit.motif_start + 1}\t{hit.motif_end}\t{hit.start + 1}\t{hit.end}\t{hit.evalue:.3g}\t"
-        f"{hit.score:.1f}\n"
+        f"{cell(hit.motif.id)}\t{cell(hit.protein.id)}\t{100 * hit.identity:.3f}\t{hit.length}\t"
+        f"{hit.matched - hit.identical}\t{hit.gaps}\t{hit.motif_start + 1}\t{hit.motif_end}\t{hit.start + 1}\t"
+        f"{hit.end}\t{hit.evalue:.3g}\t{hit.score:.1f}\n"
         for hit in ranking.hits
     )
 
@@ -36,8 +48,8 @@ def blast_tab(ranking: Ranking) -> str:
 def bed_line(hit: Hit) -> str:
     """A hit that is not significant is grey and thin, as a scan's losers are."""
     thick, colour = (hit.end, "0,114,178") if hit.significant else (hit.start, bed.LOSER_COLOUR)
-    named = f"{bed.bed_name(hit.motif)}\t{bed.bed_score(hit.score)}"
-    return f"{hit.protein.id}\t{hit.start}\t{hit.end}\t{named}\t.\t{hit.start}\t{thick}\t{colour}\n"
+    label = f"{bed.bed_name(hit.motif)}\t{bed.bed_score(hit.score)}"
+    return f"{hit.protein.id}\t{hit.start}\t{hit.end}\t{label}\t.\t{hit.start}\t{thick}\t{colour}\n"
 
 
 def gff3_region(hit: Hit) -> str:
@@ -46,7 +58,7 @@ def gff3_region(hit: Hit) -> str:
 
 def gff3_line(hit: Hit) -> str:
     """`Target` says which part of the query it is."""
-    judged = {"evalue": f"{hit.evalue:.2g}", "significant": str(hit.significant).lower()}
+    judged = {"evalue": _evalue(hit), "significant": str(hit.significant).lower()}
     values = {
         "Name": hit.motif.name or hit.motif.id,
         "motif": hit.motif.id,
@@ -74,18 +86,20 @@ class Listed(NamedTuple):
     protein_length: int
     description: str
     rows: tuple[str, str]
+    protein_name: str = ""
+    organism: str = ""
+    line: str = ""
+    """Its cells in the order of HEADER, without an end of line."""
 
 
 def is_table_of_hits(path: PathLike) -> bool:
     """By its header, wherever sorting has left that."""
-    return any(COLUMNS[-2] in line and COLUMNS[-1] in line for _, line in numbered_pieces(path, "replace"))
+    return any(all(name in line for name in _ALIGNED) for _, line in numbered_pieces(path, "replace"))
 
 
 def is_of_hits(row: Row) -> bool:
     """Whether this is the header of a table of hits, or a row that sorting has put before that."""
-    return set(COLUMNS[-2:]) <= set(map(str.lower, row)) or (
-        row.is_integer(2, 3, 4, 5, 12, 13) and row[8] in _LAYOUT.words
-    )
+    return set(_ALIGNED) <= set(map(str.lower, row)) or (row.is_integer(2, 3, 4, 5, 12, 13) and row[8] in _LAYOUT.words)
 
 
 def _listed(row: Row, at: Mapping[str, int]) -> Listed:
@@ -103,7 +117,10 @@ def _listed(row: Row, at: Mapping[str, int]) -> Listed:
         raise row.error("the aligned letters do not fit the positions; is the file cut short?")
     query, protein, description = (uncell(row[at[name]]) for name in ("query", "protein", "description"))
     judged = row.number(at["score"], "score"), row.number(at["evalue"], "evalue"), row[at["significant"]] == "yes"
-    return Listed(query, protein, start, end, first, last, *judged, columns, length, description, (upper, lower))
+    names, rest = named(protein, description), COLUMNS[2:14]
+    cells = cell(query), cell(protein), *(row[at[name]] for name in rest), cell(description), upper, lower
+    places, line = (start, end, first, last), "\t".join([*cells, *map(cell, names)])
+    return Listed(query, protein, *places, *judged, columns, length, description, (upper, lower), *names, line)
 
 
 def read_hits(path: PathLike) -> list[Listed]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cavscan.core import Example, Motif, Protein
 from cavscan.errors import InputError, UsageError
+from cavscan.formats.aligned import QUERY_MARK
 from cavscan.formats.tables import Faults
 from cavscan.read import sniff
 from cavscan.read.alignments import read_rows
@@ -22,6 +23,15 @@ def _whole(segments: Iterable[Protein], motif: Motif) -> Iterator[Example]:
     for segment in segments:
         if segment.sequence:
             yield Example(segment, 0, len(segment.sequence), motif)
+
+
+def _by_query(segments: list[Protein], motif: Motif) -> Iterator[Example]:
+    """Segments are all of `motif`, unless they are cavscan's A3M of several queries."""
+    several = sum(bool(QUERY_MARK.match(segment.description)) for segment in segments) > 1
+    for segment in segments:
+        if several and (mark := QUERY_MARK.match(segment.description)):
+            motif = motif_named(segment.id, description=segment.description[mark.end() :])
+        yield from _whole([segment], motif)
 
 
 def _aligned(path: PathLike, found: str, allow_dna: bool) -> Iterator[Example]:
@@ -134,7 +144,7 @@ def read_examples(
         elif found in sniff.ALIGNMENTS:
             examples = list(_aligned(source, found, allow_dna))
         else:
-            examples = list(_whole(read_segments(source, allow_dna, skip_invalid), motif_of_file(source)))
+            examples = list(_by_query([*read_segments(source, allow_dna, skip_invalid)], motif_of_file(source)))
     if not examples:
         raise InputError("holds no examples to train on", annotations or fasta)
     return _named(examples, name, bool(feature_type or note), annotations or fasta) if name else examples
