@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from cavscan.discover import Discovery as Discovery
     from cavscan.discovered import SharedMotif as SharedMotif
     from cavscan.errors import CavscanError as CavscanError
+    from cavscan.figures.architectures import plot_architectures as plot_architectures
+    from cavscan.figures.heatmap import plot_heatmap as plot_heatmap
+    from cavscan.figures.itol import write_itol as write_itol
+    from cavscan.formats.dataframe import to_dataframe as to_dataframe
     from cavscan.index import Index as Index
     from cavscan.ranking import Ranking as Ranking
     from cavscan.read.annotations import read_regions as read_regions
@@ -26,6 +30,7 @@ if TYPE_CHECKING:
     from cavscan.report.logo import plot_logo as plot_logo
     from cavscan.scan import Scanner as Scanner
     from cavscan.search import Searcher as Searcher
+    from cavscan.tally import Tally as Tally
     from cavscan.train import Trainer as Trainer
 
 # Imported on first use, so that the command line starts quickly.
@@ -40,14 +45,23 @@ _HOMES = {
     "Scanner": "scan",
     "Searcher": "search",
     "SharedMotif": "discovered",
+    "Tally": "tally",
     "Trainer": "train",
     "evaluate": "analysis.evaluation",
+    "plot_architectures": "figures.architectures",
+    "plot_heatmap": "figures.heatmap",
     "plot_logo": "report.logo",
     "read_examples": "read.examples",
     "read_proteins": "read.fasta",
     "read_regions": "read.annotations",
+    "to_dataframe": "formats.dataframe",
+    "write_itol": "figures.itol",
 }
 __all__ = [*_HOMES]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 def __getattr__(name: str) -> object:

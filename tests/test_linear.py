@@ -215,7 +215,7 @@ def test_the_report_the_logo_and_memes_format_show_the_motif(run, pip, examples,
     assert run("plot", tmp_path / "d", "--out", tmp_path / "logo.png").code == 0
     assert (tmp_path / "logo.png").stat().st_size > 10_000
     assert "choose one with --motif" in run("plot", "pfam", "--out", tmp_path / "logo.png").err
-    assert "need --proteins" in run("plot", bare, "--out", tmp_path / "logo.png").err
+    assert "looks like FASTA" in run("plot", bare, "--out", tmp_path / "logo.png").err
 
     (tmp_path / "both.meme").write_text(merge([Dictionary.load().subset(["SH2"]), pip], "both").meme())
     with MotifFile(tmp_path / "both.meme") as file:

@@ -25,8 +25,9 @@ GROUPS = {
         "index": "embed proteins once, for searches and scans",
         "train": "make a dictionary from examples of motifs",
         "discover": "find the regions that some proteins share, without labels",
+        "tally": "count families in many genomes, and test their enrichment",
         "report": "write a self-contained HTML report",
-        "plot": "draw one protein's tracks and calls, or a motif's logo",
+        "plot": "draw the domains of many proteins, one protein's tracks, or a motif's logo",
     },
     "dictionaries": {
         "info": "describe a dictionary, or list and search its motifs",

@@ -32,10 +32,12 @@ def plot_protein(result: Result, path: PathLike, known: Sequence[Region] = ()) -
     colours = layout.colours([[*tracks, *(region.motif.id for region in regions)]])
     rows = ({"Known": others} if known else {}) | {"Calls": list(result.calls)}
     heights = [_LANE * (max(layout.lanes(row), default=0) + 1) for row in rows.values()] + [_TRACK] * len(tracks)
-    keys = _legend(regions, [motif for motif in motifs.values() if motif.id not in tracks], colours)
+    untracked = (motif for motif in motifs.values() if motif.id not in tracks)
+    keys = [Patch(label=" · ".join(names_of(motif)), **paint(colours[motif.id])) for motif in untracked]
+    keys += mark_keys(regions)
     columns = _LEGEND_WIDTH // (8 + max((len(str(key.get_label())) for key in keys), default=0))
     legend_height = _LEGEND_LINE * -(-len(keys) // columns)
-    names = [*tracks, *(name for motif in motifs.values() for name in _names(motif))]
+    names = [*tracks, *(name for motif in motifs.values() for name in names_of(motif))]
 
     with figure_of(result.protein, names, sum(heights) + 0.09 * len(heights) + legend_height + 0.7, path) as figure:
         panels = panels_of(figure, result.protein, heights)
@@ -44,7 +46,7 @@ def plot_protein(result: Result, path: PathLike, known: Sequence[Region] = ()) -
             name_row(axes, name)
             labels += _draw_architecture(axes, row, len(result.protein.sequence), motifs, colours)
         for axes, motif_id in zip(panels[len(rows) :], tracks, strict=True):
-            name_row(axes, "\n".join(_names(motifs.get(motif_id, Motif(motif_id)))), colours[motif_id])
+            name_row(axes, "\n".join(names_of(motifs.get(motif_id, Motif(motif_id)))), colours[motif_id])
             for call in result.calls:
                 if call.motif.id == motif_id:
                     axes.axvspan(edge(call.start), edge(call.end), color=colours[motif_id], alpha=0.1, linewidth=0)
@@ -61,11 +63,11 @@ def plot_protein(result: Result, path: PathLike, known: Sequence[Region] = ()) -
             text.set_visible(text.get_window_extent().width < shape.get_window_extent().width - 2)
 
 
-def _names(motif: Motif) -> list[str]:
+def names_of(motif: Motif) -> list[str]:
     return [layout.shorten(name, 20) for name in dict.fromkeys([layout.label(motif), motif.id])]
 
 
-def _paint(colour: str, *, lost: bool = False, pale: bool = False) -> dict[str, Any]:
+def paint(colour: str, *, lost: bool = False, pale: bool = False) -> dict[str, Any]:
     if lost:
         return {"facecolor": "white", "edgecolor": colour, "linestyle": (0, (3, 2)), "linewidth": 0.7}
     if pale:
@@ -73,12 +75,13 @@ def _paint(colour: str, *, lost: bool = False, pale: bool = False) -> dict[str, 
     return {"facecolor": colour, "edgecolor": "white", "linewidth": 0.4}
 
 
-def _legend(regions: Sequence[Call], motifs: Sequence[Motif], colours: Mapping[str, str]) -> list[Patch]:
-    keys = [Patch(label=" · ".join(_names(motif)), **_paint(colours[motif.id])) for motif in motifs]
+def mark_keys(regions: Sequence[Call]) -> list[Patch]:
+    """A legend's entries for the marks that these calls have."""
+    keys = []
     if pale := {"clan level" if each.level == "clan" else "weak candidate" for each in filter(layout.is_pale, regions)}:
-        keys.append(Patch(label=f"pale: {' or '.join(sorted(pale))}", **_paint(GREY, pale=True)))
+        keys.append(Patch(label=f"pale: {' or '.join(sorted(pale))}", **paint(GREY, pale=True)))
     if any(region.lost for region in regions):
-        keys.append(Patch(label="dashed: lost the region", **_paint(GREY, lost=True)))
+        keys.append(Patch(label="dashed: lost the region", **paint(GREY, lost=True)))
     if any(region.partial for region in regions):
         keys.append(Patch(label="jagged end: partial", visible=False))
     return keys
@@ -102,11 +105,11 @@ def _draw_architecture(
         heights = [lane + 0.2 * step for step in range(-2, 3)]
         corners = [(edge(region.start) + left * (i % 2), y) for i, y in enumerate(heights)]
         corners += [(edge(region.end) - right * (i % 2), y) for i, y in enumerate(reversed(heights))]
-        shape = Polygon(corners, **_paint(colour, lost=lost, pale=pale))
+        shape = Polygon(corners, **paint(colour, lost=lost, pale=pale))
         if region.end - region.start < length / 300:  # a white outline would cover so thin a box
             shape.set_edgecolor(colour)
         axes.add_patch(shape)
-        middle, name = (edge(region.start) + edge(region.end)) / 2, _names(motifs[region.motif.id])[0]
+        middle, name = (edge(region.start) + edge(region.end)) / 2, names_of(motifs[region.motif.id])[0]
         ink = "black" if lost or pale else "white"
         text = axes.text(middle, lane, name, color=ink, fontsize=6.5, ha="center", va="center_baseline")
         text.set_in_layout(False)

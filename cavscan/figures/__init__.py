@@ -1,0 +1,1 @@
+"""Figures of many genomes or many proteins."""
