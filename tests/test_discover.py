@@ -13,6 +13,7 @@ from cavscan.analysis.evaluation import iou
 from cavscan.core import AMINO_ACIDS, Region
 from cavscan.discover.copies import leaders
 from cavscan.discover.engine import FeatureEngine
+from cavscan.embed.models import find_weights
 from cavscan.errors import InputError
 from cavscan.read.fasta import write_proteins
 
@@ -108,6 +109,8 @@ def test_an_index_of_the_packaged_encoder_is_used_as_it_is(data, tmp_path, caplo
     small = Index.build(list(read_proteins(data / "relatives.faa"))[1:8:2], tmp_path / "index", model="small")
     found = Discoverer().discover(small, calls=())
     assert found.motifs[0].support >= 3 and small.serves(found.dictionary.space) and not caplog.text
+    given = Discoverer(model=find_weights("35M").folder).discover(small, calls=())  # as Galaxy does
+    assert given.motifs[0].records() == found.motifs[0].records() and "is not used" in caplog.text
 
 
 def test_threads_change_nothing(index, found):

@@ -1,6 +1,7 @@
 """Discovery: which regions do these proteins share? It takes no labels, and no help from a dictionary."""
 
 import logging
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -19,7 +20,8 @@ from cavscan.discover.growth import Progress, find_motifs
 from cavscan.discover.junk import is_simple
 from cavscan.discover.known import known_in
 from cavscan.discovered import SharedMotif
-from cavscan.embed.embedder import Embedder, FeatureSpace
+from cavscan.embed.embedder import FeatureSpace, embedders_for
+from cavscan.embed.models import is_packaged
 from cavscan.errors import InputError, UsageError
 from cavscan.index import Index
 from cavscan.index.space import bundled, default_space
@@ -126,7 +128,7 @@ class Discoverer:
         if (distinct := len(set(leader.tolist()))) < self.min_proteins:
             log.warning("a motif needs %s proteins that are not near-identical, and there are fewer", self.min_proteins)
         with Workers(self.threads) as workers:
-            reference = Reference(Embedder(space, self.model, self.device), workers)
+            reference = Reference(embedders_for([space], self.model, self.device)[0], workers)
             engine, saved, motifs = FeatureEngine(index, reference, workers), Motifs(reference), []
             found = find_motifs(engine, spans, free, leader, self.min_proteins, self.evalue, self.progress)
         found = [each for each in found if not is_simple(each.alignment, index.residues.letters)]
@@ -153,8 +155,11 @@ class Discoverer:
         return Discovery(tuple(motifs), saved.dictionary(self.name), len(listed), distinct)
 
     def _space(self, proteins: object) -> FeatureSpace:
+        own = bundled(proteins.space) if isinstance(proteins, Index) else None
+        if own and is_packaged(own.weights.id) and os.path.isdir(self.model or ""):
+            return own  # It needs no weights. Galaxy gives a folder of them whatever the index.
         if self.model is None:
-            return (bundled(proteins.space) if isinstance(proteins, Index) else None) or default_space()
+            return own or default_space()
         return Trainer(self.model, threads=self.threads, device=self.device).learner.embedder.space
 
     def _embedded(self, proteins: Sequence[Protein], space: FeatureSpace) -> Index:

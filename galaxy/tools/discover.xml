@@ -29,9 +29,11 @@
     ]]></command>
     <inputs>
         <param name="proteins" type="data" format="fasta,fasta.gz,binary" label="Proteins" help="FASTA, or an index from cavscan index. At most 10,000 proteins and 5,000,000 residues."/>
-        <expand macro="needed_model" help="Keep esm2_t12_35M, for which the E-values are calibrated."/>
+        <expand macro="needed_model" help="Keep esm2_t12_35M, for which the E-values are calibrated. An index of the packaged encoder needs none, and is used as it is."/>
         <param argument="--min-proteins" type="integer" value="3" min="2" label="Fewest proteins that share a motif" help="Near-identical proteins count once."/>
-        <param argument="--evalue" type="float" value="0.05" min="0" label="Highest E-value of a motif"/>
+        <param argument="--evalue" type="float" value="0.05" label="Highest E-value of a motif">
+            <expand macro="above_zero"/>
+        </param>
         <param argument="--uncalled" type="boolean" truevalue="--uncalled" falsevalue="" label="Look only at what a scan leaves uncalled" help="This is how to find new families."/>
         <param argument="--calls" type="data" format="tabular,gff3,bed,txt" optional="true" label="What is known in these proteins" help="The calls of cavscan scan, HMMER or InterProScan. Without them, the proteins are scanned with the built-in dictionary."/>
         <param argument="--name" type="text" value="motif" optional="false" label="Name of the motifs" help="Each gets a number after it.">

@@ -27,6 +27,10 @@
         </citations>
     </xml>
 
+    <xml name="above_zero">
+        <validator type="in_range" min="0" exclude_min="true" message="Give a number above 0."/>
+    </xml>
+
     <!-- Free text keeps its quotes and dollars, so a command must pass it through shlex.quote. -->
     <xml name="text" tokens="argument,label,help">
         <param argument="@ARGUMENT@" type="text" optional="true" label="@LABEL@" help="@HELP@">

@@ -107,7 +107,9 @@
         <section name="thresholds" title="Thresholds">
             <param argument="--presence" type="float" optional="true" min="0" max="1" label="Least presence of a call" help="The chance that a curated annotation would put this family or a relative here. 0 reports remote relatives too. With this and the next left empty, it is 0.5."/>
             <param argument="--probability" type="float" optional="true" min="0" max="1" label="Least probability of a call" help="The chance that it is this very family. It does not apply to the window method."/>
-            <param argument="--evalue" type="float" optional="true" min="0" label="Highest E-value" help="The chance hits to accept in one protein, as in hmmscan. Leave it empty for no limit."/>
+            <param argument="--evalue" type="float" optional="true" label="Highest E-value" help="The chance hits to accept in one protein, as in hmmscan. Leave it empty for no limit.">
+                <expand macro="above_zero"/>
+            </param>
             <param argument="--exhaustive" type="boolean" truevalue="--exhaustive" falsevalue="" label="Align every motif, without the prefilter" help="This is many times slower, and seldom adds a call."/>
             <param argument="--keep-losers" type="boolean" truevalue="--keep-losers" falsevalue="" label="Also report calls that lost their residues to a better one" help="They are marked."/>
         </section>

@@ -54,11 +54,15 @@
             <option value="save-motifs">Each query's final motif, as a dictionary</option>
         </param>
         <section name="thresholds" title="Thresholds">
-            <param argument="--evalue" type="float" optional="true" min="0" label="Highest E-value" help="Leave it empty for 50, which shows the remote hits. Hits are significant at 0.01."/>
+            <param argument="--evalue" type="float" optional="true" label="Highest E-value" help="Leave it empty for 50, which shows the remote hits. Hits are significant at 0.01.">
+                <expand macro="above_zero"/>
+            </param>
             <param argument="--max-hits" type="integer" value="500" min="1" label="Most proteins for a query"/>
             <param argument="--query-coverage" type="float" value="0" min="0" max="1" label="Least share of the query that a hit spans"/>
             <param argument="--protein-coverage" type="float" value="0" min="0" max="1" label="Least share of its protein that a hit spans"/>
-            <param argument="--inclusion" type="float" optional="true" min="0" label="Highest E-value of a hit that joins the query" help="Only with several rounds. Weaker hits count less. Leave it empty for 20, or the number of proteins over 500 if that is less."/>
+            <param argument="--inclusion" type="float" optional="true" label="Highest E-value of a hit that joins the query" help="Only with several rounds. Weaker hits count less. Leave it empty for 20, or the number of proteins over 500 if that is less.">
+                <expand macro="above_zero"/>
+            </param>
             <param argument="--database-size" type="integer" optional="true" min="1" label="Number of proteins that E-values are for" help="Leave it empty for the number searched."/>
             <param argument="--exhaustive" type="boolean" truevalue="--exhaustive" falsevalue="" label="Align every protein, without the filter" help="This is many times slower."/>
         </section>
