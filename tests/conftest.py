@@ -2,6 +2,7 @@ import os
 import runpy
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import pytest
@@ -11,6 +12,16 @@ from cavscan import Scanner, Trainer, read_examples, read_proteins
 from cavscan.cli import main
 
 os.environ.pop("CAVSCAN_DICTIONARY", None)
+# No test, nor a program that one starts, meets what the user has downloaded.
+_DATA = TemporaryDirectory(prefix="cavscan-data-")
+os.environ["CAVSCAN_DATA"] = _DATA.name
+
+
+@pytest.fixture
+def data_folder(tmp_path, monkeypatch):
+    """The user's folder of downloads, for a test that writes to it."""
+    monkeypatch.setenv("CAVSCAN_DATA", str(tmp_path / "downloads"))
+    return tmp_path / "downloads"
 
 
 class Outcome(NamedTuple):
