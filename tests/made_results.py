@@ -6,6 +6,7 @@ import resource
 import signal
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -70,8 +71,9 @@ def every_output(folder: Path) -> dict[str, Path]:
     return {kind: folder / kind for kind in KINDS}
 
 
-def write(outputs: dict[str, Path], results: Iterable[Result]) -> None:
-    job.Job(outputs, "made").run(lambda _: iter(results), [])
+def write(outputs: dict[str, Path], results: Iterable[Result], scanned_with: str = "") -> None:
+    results = (replace(result, scanned_with=scanned_with) for result in results) if scanned_with else results
+    job.Job(outputs, "made", scanned_with=scanned_with).run(lambda _: iter(results), [])
 
 
 def contents(folder: Path, *, hidden: bool = True) -> dict[str, bytes]:
@@ -84,8 +86,6 @@ def _main(folder: str, accident: str, when: str) -> None:
         for number, result in enumerate(made_scan(proteins)):
             if accident == "kill" and number == int(when):
                 os.kill(os.getpid(), signal.SIGKILL)
-            if accident == "kill" and number == int(when) - 3:
-                job.SHORTEST_INTERVAL = job.LONGEST_INTERVAL = 1e9  # The last results are unsaved when it dies.
             yield result
 
     renames = 0
@@ -96,7 +96,6 @@ def _main(folder: str, accident: str, when: str) -> None:
         if event == "os.rename" and renames == int(when):
             os.kill(os.getpid(), signal.SIGKILL)
 
-    job.SHORTEST_INTERVAL = job.LONGEST_INTERVAL = 1e9 if accident == "kill-at-rename" else 0
     if accident == "kill-at-rename":
         sys.addaudithook(kill_at_rename)
     if accident == "file-size-limit":

@@ -1,6 +1,6 @@
 """An index's file: written, resumed, opened and refused."""
 
-import fcntl
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -11,9 +11,10 @@ from cavscan import Dictionary, Index, Protein, Searcher, read_proteins, read_re
 from cavscan.embed.models import KNOWN
 from cavscan.errors import InputError, OutputError
 from cavscan.formats.tsv import read_calls
-from cavscan.index import building, space
+from cavscan.index import space
 from cavscan.index.file import HEADER_BYTES, parse_header
 from cavscan.index.space import default_space
+from cavscan.system.ledger import Ledger
 from cavscan.write import job
 
 
@@ -28,20 +29,18 @@ def whole(few, tmp_path_factory):
 
 
 @pytest.fixture
-def stopped(few, tmp_path, monkeypatch):
+def stopped(few, tmp_path):
     """The path of an index that was interrupted after its second protein."""
-    monkeypatch.setattr(building, "SHORTEST_INTERVAL", 0)
-    monkeypatch.setattr(building, "LONGEST_INTERVAL", 0)
     told = []
 
     def progress(residues, earlier):
         told.append(residues)
-        if len(told) == 4:
+        if len(told) == 3:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         Index.build(few, tmp_path / "out.cavi", progress=progress)
-    assert [path.name for path in tmp_path.iterdir()] == [".out.cavi.cavscan-unfinished"]
+    assert [path.name for path in tmp_path.iterdir()] == [".out.cavi.cavscan-checkpoint"]
     return tmp_path / "out.cavi"
 
 
@@ -84,26 +83,28 @@ def test_an_interrupted_index_goes_on_to_the_same_bytes(stopped, few, whole):
     assert stopped.read_bytes() == whole and [*stopped.parent.iterdir()] == [stopped]
 
 
-@pytest.mark.parametrize("change", ["other proteins", "fewer proteins", "damage"])
+@pytest.mark.parametrize("change", ["other proteins", "fewer proteins"])
 def test_it_does_not_go_on_from_something_else(stopped, few, whole, change):
     (partial,) = stopped.parent.iterdir()
-    if change == "damage":
-        partial.write_bytes(partial.read_bytes()[:5000] + b"\0" * 9 + partial.read_bytes()[5009:])
     before = partial.read_bytes()
     with pytest.raises(OutputError, match="--restart"):
-        Index.build({"other proteins": few[::-1], "fewer proteins": few[:1], "damage": few}[change], stopped)
+        Index.build({"other proteins": few[::-1], "fewer proteins": few[:1]}[change], stopped)
     assert partial.read_bytes() == before
-    with pytest.raises(InputError, match="unfinished"):
-        Index(partial)
     assert Index.build(few, stopped, restart=True).path.read_bytes() == whole
+
+
+def test_damaged_signs_are_made_anew(stopped, few, whole):
+    (partial,) = stopped.parent.iterdir()
+    partial.write_bytes(partial.read_bytes().replace(whole[HEADER_BYTES:][:32], bytes(32)))
+    told = []
+    Index.build(few, stopped, progress=lambda *said: told.append(said))
+    assert told[0] == (0, True) and stopped.read_bytes() == whole
 
 
 def test_a_second_writer_is_refused(stopped, few):
     (partial,) = stopped.parent.iterdir()
-    with partial.open("rb") as held:
-        fcntl.flock(held, fcntl.LOCK_EX)
-        with pytest.raises(OutputError, match="another command"):
-            Index.build(few, stopped, restart=True)
+    with closing(Ledger(partial, shared=False)), pytest.raises(OutputError, match="another scan or command"):
+        Index.build(few, stopped, restart=True)
     assert partial.stat().st_size > HEADER_BYTES
 
 
@@ -182,16 +183,15 @@ def test_a_scan_of_an_index_needs_no_model_and_calls_what_that_of_fasta_does(run
 
 def test_a_scan_of_an_index_resumes(run, data, own, tmp_path, monkeypatch):
     command = "scan", data / "format-1.cavi", "--dictionary", own, "--stockholm", tmp_path / "sto", "--tsv", "-"
-    expected, save = (run(*command).out, (tmp_path / "sto").read_text()), job.Job._save
+    expected, save = (run(*command).out, (tmp_path / "sto").read_text()), job.Tally.count
 
-    def stop(self, spool, tally):
-        save(self, spool, tally)
+    def stop(tally, *piece):
+        save(tally, *piece)
         if tally.proteins == 2:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(job, "LONGEST_INTERVAL", 0)
-        patch.setattr(job.Job, "_save", stop)
+        patch.setattr(job.Tally, "count", stop)
         assert run(*command).code == 130
     done = run(*command)
     assert "resuming after protein 2" in done.err and (done.out, (tmp_path / "sto").read_text()) == expected

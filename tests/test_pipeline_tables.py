@@ -89,7 +89,6 @@ def test_terms_survive_resuming_and_gathering_and_cannot_change_midway(tmp_path,
         yield from islice(made_scan(proteins), 20)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(job, "LONGEST_INTERVAL", 0)
     proteins = made_proteins(40)
     whole = write("whole", proteins).read_text()
     assert "GO:0017124" in whole

@@ -19,9 +19,10 @@ from cavscan.core import Call, Motif, Protein, Result
 from cavscan.errors import InputError, OutputError
 from cavscan.formats import summary
 from cavscan.formats.bedgraph import read_tracks
+from cavscan.system import checkpoint
 from cavscan.write import job
 from cavscan.write.folder import replacing_tracks
-from cavscan.write.job import Job, checkpoint_path
+from cavscan.write.job import Job
 from cavscan.write.publish import publish
 from cavscan.write.spool import open_spool
 
@@ -33,11 +34,6 @@ def expected(tmp_path_factory):
     folder = tmp_path_factory.mktemp("whole")
     Job(every_output(folder), "made").run(made_scan, PROTEINS)
     return contents(folder)
-
-
-@pytest.fixture
-def eager(monkeypatch):
-    monkeypatch.setattr(job, "LONGEST_INTERVAL", 0)
 
 
 @pytest.fixture
@@ -78,7 +74,7 @@ def test_killed_scan_resumes_to_the_same_bytes(tmp_path, earlier, expected):
     for when in (13, 15):
         assert accident(tmp_path, "kill", when).returncode == -signal.SIGKILL
         assert contents(tmp_path, hidden=False) == earlier
-    assert finish(tmp_path) == 40 - 10 - 12
+    assert finish(tmp_path) == 40 - 13 - 15
     assert contents(tmp_path) == expected
 
 
@@ -97,7 +93,7 @@ def test_kill_while_publishing_mixes_no_tracks_and_loses_no_work(tmp_path, earli
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError, RuntimeError])
-def test_error_keeps_earlier_outputs_and_the_work_done(tmp_path, earlier, expected, eager, error):
+def test_error_keeps_earlier_outputs_and_the_work_done(tmp_path, earlier, expected, error):
     with pytest.raises(error):
         Job(every_output(tmp_path), "made").run(failing(error), PROTEINS)
     assert contents(tmp_path, hidden=False) == earlier
@@ -142,7 +138,7 @@ def test_full_disk_while_publishing_replaces_no_output(tmp_path, kind):
         ({"kinds": ["tsv", "bed"]}, "other kinds of output"),
     ],
 )
-def test_other_scan_is_refused_until_it_restarts(tmp_path, eager, change, message):
+def test_other_scan_is_refused_until_it_restarts(tmp_path, change, message):
     interrupt({"tsv": tmp_path / "tsv"}, "digest")
     outputs = {kind: tmp_path / kind for kind in change.get("kinds", ["tsv"])}
     other = Job(outputs, change.get("fingerprint", "made"), change.get("digest", "digest"))
@@ -156,13 +152,20 @@ def test_other_scan_is_refused_until_it_restarts(tmp_path, eager, change, messag
     assert set(contents(tmp_path)) == set(outputs)
 
 
-def test_damaged_checkpoint_says_how_to_start_over(tmp_path, expected):
-    outputs = every_output(tmp_path)
-    checkpoint_path(outputs).write_bytes(b"junk" * 1000)
-    with pytest.raises(OutputError, match="damaged; add --restart"):
-        finish(tmp_path)
-    Job(outputs, "made").run(made_scan, PROTEINS, restart=True)
-    assert contents(tmp_path) == expected
+def test_damage_anywhere_in_a_checkpoint_is_made_anew(tmp_path, expected):
+    interrupt(every_output(tmp_path))
+    saved, left = (file := tmp_path / ".tsv.cavscan-checkpoint").read_bytes(), set()
+    for at in range(0, len(saved), 1536):
+        file.write_bytes(saved[:at] + bytes(512) + saved[at + 512 :])
+        left.add(finish(tmp_path))
+        assert contents(tmp_path) == expected
+    assert {30, 40} < left
+
+
+def test_checkpoint_is_as_private_as_its_output(tmp_path):
+    (tmp_path / "tsv").touch(0o600)
+    interrupt({"tsv": tmp_path / "tsv"})
+    assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600] * 2
 
 
 @pytest.mark.parametrize("restart", [False, True])
@@ -187,21 +190,21 @@ def test_two_scans_cannot_fill_one_folder_at_once(tmp_path):
     assert list(read_tracks(tmp_path / "tracks")) == ["p"]
 
 
-def test_short_scan_of_bad_input_leaves_nothing(tmp_path, eager):
+def test_short_scan_of_bad_input_leaves_nothing(tmp_path):
     with pytest.raises(InputError):
         Job(every_output(tmp_path), "made").run(failing(InputError("bad")), PROTEINS)
     assert not list(tmp_path.iterdir())
 
 
-def test_long_scan_of_a_bad_pipe_resumes_on_the_corrected_one(tmp_path, eager, expected, monkeypatch):
-    monkeypatch.setattr(job, "WORTH_KEEPING", 0)
+def test_long_scan_of_a_bad_pipe_resumes_on_the_corrected_one(tmp_path, expected, monkeypatch):
+    monkeypatch.setattr(checkpoint, "WORTH_KEEPING", 0)
     with pytest.raises(InputError):
         Job(every_output(tmp_path), "made").run(failing(InputError("bad")), PROTEINS)
     assert finish(tmp_path) == 30
     assert contents(tmp_path) == expected
 
 
-def test_resumed_stream_and_compressed_file_are_whole(tmp_path, eager, expected, capsys):
+def test_resumed_stream_and_compressed_file_are_whole(tmp_path, expected, capsys):
     outputs = {"tsv": "-", "bed": tmp_path / "calls.bed.gz"}
     interrupt(outputs)
     capsys.readouterr()

@@ -31,15 +31,15 @@ NO_MODEL = ("--model", "no-such-folder")  # A scan that gets as far as the model
 SIGNALLED = """
 import os, signal, sys
 from cavscan.cli import main
-from cavscan.write import job, spool
+from cavscan.write.job import Tally
 
-def save(self, state, save=spool.Spool.save):
-    save(self, state)
-    if state["tally"]["proteins"] == 2:
+def count(tally, *piece, count=Tally.count):
+    count(tally, *piece)
+    if tally.proteins == 2:
         os.kill(os.getpid(), int(sys.argv[1]))
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
-job.LONGEST_INTERVAL, spool.Spool.save = 0, save
+Tally.count = count
 sys.exit(main(sys.argv[2:]))
 """
 

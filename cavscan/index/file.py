@@ -31,7 +31,7 @@ class Header:
     name_bytes: int = 0
     checksum: int = 0
     unfinished: str = ""
-    """While the file is being written, the arithmetic of its features and a digest of its proteins."""
+    """Empty, except in what version 0.5 left of a build that was stopped."""
 
     @property
     def sections(self) -> list[int]:

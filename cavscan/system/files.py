@@ -11,7 +11,7 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,7 +98,9 @@ def numbered_pieces(
             raise InputError(f"the file is damaged or unreadable ({error})", path) from None
 
 
-def numbered_lines(path: PathLike, errors: str = "surrogateescape", ended: bool = False) -> Iterator[tuple[int, str]]:
+def numbered_lines(
+    path: PathLike, errors: str = "surrogateescape", ended: bool = False
+) -> Generator[tuple[int, str], None, None]:
     """The lines of a text file, plain or compressed, without their ends and counted from 1. `-` is standard input.
 
     Bytes that are not UTF-8 are refused, unless `errors` is "replace". Control characters are made harmless.

@@ -2,13 +2,13 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple
 from itertools import groupby
 
-from cavscan.core import Hit, Motif
-from cavscan.formats.aligned import FORMS, Member, member
+from cavscan.core import Motif
+from cavscan.formats.aligned import FORMS, Member
 from cavscan.formats.bedgraph import file_name
 from cavscan.system.files import Filling, PathLike, filling, is_stream, text_output
 from cavscan.write.spool import Spool
@@ -37,14 +37,9 @@ def family_writer(kind: str, path: PathLike) -> Iterator[Callable[[Motif, str, S
         yield write
 
 
-def spool_member(spool: Spool, motif: Motif, consensus: str, row: Member) -> None:
-    spool.add_sorted("members", motif.id, 0, json.dumps([astuple(motif), consensus, row]))
-
-
-def spool_members(spool: Spool, hits: Iterable[Hit]) -> None:
-    """A scan meets a motif's hits one protein at a time."""
-    for hit in hits:
-        spool_member(spool, hit.motif, hit.consensus, member(hit))
+def member_row(motif: Motif, consensus: str, row: Member) -> tuple[str, str, int, str]:
+    """For `Spool.add_sorted`, since a scan meets a motif's hits one protein at a time."""
+    return "members", motif.id, 0, json.dumps([astuple(motif), consensus, row])
 
 
 def spooled_families(spool: Spool) -> Iterator[tuple[Motif, str, list[Member]]]:

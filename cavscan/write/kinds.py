@@ -1,6 +1,6 @@
 """The outputs of a scan. A text output is a header and then each protein's text, so parts join by concatenation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from cavscan.core import Result
@@ -44,20 +44,39 @@ class TextKind:
     """Lines, starting with ##, that go between the header and the first protein's text."""
     protein: Callable[[str, str], str] = first_column
     """The protein that a line names, given the line before it; empty if it names none."""
+    rows: Callable[[Result], Iterable[tuple[str, int, str]]] | None = None
+    """Lines that follow all the proteins' texts, sorted by the name and the place that come with each."""
+    footer: str = ""
+    record_line: int | None = None
+    """The line of the header, counted from 0, that says what the proteins were scanned with."""
+
+    def is_live(self, path: PathLike) -> bool:
+        """Whether it is written while the scan runs, and not at its end."""
+        return not (self.preamble or self.rows) and is_stream(path)
 
 
 TEXTS = {
     "tsv": TextKind("calls as a table, with every field", tsv.text, (len(tsv.COLUMNS) - 1,), tsv.HEADER),
     "bed": TextKind("calls as BED", bed.text, (8,)),
-    "gff3": TextKind("calls as GFF3", gff3.text, (8,), gff3.HEADER, gff3.sequence_region),
+    "gff3": TextKind("calls as GFF3", gff3.text, (8,), gff3.HEADER, gff3.sequence_region, record_line=1),
     "summary": TextKind("one row a protein, with its architecture", summary.text, (6,), summary.HEADER),
     "domains": TextKind("the called residues as FASTA", domains.text, (0,), protein=_segment_owner),
     "interproscan": TextKind("calls in the columns of InterProScan's TSV", interproscan.text, (12, 14)),
     "domtblout": TextKind(
-        "calls in the layout of hmmscan's", domtblout.of_scan, (0,), domtblout.header("hmmscan"), protein=_fourth_word
+        "calls in the layout of hmmscan's",
+        domtblout.of_scan,
+        (0,),
+        domtblout.header("hmmscan"),
+        protein=_fourth_word,
+        record_line=1,
     ),
     "pfam-scan": TextKind(
-        "calls in the layout of pfam_scan.pl's", pfam_scan.text, (0,), pfam_scan.HEADER, protein=_first_word
+        "calls in the layout of pfam_scan.pl's",
+        pfam_scan.text,
+        (0,),
+        pfam_scan.HEADER,
+        protein=_first_word,
+        record_line=0,
     ),
     "pairs": TextKind("each call's alignment with its motif, to read", _pairs, (0,), protein=_pair_owner),
     "jalview-features": TextKind("calls for Jalview", jalview.features, (6,), protein=jalview.feature_owner),
@@ -76,8 +95,3 @@ FAMILIES = {
 WITH_ALIGNMENTS = ("domtblout", "pfam-scan", "pairs", *FAMILIES)
 WITH_GO_TERMS = ("interproscan", "gff3")
 WITH_TRACKS = ("tracks", "bigwig", "jalview-annotations")
-
-
-def is_live(kind: str, path: PathLike) -> bool:
-    """Whether an output is written while the scan runs, and not at its end."""
-    return kind in TEXTS and not TEXTS[kind].preamble and is_stream(path)

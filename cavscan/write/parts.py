@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import shutil
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import chain, groupby, islice, pairwise
@@ -18,10 +18,12 @@ from cavscan.formats.families import READERS
 from cavscan.read.fasta import check_proteins, read_proteins, write_proteins
 from cavscan.read.seen import SeenIds
 from cavscan.system.files import PathLike, check_outputs, filling, numbered_lines, rereadable, sync, text_output
-from cavscan.write.families import spool_member
+from cavscan.system.publication import publishing
+from cavscan.write.families import member_row
 from cavscan.write.folder import replacing_tracks
 from cavscan.write.kinds import FAMILIES, TEXTS, first_column
 from cavscan.write.publish import SUFFIXES, check_publishable, publish
+from cavscan.write.record import attach, scanned_with, with_record, without_record
 from cavscan.write.spool import open_spool
 
 log = logging.getLogger(__name__)
@@ -100,12 +102,22 @@ def _joined(
                 yield from (line for _, line in pairs)
 
 
+def _before_footer(lines: Iterator[tuple[int, str]], footer: str, part: PathLike) -> Iterator[tuple[int, str]]:
+    last = deque(islice(lines, footer.count("\n")))
+    for line in lines:
+        last.append(line)
+        yield last.popleft()
+    if "".join(f"{line}\n" for _, line in last) != footer:
+        raise InputError("the file is cut short: it lacks its closing lines", part)
+
+
 def _lines(kind: str, part: PathLike, *, preamble: bool) -> Iterator[str]:
     """A part's lines after its header: those of the preamble, or the others."""
-    form, lines = TEXTS[kind], numbered_lines(part, ended=True)
+    form, read = TEXTS[kind], numbered_lines(part, ended=True)
+    lines = ((number, bare) for number, line in read if (bare := without_record(line)) is not None)
     if "".join(f"{line}\n" for _, line in islice(lines, form.header.count("\n"))) != form.header:
         raise InputError(f"not the --{kind} output of a scan: it lacks the header", part, 1)
-    for number, line in lines:
+    for number, line in _before_footer(lines, form.footer, part):
         if form.preamble and line.startswith("##"):
             if preamble:
                 yield line + "\n"
@@ -117,14 +129,14 @@ def _lines(kind: str, part: PathLike, *, preamble: bool) -> Iterator[str]:
             raise InputError(f"not a line of a scan's --{kind} output", part, number)
 
 
-def _gather_text(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
+def _gather_text(kind: str, parts: Sequence[PathLike], out: PathLike, record: str) -> None:
     form = TEXTS[kind]
-    with ExitStack() as stack, text_output(out) as handle:
-        handle.write(form.header)
+    with text_output(out) as handle:
+        handle.write(with_record(form.header, form.record_line, record))
         if form.preamble:
-            parts = [stack.enter_context(rereadable(part)) for part in parts]
             handle.writelines(line for part in parts for line in _lines(kind, part, preamble=True))
         handle.writelines(_joined(parts, (_lines(kind, part, preamble=False) for part in parts), form.protein))
+        handle.write(form.footer)
 
 
 def _concatenate(paths: Iterable[Path], out: Path) -> None:
@@ -166,7 +178,7 @@ def _gather_families(kind: str, parts: Sequence[PathLike], out: PathLike) -> Non
                     raise InputError(f"{motif.id} differs from an earlier part's; scan all with one dictionary", part)
                 for each in members:
                     _check_new(seen, each.name.rpartition("/")[0], parts, place)
-                    spool_member(spool, motif, consensus, each)
+                    spool.add_sorted(*member_row(motif, consensus, each))
         publish(spool, {kind: out})
 
 
@@ -188,6 +200,17 @@ def _check_numbers(parts: Sequence[PathLike]) -> None:
         raise UsageError("give the parts in the order of their numbers")
 
 
+def _common_record(parts: Sequence[PathLike]) -> str:
+    first: dict[str, PathLike] = {}
+    for part in parts:
+        if record := scanned_with(part):
+            first.setdefault(record, part)
+    if len(first) > 1:
+        told = ", but ".join(f"{part} was scanned with `{record}`" for record, part in islice(first.items(), 2))
+        raise InputError(f"{told}; scan all parts with the same dictionaries and settings")
+    return next(iter(first), "")
+
+
 def gather(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
     """Join one kind of output of the parts' scans, given in the parts' order."""
     check_publishable({kind: out}, parts)
@@ -195,4 +218,11 @@ def gather(kind: str, parts: Sequence[PathLike], out: PathLike) -> None:
         if times > 1:
             raise UsageError(f"{part} is given {times} times")
     _check_numbers(parts)
-    (_gather_text if kind in TEXTS else _gather_families if kind in FAMILIES else _gather_tracks)(kind, parts, out)
+    with ExitStack() as stack, publishing(alone=True):
+        parts = [stack.enter_context(rereadable(part)) for part in parts]
+        record = _common_record(parts)
+        if kind in TEXTS:
+            _gather_text(kind, parts, out, record)
+        else:
+            (_gather_families if kind in FAMILIES else _gather_tracks)(kind, parts, out)
+    attach(out, record)

@@ -11,7 +11,8 @@ from cavscan.system.files import PathLike, check_outputs, is_stream, text_output
 from cavscan.system.publication import publishing
 from cavscan.write.families import family_writer, is_folder, spooled_families
 from cavscan.write.folder import check_neighbours, replacing_tracks
-from cavscan.write.kinds import FAMILIES, TEXTS, is_live
+from cavscan.write.kinds import FAMILIES, TEXTS, TextKind
+from cavscan.write.record import attach, with_record
 from cavscan.write.spool import Spool
 
 SUFFIXES = {"tracks": bedgraph.SUFFIX, "bigwig": bigwig.SUFFIX}
@@ -46,8 +47,10 @@ def _write_folder(spool: Spool, kind: str, folder: PathLike) -> None:
                     handle.writelines(bedgraph.track_lines(*track) for track in spool.tracks(motif))
 
 
-def publish(spool: Spool, outputs: Mapping[str, PathLike]) -> None:
-    """Write every output but the live ones. All are in their places when it returns, so the spool can go."""
+def publish(
+    spool: Spool, outputs: Mapping[str, PathLike], texts: Mapping[str, TextKind] = TEXTS, scanned_with: str = ""
+) -> None:
+    """Write every output but the live ones. All are in their places when it returns, so the checkpoint can go."""
     with publishing(alone=True):
         for kind, path in outputs.items():
             if kind in SUFFIXES:
@@ -56,6 +59,10 @@ def publish(spool: Spool, outputs: Mapping[str, PathLike]) -> None:
                 with family_writer(kind, path) as write:
                     for family in spooled_families(spool):
                         write(*family)
-            elif not is_live(kind, path):
+            elif not (form := texts[kind]).is_live(path):
+                body = chain(spool.texts(f"{kind} preamble"), spool.texts(kind), spool.sorted_texts(kind))
                 with text_output(path) as handle:
-                    handle.writelines(chain([TEXTS[kind].header], spool.texts(f"{kind} preamble"), spool.texts(kind)))
+                    handle.write(with_record(form.header, form.record_line, scanned_with))
+                    handle.writelines(chain(body, [form.footer]))
+    for path in outputs.values():
+        attach(path, scanned_with)

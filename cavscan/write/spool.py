@@ -1,12 +1,10 @@
-"""Results that wait to be published. SQLite gives them a lock, atomic checkpoints and sorting in bounded memory."""
+"""Results that wait to be published. SQLite sorts them in bounded memory."""
 
-import json
-import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from tempfile import NamedTemporaryFile
 
 import numpy as np
 
@@ -14,22 +12,18 @@ from cavscan.errors import OutputError
 from cavscan.formats.bedgraph import Track
 
 _SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
 PRAGMA locking_mode = EXCLUSIVE;
-BEGIN EXCLUSIVE;
-CREATE TABLE IF NOT EXISTS state (json TEXT);
-CREATE TABLE IF NOT EXISTS texts (kind TEXT, text TEXT);
-CREATE TABLE IF NOT EXISTS tracks (motif TEXT, protein TEXT, track BLOB);
-CREATE TABLE IF NOT EXISTS sorted (kind TEXT, name TEXT, place INTEGER, text TEXT);
-CREATE INDEX IF NOT EXISTS texts_by_kind ON texts (kind);
-CREATE INDEX IF NOT EXISTS tracks_by_motif ON tracks (motif);
-COMMIT;
+CREATE TABLE texts (kind TEXT, text TEXT);
+CREATE TABLE tracks (motif TEXT, protein TEXT, track BLOB);
+CREATE TABLE sorted (kind TEXT, name TEXT, place INTEGER, text TEXT);
+CREATE INDEX texts_by_kind ON texts (kind);
+CREATE INDEX tracks_by_motif ON tracks (motif);
 """
-_DAMAGED = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
 
 
 class Spool:
-    """What is added after the last `save` is lost when the process ends."""
-
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
@@ -50,15 +44,6 @@ class Spool:
             row = (motif, protein, track.astype("<f4").tobytes())
             self._database.execute("INSERT INTO tracks VALUES (?, ?, ?)", row)
 
-    def save(self, state: dict[str, Any]) -> None:
-        self._database.execute("DELETE FROM state")
-        self._database.execute("INSERT INTO state VALUES (?)", (json.dumps(state),))
-        self._database.commit()
-
-    def state(self) -> dict[str, Any]:
-        row = self._database.execute("SELECT json FROM state").fetchone()
-        return json.loads(row[0]) if row else {}
-
     def texts(self, kind: str) -> Iterator[str]:
         return (
             text for (text,) in self._database.execute("SELECT text FROM texts WHERE kind = ? ORDER BY rowid", (kind,))
@@ -78,29 +63,14 @@ class Spool:
         return self._database.execute(query, (motif,)).fetchall()
 
 
-def remove(path: Path) -> None:
-    """The journal goes first: beside a new database it would be taken for that one's."""
-    Path(f"{path}-journal").unlink(missing_ok=True)
-    path.unlink(missing_ok=True)
-
-
-class DamagedSpoolError(OutputError):
-    """The file is not what a scan saved."""
-
-
 @contextmanager
-def open_spool(path: Path | None) -> Iterator[Spool]:
-    """A spool that no other process can open meanwhile. Without a path it lies in TMPDIR and leaves nothing behind."""
+def open_spool(folder: Path | None) -> Iterator[Spool]:
+    """It lies in this folder, or else in TMPDIR. It has no name, so even a kill leaves nothing behind."""
     try:
-        with closing(sqlite3.connect(path or "", timeout=0)) as database:
-            database.executescript(_SCHEMA)
+        with ExitStack() as stack:
+            with NamedTemporaryFile(dir=folder, prefix=".cavscan-") as file:
+                database = stack.enter_context(closing(sqlite3.connect(file.name)))
+                database.executescript(_SCHEMA)
             yield Spool(database)
     except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_BUSY:
-            raise OutputError(f"another scan is writing the same output: it holds {path}") from None
-        if code in _DAMAGED:
-            raise DamagedSpoolError(f"the checkpoint {path} is damaged; add --restart to start over") from None
-        if path and os.path.exists(path) and not os.path.getsize(path):
-            remove(path)
-        raise OutputError(f"cannot save results in {path or 'TMPDIR'}: {error}") from None
+        raise OutputError(f"cannot save results in {folder or 'TMPDIR'}: {error}") from None
