@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cavscan.discover import Discoverer as Discoverer
     from cavscan.discover import Discovery as Discovery
     from cavscan.discovered import SharedMotif as SharedMotif
+    from cavscan.dna.reading import read_genes as read_genes
     from cavscan.errors import CavscanError as CavscanError
     from cavscan.figures.architectures import plot_architectures as plot_architectures
     from cavscan.figures.heatmap import plot_heatmap as plot_heatmap
@@ -52,6 +53,7 @@ _HOMES = {
     "plot_heatmap": "figures.heatmap",
     "plot_logo": "report.logo",
     "read_examples": "read.examples",
+    "read_genes": "dna.reading",
     "read_proteins": "read.fasta",
     "read_regions": "read.annotations",
     "to_dataframe": "formats.dataframe",

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 
+from cavscan.cds import Cds
 from cavscan.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,6 +28,14 @@ class Protein:
     id: str
     sequence: str
     description: str = ""
+    cds: Cds | None = field(default=None, repr=False)
+    """Where on a contig it is encoded, if it was read from DNA."""
+    max_evalue: float = field(default=math.inf, repr=False)
+    """What its calls must pass unless a scan sets an E-value. It is low for a frame that may be open by chance."""
+
+    def place(self, start: int, end: int) -> dict[str, object]:
+        """The columns of a table that say where on the contig these residues lie. There are none without a `cds`."""
+        return self.cds.record(start, end) if self.cds else {}
 
     def check(self) -> None:
         """For one that a program made itself: the model would read anything else as X."""
@@ -205,5 +215,6 @@ class Result:
             | {"description": call.motif.description, "presence": call.presence}
             | {"motif_start": call.motif_start + 1 if call.motif_end else None, "motif_end": call.motif_end or None}
             | {"protein_length": len(self.protein.sequence) or None}
+            | self.protein.place(call.start, call.end)
             for call in self.calls
         ]

@@ -12,14 +12,15 @@ COLUMNS = (
 )
 
 
-def _record(hit: Hit) -> dict[str, str | int | float | bool]:
+def _record(hit: Hit) -> dict[str, object]:
     """The columns of a search's TSV. Positions are 1-based and inclusive, as they are there."""
     places = hit.start + 1, hit.end, hit.motif_start + 1, hit.motif_end
     shares = hit.identity, hit.motif_coverage, hit.protein_coverage
     lengths = len(hit.consensus), len(hit.protein.sequence)
     judged = hit.score, hit.evalue, hit.significant
     values = hit.motif.id, hit.protein.id, *places, *judged, *shares, *lengths, hit.protein.description
-    return dict(zip(COLUMNS, (*values, *hit.rows(), *named(hit.protein.id, hit.protein.description)), strict=True))
+    own = zip(COLUMNS, (*values, *hit.rows(), *named(hit.protein.id, hit.protein.description)), strict=True)
+    return dict(own) | hit.protein.place(hit.start, hit.end)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,6 @@ class Ranking:
     converged: bool = False
     """Whether the last round brought in no new protein."""
 
-    def records(self) -> list[dict[str, str | int | float | bool]]:
+    def records(self) -> list[dict[str, object]]:
         """One flat row a hit, with the TSV's columns, as `pandas.DataFrame` takes them."""
         return [_record(hit) for hit in self.hits]

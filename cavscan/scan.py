@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 import os
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -87,7 +88,7 @@ class Scanner:
         if alignments and not self._aligner:
             raise UsageError("the window method calls windows, which have no alignments")
         stats = MotifStats.join(dictionary.stats for dictionary in loaded)
-        limits = Limits(presence, probability, evalue)
+        limits, self._evalue = Limits(presence, probability, evalue), evalue
         linear = {self._numbers[name][0]: (m.threshold, m.highest) for d in loaded for name, m in d.linear.items()}
         self._in_context = any(m.scoring.weights.any() for each in loaded for m in each.linear.values())
         self.caller = Caller(known, stats, self.finder.judge, limits, keep_losers, linear)
@@ -168,7 +169,8 @@ class Scanner:
             if not protein.sequence:
                 results.append(Result(protein))
                 continue
-            calls = tuple(call for call in self.caller(protein, next(found)) if call.motif.id in self._reported)
+            limit, made = math.inf if self._evalue else protein.max_evalue, self.caller(protein, next(found))
+            calls = tuple(call for call in made if call.motif.id in self._reported and call.evalue <= limit)
             tracked = self._tracked | {call.motif.id for call in calls if self._tracks and not call.lost}
             tracks = {motif: self._track(embedded, motif) for motif in sorted(tracked)}
             aligner, winners = self._aligner, (call for call in calls if not call.lost)
@@ -191,12 +193,12 @@ class Scanner:
 
 def _with_answers(proteins: Iterable[Protein]) -> Iterator[tuple[Protein, _Answer, bool]]:
     """Each protein, the answer for its sequence, and whether an earlier protein will have filled that in."""
-    answers: OrderedDict[str, _Answer] = OrderedDict()
+    answers: OrderedDict[tuple[str, float], _Answer] = OrderedDict()
     held = 0
     for protein in proteins:
         protein.check()
-        is_copy = protein.sequence in answers
-        yield protein, answers.setdefault(protein.sequence, _Answer()), is_copy
+        is_copy = (question := (protein.sequence, protein.max_evalue)) in answers
+        yield protein, answers.setdefault(question, _Answer()), is_copy
         held += 0 if is_copy else max(100, len(protein.sequence))
         while held > REMEMBERED:
-            held -= max(100, len(answers.popitem(last=False)[0]))
+            held -= max(100, len(answers.popitem(last=False)[0][0]))

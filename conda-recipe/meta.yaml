@@ -43,6 +43,9 @@ requirements:
     - threadpoolctl >=3.1
     - tqdm >=4.60
     - xopen >=2
+  # Only Bioconda has this one, and its copy of the recipe moves it to `run`: see docs/release.md.
+  run_constrained:
+    - pyrodigal >=3.5
 
 test:
   imports:

@@ -6,11 +6,15 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
+from Bio import SeqIO
 from Bio.Data.CodonTable import standard_dna_table
-from Bio.Seq import reverse_complement
+from Bio.Seq import Seq, reverse_complement
+from Bio.SeqFeature import SeqFeature, SimpleLocation
+from Bio.SeqRecord import SeqRecord
 
 from cavscan.core import Protein, Region
 from cavscan.formats.bed import bed_name
@@ -60,6 +64,16 @@ PIP_TARGETS = {"Q9UIF7": "MUTYH_HUMAN A/G-specific adenine DNA glycosylase", "P0
 PIP_BOX = "Q..[ILM]..[FY][FY]"
 KDEL = ("P30040", "Q15084", "P27797", "P55145", "Q9Y680", "Q15293")
 HOMEODOMAIN = ("P02833", "P02836", "P26367", "P52952", "P61371", "P32243", "P28360", "Q01860")
+# The proteins of each contig: DnaJ, DapE, thioredoxin, MoaD, ThiS, UvsX and GFP.
+ASSEMBLIES = {
+    "a": (("P08622", "P0AED7"), ("P10599", "P30748")),
+    "b": (("P10599", "P08622"), ("O32583", "P30748", "P10599")),
+    "c": (("P04529", "P08622"), ("P10599", "P42212")),
+}
+COMMON_CODONS = (
+    "GCG GCC GCA TGC GAT GAC GAA TTT TTC GGC GGT CAT CAC ATT ATC AAA CTG ATG AAC CCG CAG CGT CGC AGC TCT ACC GTG GTT "
+    "TGG TAT TAC"
+)
 # Each profile grows from one instance (1-based, inclusive), and is named after the Pfam family that it stands for.
 SEEDS = {
     "PF00017": ("SH2", "P12931", 151, 233),
@@ -147,6 +161,32 @@ def write_genome(proteins: list[Protein]) -> None:
     save(HERE / "dna.fna", coding[:1])
 
 
+def write_assemblies(proteins: dict[str, str]) -> None:
+    """Genes with the commonest codons of E. coli, each after a ribosome binding site, on alternate strands."""
+    rng = random.Random(2)
+    codons = defaultdict(list)
+    for codon in COMMON_CODONS.split():
+        codons[standard_dna_table.forward_table[codon]].append(codon)
+    for name, contigs in ASSEMBLIES.items():
+        records = []
+        for number, accessions in enumerate(contigs, 1):
+            bases, features = "", []
+            for place, accession in enumerate(accessions):
+                before, after = ("".join(rng.choices("ACT", k=40)) + "TTAATTAATTAA" for _ in range(2))
+                cds = "".join(rng.choice(codons[residue]) for residue in proteins[accession]) + "TAA"
+                gene, strand = f"{before}AGGAGGTAACAT{cds}{after}", (1, -1)[place % 2]
+                start = len(bases) + (gene.index(cds) if strand == 1 else len(after))
+                values = {"locus_tag": f"{name}{number}_{place + 1}", "protein_id": accession, "transl_table": 11}
+                features.append(SeqFeature(SimpleLocation(start, start + len(cds), strand), "CDS", qualifiers=values))
+                bases += gene if strand == 1 else reverse_complement(gene)
+            known = {"molecule_type": "DNA", "organism": "synthetic construct"}
+            contig = f"{name}{number}"
+            records.append(SeqRecord(Seq(bases), contig, contig, "", features=features, annotations=known))
+        SeqIO.write(records, HERE / f"assembly-{name}.fna", "fasta")
+        if name == "a":
+            SeqIO.write(records, HERE / "assembly-a.gbk", "genbank")
+
+
 def write_linear(swissprot: dict[str, str]) -> None:
     save(HERE / "pip-proteins.faa", [Protein(key, swissprot[key]) for key in PIP])
     boxes = [(key, box) for key in PIP for box in re.finditer(PIP_BOX, swissprot[key])]
@@ -188,6 +228,7 @@ def main(work: Path) -> None:
     (HERE / "sh3.sto").write_text((work / "sh3.sto").read_text())
     write_genome(proteins)
     write_linear(swissprot)
+    write_assemblies(swissprot)
 
 
 if __name__ == "__main__":

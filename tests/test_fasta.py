@@ -98,7 +98,7 @@ def test_ids_that_bedtools_drops_are_kept_with_a_warning(read, caplog):
         ("@read\nACGT\n+\nIIII\n", "looks like FASTQ"),
         ("# STOCKHOLM 1.0\na MKW\n//\n", "looks like a Stockholm"),
         ("a\t1\t2\n", "looks like a table"),
-        (DNA, "looks like DNA.*translated"),
+        (DNA, "looks like DNA.*--genes prokaryote"),
         (DNA.lower().replace("t", "u"), "looks like DNA"),
         (">chr1\n" + "ACGT" * MAX_RESIDUES, "looks like DNA"),
         (">" + "a" * (MAX_ID + 1) + "\nMK\n", "line 1: the id .* over the limit"),
@@ -127,7 +127,7 @@ def test_odd_protein_is_not_taken_for_dna(read, first):
 
 def test_alphabet_is_not_judged_by_the_first_record(read, caplog):
     assert len(read(DNA + (DATA / "proteins.faa").read_text())) == 7
-    assert caplog.messages[0].endswith("translated first: P09067_cds")
+    assert caplog.messages[0].endswith("DNA needs --genes, and a file of its own: P09067_cds")
 
 
 def test_empty_files_and_records_warn(read, caplog):

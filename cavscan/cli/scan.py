@@ -4,11 +4,9 @@ import argparse
 import logging
 
 from cavscan.cli import options
-from cavscan.cli.reading import add_reading, reading
+from cavscan.cli.reading import add_dna, add_reading, reading, saved, translation
 from cavscan.errors import UsageError
-from cavscan.read.fasta import check_proteins, read_proteins
 from cavscan.read.go_terms import read_go_terms
-from cavscan.system.files import is_stream
 from cavscan.write.kinds import FAMILIES, FOLDERS, TEXTS, WITH_ALIGNMENTS, WITH_GO_TERMS, WITH_TRACKS
 
 log = logging.getLogger(__name__)
@@ -16,7 +14,9 @@ log = logging.getLogger(__name__)
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "proteins", metavar="PROTEINS", help="an index, or FASTA, plain or compressed; - is standard input"
+        "proteins",
+        metavar="SEQUENCES",
+        help="FASTA, GenBank, EMBL or an index; - is standard input",
     )
     search = parser.add_argument_group("what to find")
     search.add_argument(
@@ -69,11 +69,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     outputs.add_argument("--restart", action="store_true", help="start over, and do not resume an unfinished scan")
     add_reading(parser)
+    add_dna(parser)
     options.add_runtime(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary
+    from cavscan.dna.source import open_source
     from cavscan.embed.models import model_files
     from cavscan.index import Index
     from cavscan.index.file import is_index
@@ -92,9 +94,12 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError("--pfam2go needs --interproscan or --gff3")
     paths = args.dictionary or [options.default_dictionary()]
     inputs = [args.proteins, DEFAULT_DICTIONARY, *paths, *model_files(args.model)]
-    check_publishable(outputs, [*inputs, *filter(None, [args.pfam2go])])
+    check_publishable(outputs | saved(args), [*inputs, *filter(None, [args.pfam2go])])
     index = Index(args.proteins) if is_index(args.proteins) else None
-    census = None if index is not None or is_stream(args.proteins) else check_proteins(args.proteins, **reading(args))
+    if index is None:
+        proteins, census, _from_dna = open_source(args.proteins, translation(args), **reading(args))
+    else:
+        translation(args).refuse(args.proteins, "an index")
     dictionaries = [Dictionary.load(path) for path in paths]
     ids = dict.fromkeys(motif.id for each in dictionaries for motif in each.motifs)
     go_terms = None if args.pfam2go is None else read_go_terms(args.pfam2go, ids)
@@ -116,7 +121,6 @@ def run(args: argparse.Namespace) -> None:
         alignments=any(kind in outputs for kind in WITH_ALIGNMENTS),
     )
     if index is None:
-        proteins = read_proteins(args.proteins, **reading(args), checked=census is not None)
         job = Job(outputs, scanner.fingerprint, census.digest if census else "", go_terms)
         residues = census.residues if census else None
         scan: Scan = scanner.scan

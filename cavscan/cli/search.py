@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 
 from cavscan.cli import options
-from cavscan.cli.reading import add_reading, reading
+from cavscan.cli.reading import add_dna, add_reading, reading, saved, translation
 from cavscan.errors import UsageError
 from cavscan.write.rankings import KINDS
 
@@ -21,7 +21,9 @@ _SETTINGS = (
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("queries", metavar="QUERIES", help="FASTA, or a dictionary; each record or motif is a query")
-    parser.add_argument("targets", nargs="+", metavar="TARGETS", help="FASTA, an index, or the indexes of its parts")
+    parser.add_argument(
+        "targets", nargs="+", metavar="TARGETS", help="FASTA, GenBank, EMBL, an index, or the indexes of its parts"
+    )
     add = parser.add_argument_group("what to find").add_argument
     add("--alignment", action="store_true", help="QUERIES is an alignment, whose rows make one motif")
     add("--evalue", type=options.positive, metavar="X", help="the highest to report (default: 50); 0.01 is significant")
@@ -48,6 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         outputs.add_argument(f"--{kind}", dest=kind, metavar="FILE", help=form.help)
     outputs.add_argument("--save-motifs", metavar="FILE", help="each query's final motif, as a dictionary")
     add_reading(parser)
+    add_dna(parser)
     options.add_runtime(parser, options.SEARCH_MODEL_HELP)
 
 
@@ -56,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.embed.models import model_files
     from cavscan.read.examples import read_examples
     from cavscan.search import Found, Searcher
-    from cavscan.search.inputs import read_queries, read_targets
+    from cavscan.search.inputs import read_queries, read_targets, share_translation
     from cavscan.search.saving import Motifs
     from cavscan.system.files import rereadable
     from cavscan.train import Trainer
@@ -69,19 +72,23 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError("the queries and the targets cannot both come from standard input")
     if args.inclusion and (args.iterations or 1) < 2:
         raise UsageError("--inclusion needs --iterations 2 or more")
-    check_publishable(outputs | ({} if args.save_motifs is None else {"motifs": args.save_motifs}), inputs)
+    check_publishable(
+        outputs | saved(args) | ({} if args.save_motifs is None else {"motifs": args.save_motifs}), inputs
+    )
     settings = {name: value for name in _SETTINGS if (value := getattr(args, name)) is not None}
     runtime, tally, motifs = {"threads": args.threads, "device": args.device}, Counter[str](), Motifs()
     with ExitStack() as stack:
-        targets, residues = read_targets(args.targets, **reading(args))
+        asked_with = stack.enter_context(rereadable(args.queries))
+        for_queries, for_targets = share_translation(asked_with, args.targets[0], translation(args))
+        targets, residues, _from_dna = read_targets(args.targets, for_targets, **reading(args))
         searcher = Searcher(targets, exhaustive=args.exhaustive, model=args.model, **settings, **runtime)
         if args.alignment:
             trainer = Trainer(args.model or searcher.space.weights.id, **runtime)
-            rows = read_examples(args.queries, allow_dna=args.allow_dna, skip_invalid=args.skip_invalid)
+            rows = read_examples(asked_with, allow_dna=args.allow_dna, skip_invalid=args.skip_invalid)
             queries: object = (motif := trainer.train(rows))
             count = len(motif.motifs)
         else:
-            queries, count = read_queries(stack.enter_context(rereadable(args.queries)), **reading(args))
+            queries, count = read_queries(asked_with, for_queries, **reading(args))
         space = queries.space if isinstance(queries, Dictionary) else searcher.space
         if isinstance(targets, list) and not all(index.serves(space) for index in targets):
             residues = sum(len(index.residues.letters) for index in targets)

@@ -1,12 +1,14 @@
 """A search's hits as tables: cavscan's own, BLAST's, BED and GFF3."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from cavscan.cds import COLUMNS as ON_CONTIG
 from cavscan.core import SIGNIFICANT, Hit
 from cavscan.formats import bed, gff3
 from cavscan.formats.headed import Layout, cell, uncell
 from cavscan.formats.tables import Row
+from cavscan.formats.tsv import spelled
 from cavscan.headers import named
 from cavscan.ranking import COLUMNS, Ranking
 from cavscan.system.files import PathLike, numbered_pieces
@@ -36,6 +38,13 @@ def tsv(ranking: Ranking) -> str:
     return "".join(f"{_row(hit)}\n" for hit in ranking.hits)
 
 
+def tsv_on_contigs(ranking: Ranking) -> Iterator[str]:
+    """With the further columns that `cds.COLUMNS` names."""
+    for hit in ranking.hits:
+        place = hit.protein.place(hit.start, hit.end)
+        yield "\t".join([_row(hit), *(spelled(name, place.get(name)) for name in ON_CONTIG)]) + "\n"
+
+
 def blast_tab(ranking: Ranking) -> str:
     return "".join(
         f"{cell(hit.motif.id)}\t{cell(hit.protein.id)}\t{100 * hit.identity:.3f}\t{hit.length}\t"
@@ -45,19 +54,23 @@ def blast_tab(ranking: Ranking) -> str:
     )
 
 
+def colour(hit: Hit) -> str:
+    """A hit that is not significant is grey, and drawn thin, as a scan's losers are."""
+    return "0,114,178" if hit.significant else bed.LOSER_COLOUR
+
+
 def bed_line(hit: Hit) -> str:
-    """A hit that is not significant is grey and thin, as a scan's losers are."""
-    thick, colour = (hit.end, "0,114,178") if hit.significant else (hit.start, bed.LOSER_COLOUR)
+    thick = hit.end if hit.significant else hit.start
     label = f"{bed.bed_name(hit.motif)}\t{bed.bed_score(hit.score)}"
-    return f"{hit.protein.id}\t{hit.start}\t{hit.end}\t{label}\t.\t{hit.start}\t{thick}\t{colour}\n"
+    return f"{hit.protein.id}\t{hit.start}\t{hit.end}\t{label}\t.\t{hit.start}\t{thick}\t{colour(hit)}\n"
 
 
 def gff3_region(hit: Hit) -> str:
     return f"##sequence-region {gff3.escape_seqid(hit.protein.id)} 1 {len(hit.protein.sequence)}\n"
 
 
-def gff3_line(hit: Hit) -> str:
-    """`Target` says which part of the query it is."""
+def attributes(hit: Hit) -> tuple[dict[str, str], str]:
+    """For GFF3: those that are still to be escaped, and `Target`, which says which part of the query it is."""
     judged = {"evalue": _evalue(hit), "significant": str(hit.significant).lower()}
     values = {
         "Name": hit.motif.name or hit.motif.id,
@@ -65,7 +78,11 @@ def gff3_line(hit: Hit) -> str:
         **judged,
         "identity": f"{hit.identity:.3f}",
     }
-    target = f"Target={gff3.escape_seqid(hit.motif.id)} {hit.motif_start + 1} {hit.motif_end}"
+    return values, f"Target={gff3.escape_seqid(hit.motif.id)} {hit.motif_start + 1} {hit.motif_end}"
+
+
+def gff3_line(hit: Hit) -> str:
+    values, target = attributes(hit)
     place = f"{gff3.escape_seqid(hit.protein.id)}\tcavscan\tpolypeptide_region\t{hit.start + 1}\t{hit.end}"
     return f"{place}\t{hit.score:.1f}\t.\t.\t{gff3.column9(values)};{target}\n"
 

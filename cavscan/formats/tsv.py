@@ -1,6 +1,6 @@
 """cavscan's own table of calls: a header, 1-based inclusive positions, and every field of a call."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, TypeVar
 
 from cavscan.core import Call, Motif, Result
@@ -25,11 +25,11 @@ _LAYOUT = Layout("a table of calls", COLUMNS, "level", _LEVEL, _OPTIONAL, (*ADDE
 _Choice = TypeVar("_Choice")
 
 
-def text(result: Result) -> str:
-    return "".join("\t".join(map(_spelled, COLUMNS, record.values())) + "\n" for record in result.records())
+def text(result: Result, columns: Sequence[str] = COLUMNS) -> str:
+    return "".join("\t".join(spelled(name, row.get(name)) for name in columns) + "\n" for row in result.records())
 
 
-def _spelled(column: str, value: object) -> str:
+def spelled(column: str, value: object) -> str:
     if isinstance(value, str):
         return cell(value)
     if isinstance(value, bool):

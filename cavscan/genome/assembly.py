@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from cavscan.genome.cds import Cds, Piece
+from cavscan.cds import Cds, Piece
 from cavscan.genome.features import Coding, Features, Key, Line, Transcript, first, is_trans_spliced
 
 LONGEST_SLIP = 6  # bases that a ribosome may read twice; a longer overlap is two coding sequences

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from cavscan.cds import Piece
 from cavscan.errors import InputError
 from cavscan.formats.tables import Row, attributes, rows
-from cavscan.genome.cds import Piece
 from cavscan.system.files import PathLike, numbered_pieces, rereadable
 
 Attributes = dict[str, list[str]]

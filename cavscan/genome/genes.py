@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enum import IntEnum
 from itertools import takewhile
 
+from cavscan.cds import Cds
 from cavscan.genome.assembly import assemble
-from cavscan.genome.cds import Cds
 from cavscan.genome.features import Coding, Features, Key, first, jgi_name, read_features
 from cavscan.system.files import PathLike
 

@@ -3,14 +3,12 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 
-from cavscan.core import Call, Region
+from cavscan.core import Region
 from cavscan.formats import gff3
-from cavscan.formats.bed import bed_name, colour
 from cavscan.formats.headed import cell
-from cavscan.formats.merged import column5
-from cavscan.genome.cds import Piece
+from cavscan.formats.placed import Projection, bed12, match
 from cavscan.genome.genes import Genes
-from cavscan.genome.projection import Projection, Unplaced
+from cavscan.genome.projection import Unplaced
 
 log = logging.getLogger(__name__)
 
@@ -18,44 +16,14 @@ MOST_NAMED = 20  # unplaced proteins on standard error
 
 
 def bed12_lines(projections: Iterable[Projection]) -> Iterator[str]:
-    for projection in projections:
-        call, blocks = projection.call, projection.blocks
-        contig, start, _, strand = blocks[0]
-        end = blocks[-1].end
-        shade = colour(call) if isinstance(call, Call) else "0"
-        sizes = ",".join(str(block.length) for block in blocks)
-        offsets = ",".join(str(block.start - start) for block in blocks)
-        yield (
-            f"{contig}\t{start}\t{end}\t{bed_name(call.motif)}\t{column5(call)}\t{strand}\t"
-            f"{start}\t{end}\t{shade}\t{len(blocks)}\t{sizes}\t{offsets}\n"
-        )
-
-
-def _features(number: int, projection: Projection) -> Iterator[tuple[Piece, str, str, dict[str, str]]]:
-    """The place, type, score and attributes of a call's protein_match, then of its parts."""
-    call, blocks = projection.call, projection.blocks
-    known = gff3.attributes(call) if isinstance(call, Call) else {"Name": call.motif.name or call.motif.id}
-    values = {
-        "ID": f"match{number}",
-        **known,
-        "motif": call.motif.id,
-        "protein": call.protein,
-        "residues": f"{call.start + 1}-{call.end}",
-        "transcript": projection.transcript,
-        "part": f"{projection.part}/{projection.parts}" if projection.parts > 1 else "",
-    }
-    yield blocks[0]._replace(end=blocks[-1].end), "protein_match", f"{call.score:.2f}", values
-    for block in blocks:
-        yield block, "match_part", ".", {"Parent": values["ID"]}
+    return (bed12(projection).text for projection in projections)
 
 
 def gff3_lines(projections: Iterable[Projection]) -> Iterator[str]:
     """Sorted by position, as tabix needs, with every parent before its parts."""
     yield gff3.HEADER
-    features = [feature for entry in enumerate(projections, 1) for feature in _features(*entry)]
-    for (contig, start, end, strand), kind, score, values in sorted(features, key=lambda feature: feature[0][:2]):
-        place = f"{start + 1}\t{end}\t{score}\t{strand}"
-        yield f"{gff3.escape_seqid(contig)}\tcavscan\t{kind}\t{place}\t.\t{gff3.column9(values)}\n"
+    lines = [line for number, each in enumerate(projections, 1) for line in match(each, f"match{number}")]
+    yield from (line.text for line in sorted(lines, key=lambda line: line[:2]))
 
 
 def unplaced_lines(unplaced: Iterable[Unplaced]) -> Iterator[str]:

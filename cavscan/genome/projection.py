@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from cavscan.cds import Cds, Piece
 from cavscan.core import Region
 from cavscan.errors import InputError
 from cavscan.formats.bedgraph import read_lengths
-from cavscan.genome.cds import Cds, Piece
+from cavscan.formats.placed import Projection, projections
 from cavscan.genome.genes import Genes
 from cavscan.read.fasta import read_proteins
 from cavscan.system.files import PathLike
@@ -55,19 +56,6 @@ class Unplaced:
     call: Region | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Projection:
-    """A call on one strand of one contig."""
-
-    call: Region
-    transcript: str
-    blocks: tuple[Piece, ...]
-    """By rising position, apart from one another."""
-    part: int = 1
-    parts: int = 1
-    """Over 1 where the ribosome steps back, the transcript is trans-spliced or the gene spans the origin."""
-
-
 def _fit(cds: Cds, protein: Outline | None) -> Locus | str:
     """The protein on the CDS, or the reason why it does not go there."""
     if cds.fault:
@@ -82,21 +70,6 @@ def _fit(cds: Cds, protein: Outline | None) -> Locus | str:
         if cds.encodes(protein.length - skipped):
             return Locus(cds, skipped, protein.length)
     return f"it has {protein.length} residues, but the CDS of {cds.id} has {cds.bases // 3} codons"
-
-
-def _runs(pieces: Iterable[Piece]) -> list[list[Piece]]:
-    """Pieces in the order of translation, as the fewest runs that BED12 can hold."""
-    runs: list[list[Piece]] = []
-    for piece in pieces:
-        gap = runs[-1][-1].gap_to(piece) if runs else None
-        if gap is None or gap < 0:
-            runs.append([piece])
-        elif gap > 0:
-            runs[-1].append(piece)
-        else:
-            last = runs[-1].pop()
-            runs[-1].append(piece._replace(start=min(last.start, piece.start), end=max(last.end, piece.end)))
-    return runs
 
 
 class Projector:
@@ -132,9 +105,7 @@ class Projector:
             yield Unplaced(call.protein, "the call covers no whole codon", call)
         else:
             for locus in loci:
-                runs = _runs(locus.locate(call.start, call.end))
-                for part, run in enumerate(runs, 1):
-                    yield Projection(call, locus.cds.id, tuple(sorted(run)), part, len(runs))
+                yield from projections(call, locus.cds.id, locus.locate(call.start, call.end))
 
     def project_all(self, calls: Iterable[Region]) -> tuple[list[Projection], list[Unplaced]]:
         """Projections by position, and the calls left out, followed by the other proteins that have no place."""

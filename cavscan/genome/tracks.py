@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from cavscan.cds import Piece
 from cavscan.formats.bedgraph import SUFFIX, Track, read_bedgraph
-from cavscan.genome.cds import Piece
 from cavscan.genome.projection import Locus, Projector, Unplaced
 from cavscan.system.files import PathLike
 from cavscan.write.folder import replacing_tracks

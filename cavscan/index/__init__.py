@@ -13,6 +13,7 @@ from cavscan.core import Protein
 from cavscan.embed.embedder import FeatureSpace, embedders_for
 from cavscan.embed.models import model_files
 from cavscan.errors import InputError
+from cavscan.formats.labels import labelled
 from cavscan.index.building import write_index
 from cavscan.index.file import map_file
 from cavscan.index.space import default_space, require_projection, same_features, size_of
@@ -80,6 +81,11 @@ class Index:
     def digest(self) -> str:
         return repr(self._header)
 
+    @property
+    def from_dna(self) -> bool:
+        """Whether its proteins know their places on contigs."""
+        return len(self) > 0 and self[0].cds is not None
+
     def serves(self, *spaces: FeatureSpace) -> bool:
         """Whether it has the features of all of these."""
         return all(same_features(self.space, space.name) for space in spaces)
@@ -116,9 +122,8 @@ class Index:
             return [self[each] for each in range(len(self))[number]]
         number = range(len(self))[number]
         name = self._names[_part(self._name_ends, number)].tobytes()
-        identifier, *description = plain(name.decode(errors="replace")).split(None, 1) or ["?"]
         letters = self.residues.letters[_part(self._ends, number)]
-        return Protein(identifier, letters.tobytes().translate(_RESIDUES).decode(), *description)
+        return labelled(name.decode(errors="replace"), letters.tobytes().translate(_RESIDUES).decode())
 
     def __iter__(self) -> Iterator[Protein]:
         return map(self.__getitem__, range(len(self)))

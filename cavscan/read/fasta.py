@@ -31,6 +31,8 @@ _COMMENTED_RESIDUES = re.compile(r"[#;][*#]*+[A-Z][A-Z*#]*")  # Some programs wr
 _NO_GAPS = str.maketrans("", "", "-.~")
 # HH-suite keeps secondary structure in an A3M as though it were sequences.
 _NOT_SEQUENCES = ("ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_dssp")
+_TRANSLATING = "scan, search and index translate it with --genes prokaryote, meta, transcripts or frames"
+_READING_FEATURES = "scan, search and index read its genes from a file, or from a pipe with --genes annotated"
 _ENTRY_END = "\x1e"
 _STOPS = "with internal stops, which keep their positions and are read as X"
 _NOTICES: dict[str, Callable[[Protein, "_Record"], bool]] = {
@@ -42,7 +44,7 @@ _NOTICES: dict[str, Callable[[Protein, "_Record"], bool]] = {
     "with what may be residues on a line that starts with # or ;, which is left out": lambda _, record: (
         record.commented
     ),
-    "of nothing but nucleotide letters; DNA must be translated first": lambda protein, _: (
+    "of nothing but nucleotide letters; DNA needs --genes, and a file of its own": lambda protein, _: (
         len(protein.sequence) >= 100 and not protein.sequence.strip("ACGTUN") and looks_like_dna(protein.sequence)
     ),
     "with an id that starts with track, browser or #; bedtools silently drops such lines": lambda protein, _: (
@@ -72,7 +74,8 @@ class _Record:
     """Whether one of its comment lines looks like residues."""
 
 
-def _start_record(header: str, path: PathLike | None, line: int) -> _Record:
+def parse_header(header: str, path: PathLike | None, line: int) -> tuple[str, str]:
+    """The id and the description."""
     words = header.lstrip()[1:].split(None, 1)
     if not words:
         raise InputError("the header has no id after '>'", path, line)
@@ -80,7 +83,7 @@ def _start_record(header: str, path: PathLike | None, line: int) -> _Record:
         raise InputError(f"the id {words[0][:30]!r}... is over the limit of {MAX_ID:,} characters", path, line)
     if CONTROL.search(words[0]):
         raise InputError(f"the id {words[0]!r} holds a control character", path, line)
-    return _Record(words[0], " ".join(CONTROL.sub(" ", "".join(words[1:])).split()), line)
+    return words[0], " ".join(CONTROL.sub(" ", "".join(words[1:])).split())
 
 
 def _residues(text: str, record: _Record, ungap: bool, path: PathLike | None, line: int) -> str:
@@ -120,7 +123,8 @@ def _records(lines: Iterable[tuple[int, str]], path: PathLike | None, ungap: boo
             if record is None and bare:
                 found = sniff.format_of_line(bare)
                 if found not in ("", sniff.FASTA):
-                    raise InputError(f"this looks like {found}, not protein FASTA", path, number)
+                    remedy = f"; {_READING_FEATURES}" * (found in sniff.ANNOTATED)
+                    raise InputError(f"this looks like {found}, not protein FASTA{remedy}", path, number)
             if len(text) >= MAX_LINE and bare.startswith((">", ";", "#")):
                 raise InputError(f"the header or comment is over the limit of {MAX_LINE:,} characters", path, number)
             if bare in ("", "//") or bare[0] in ";#":  # // comes along with a sequence pasted from GenPept.
@@ -130,7 +134,7 @@ def _records(lines: Iterable[tuple[int, str]], path: PathLike | None, ungap: boo
             if bare[0] == ">":
                 if record:
                     yield record
-                record = _start_record(text, path, number)
+                record = _Record(*parse_header(text, path, number), number)
                 continue
             if record is None:
                 raise InputError(f"FASTA starts with a '>id' line, but this is {bare[:30]!r}", path, number)
@@ -166,8 +170,8 @@ def _not_dna(records: Iterator[_Record], path: PathLike | None) -> Iterator[_Rec
         if size >= ALPHABET_SAMPLE:
             break
     if looks_like_dna("".join(part for record in sample for part in record.parts).upper()):
-        cause = "this looks like DNA, and must be translated to protein first"
-        raise InputError(cause + "; --allow-dna reads it as it is" * bool(path), path, sample[0].line)
+        remedy = _TRANSLATING if path else "`read_genes` translates a file of it"
+        raise InputError(f"this looks like DNA, not protein; {remedy}", path, sample[0].line)
     return chain(sample, records)
 
 
@@ -187,7 +191,7 @@ def _of_one_query(path: PathLike) -> Iterator[tuple[int, str]]:
     query, opening = "", True
     for number, text in numbered_pieces(path, entry_end=_ENTRY_END):
         opening, text = opening or text.startswith(_ENTRY_END), text.removeprefix(_ENTRY_END)
-        if opening and text.startswith(">") and (name := _start_record(text, path, number).id) not in _NOT_SEQUENCES:
+        if opening and text.startswith(">") and (name := parse_header(text, path, number)[0]) not in _NOT_SEQUENCES:
             if name != (query := query or name):
                 cause = f"the alignments of {query} and {name} are in one file; `mmseqs unpackdb` gives each its own"
                 raise InputError(cause, path, number)
@@ -220,7 +224,8 @@ def _proteins(
             raise record.fault
         if not record.fault and (not whole or len(sequence) > MAX_RESIDUES):
             cause = f"record {record.id} has {record.length:,} residues, over the limit of {MAX_RESIDUES:,}"
-            record.fault = InputError(cause, path, record.line)
+            dna = "; it looks like DNA, which needs --genes, and a file of its own" * looks_like_dna(sequence)
+            record.fault = InputError(cause + dna, path, record.line)
         if record.fault:
             counts["skipped"] += 1
             if not checked:

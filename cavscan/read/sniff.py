@@ -6,7 +6,9 @@ from cavscan.system.files import PathLike, numbered_pieces
 
 FASTA = "FASTA"
 STOCKHOLM = "a Stockholm alignment"
-UNIPROT = "a UniProt or EMBL flat file"
+UNIPROT = "a UniProt flat file"
+GENBANK = "a GenBank file"
+EMBL = "an EMBL file"
 CLUSTAL = "a Clustal alignment"
 MSF = "an MSF alignment"
 PHYLIP = "a PHYLIP alignment"
@@ -15,19 +17,21 @@ PIR = "PIR"
 GFF = "GFF"
 TABLE = "a table"
 ALIGNMENTS = (STOCKHOLM, CLUSTAL, MSF, PHYLIP, NEXUS, PIR)
+ANNOTATED = (GENBANK, EMBL)
 SEQUENCE_FORMATS = (FASTA, UNIPROT, *ALIGNMENTS)
 
 _SIGNATURES = {
     PIR: r">(P1|F1);",
     FASTA: r">",
     STOCKHOLM: r"# STOCKHOLM",
+    EMBL: r"ID   .*\sBP\.$",
     UNIPROT: r"ID   \S",
     CLUSTAL: r"CLUSTALW?\b|(MUSCLE|PROBCONS|MSAPROBS|Kalign|EASEL|Biopython) .*alignment",
     MSF: r"PileUp\b|!![AN]A_MULTIPLE_ALIGNMENT|(\S+ +)?MSF: +\d+ +Type:",
     PHYLIP: r"[0-9]+\s+[0-9]+$",
     NEXUS: r"#NEXUS",
     "ColabFold's alignment of a complex, whose rows join several chains": r"#[0-9]+(,[0-9]+)+\s+[0-9]+(,[0-9]+)+$",
-    "a GenBank file": r"LOCUS  ",
+    GENBANK: r"LOCUS  +\S",
     "FASTQ or SAM": r"@\S",
     GFF: r"##gff-version",
     "a HMMER profile, which `train --hmm` takes": r"HMMER\d",

@@ -1,8 +1,10 @@
 """A coding sequence, and the arithmetic that takes codons to the genome."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
+
+COLUMNS = "contig", "contig_start", "contig_end", "strand"
 
 
 class Piece(NamedTuple):
@@ -33,6 +35,21 @@ class Piece(NamedTuple):
         return other.start - self.end if self.strand == "+" else self.start - other.end
 
 
+def as_runs(pieces: Iterable[Piece]) -> list[tuple[Piece, ...]]:
+    """Pieces in the order of translation, as the fewest runs that BED12 can hold, each by rising position."""
+    runs: list[list[Piece]] = []
+    for piece in pieces:
+        gap = runs[-1][-1].gap_to(piece) if runs else None
+        if gap is None or gap < 0:
+            runs.append([piece])
+        elif gap > 0:
+            runs[-1].append(piece)
+        else:
+            last = runs[-1].pop()
+            runs[-1].append(piece._replace(start=min(last.start, piece.start), end=max(last.end, piece.end)))
+    return [tuple(sorted(run)) for run in runs]
+
+
 @dataclass(frozen=True, slots=True)
 class Cds:
     """One protein's coding sequence at one locus."""
@@ -51,6 +68,8 @@ class Cds:
     """Why only a protein of the right length can vouch for this CDS."""
     fault: str = ""
     """Why nothing can be placed on this CDS."""
+    partial: str = ""
+    """The ends of the protein that a contig's end has cut off: N, C or NC."""
 
     @property
     def bases(self) -> int:
@@ -76,3 +95,14 @@ class Cds:
             if max(first, 0) < min(last, piece.length):
                 yield piece.cut(max(first, 0), min(last, piece.length))
             first, last = first - piece.length, last - piece.length
+
+    def place(self, start: int, end: int) -> list[Piece]:
+        """As `locate`, for residues of the protein that was translated from it. A partial last codon is left off."""
+        return [] if self.fault else list(self.locate(start, min(end, self.codons)))
+
+    def record(self, start: int, end: int) -> dict[str, object]:
+        """Where residues lie, as `COLUMNS` of a table, 1-based. Of several runs, it gives the longest."""
+        if not (runs := as_runs(self.place(start, end))):
+            return dict.fromkeys(COLUMNS)
+        run = max(runs, key=lambda run: sum(piece.length for piece in run))
+        return dict(zip(COLUMNS, (run[0].contig, run[0].start + 1, run[-1].end, run[0].strand), strict=True))
