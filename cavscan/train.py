@@ -107,8 +107,9 @@ class Trainer:
         with Workers(self.threads) as workers:
             imported = self.imported(profiles, workers) if profiles else ()
             chosen = [each.chosen for each in selection]
-            if isinstance(self.learner, ProfileLearner) and len(chosen) <= MOST_MOTIFS:
-                trained = self.learner.fits(chosen, workers, linear=True, pattern=self.pattern)
+            if isinstance(self.learner, ProfileLearner):
+                others = [each.others for each in selection]
+                trained = self.learner.fits(chosen, workers, len(chosen) <= MOST_MOTIFS, self.pattern, others)
             else:
                 trained = self.learner.fits(chosen, workers)
             for fit in chain(trained, imported):

@@ -33,6 +33,13 @@ class Choice(NamedTuple):
     distinct: Sequence[Example]
     chosen: Sequence[Example]
 
+    @property
+    def others(self) -> list[str]:
+        """The segments of examples that were not chosen, from which the letters learn too."""
+        chosen = {example.segment for example in self.chosen}
+        rest = [example.segment for example in self.distinct if example.segment not in chosen]
+        return rest[: max(0, _POOL - len(chosen))]
+
 
 Selection = Sequence[Choice]
 """In the order of the dictionary's motifs."""
@@ -111,11 +118,17 @@ def representatives(examples: Sequence[Example], limit: int = MAX_EXAMPLES, resi
         )
     if len(examples) <= limit:
         return list(examples)
-    pool = examples[: max(_POOL, limit)]
+    return topped_up([], examples[: max(_POOL, limit)], limit)
+
+
+def topped_up(given: Sequence[Example], more: Sequence[Example], limit: int) -> list[Example]:
+    """`given`, and up to `limit` in all, those of `more` that best stand for the rest."""
+    if len(given) >= limit or not more:
+        return list(given)
+    pool, chosen = [*given, *more], list(range(len(given)))
     alike = shared_words([example.segment for example in pool])
-    covered = np.zeros(len(pool), np.float32)
-    chosen: list[int] = []
-    for _ in range(limit):
+    covered = alike[chosen].max(axis=0, initial=0)
+    for _ in range(len(given), min(limit, len(pool))):
         gain = np.maximum(alike, covered).sum(axis=1).round(3)
         gain[chosen] = -1
         chosen.append(int(gain.argmax()))

@@ -9,7 +9,7 @@ import numpy as np
 from cavscan.core import AMINO_ACIDS, Example
 from cavscan.dictionary.selection import shared_words
 from cavscan.errors import InputError
-from cavscan.methods.profile.lineup import Lineup, line_up
+from cavscan.methods.profile.lineup import GAP, Lineup, Rows, letter_rows, line_up, line_up_letters
 from cavscan.records import (
     FEATURE_LENGTH,
     FEATURES,
@@ -19,13 +19,13 @@ from cavscan.records import (
     Features,
     Floats,
     to_columns,
-    to_letters,
 )
 
 FLANK = 32
 CONTEXT = 128  # the fewest residues that the model sees of a protein that has them
 USUAL_LIKENESS = 0.5
 PSEUDOCOUNTS = 5
+LEAST_BITS = 8  # letters alone cannot place an example that scores less
 
 
 class Crop(NamedTuple):
@@ -53,16 +53,32 @@ def crop(example: Example) -> Crop:
 
 
 def example_weights(crops: Sequence[Crop]) -> Floats:
+    return segment_weights([each.segment for each in crops])
+
+
+def segment_weights(segments: Sequence[str]) -> Floats:
     """Near duplicates share a weight of one."""
-    return np.asarray(1 / shared_words([each.segment for each in crops]).sum(axis=1))
+    return np.asarray(1 / shared_words(segments).sum(axis=1))
 
 
-def fit_profile(crops: Sequence[Crop], features: Sequence[Features]) -> tuple[Columns, float, float]:
-    """The columns, and the diversity and likeness of the examples."""
+def fit_profile(
+    crops: Sequence[Crop], features: Sequence[Features], others: Sequence[str] = ()
+) -> tuple[Columns, float, float]:
+    """The columns, and the diversity and likeness of the examples.
+
+    `others` are the segments of examples that were not embedded. They teach only the letters.
+    """
     weights = example_weights(crops)
     lineup = line_up([rows[each.start : each.end] for each, rows in zip(crops, features, strict=True)], weights)
     sums = lineup.sums(weights)
-    columns = to_columns(sums, _letter_bits(lineup, crops, weights))
+    segments = [each.segment for each in crops]
+    rows = letter_rows(segments, lineup.paths, lineup.width)
+    bits = log_odds(rows, weights)
+    if others:
+        more, hits = line_up_letters(bits, others)
+        related = np.flatnonzero(hits.letter_score >= LEAST_BITS)
+        bits = log_odds(np.vstack([rows, more[related]]), segment_weights(segments + [others[n] for n in related]))
+    columns = to_columns(sums, bits)
     return columns[:MAX_COLUMNS], float(weights.sum()), _likeness(lineup, sums, weights)
 
 
@@ -78,10 +94,13 @@ def _likeness(lineup: Lineup, sums: Floats, weights: Floats) -> float:
 
 
 def _letter_bits(lineup: Lineup, crops: Sequence[Crop], weights: Floats) -> Floats:
-    """[column, amino acid] of log-odds, with pseudocounts from BLOSUM62."""
-    counts = np.zeros((lineup.width, len(AMINO_ACIDS) + 1))
-    for each, path, weight in zip(crops, lineup.paths, weights, strict=True):
-        counts[path[path >= 0], to_letters(each.segment)[path >= 0]] += weight
+    return log_odds(letter_rows([each.segment for each in crops], lineup.paths, lineup.width), weights)
+
+
+def log_odds(rows: Rows, weights: Floats) -> Floats:
+    """[column, amino acid], with pseudocounts from BLOSUM62."""
+    cells = rows + (GAP + 1) * np.arange(width := rows.shape[1])
+    counts = np.bincount(cells.ravel(), np.repeat(weights, width), (GAP + 1) * width).reshape(width, -1)
     usual, substitutes = _blosum()
     counts = counts[:, :-1] + 1e-3 * usual
     total = counts.sum(axis=1, keepdims=True)

@@ -76,25 +76,31 @@ class ProfileLearner:
         features = self.embedder.features([each.sequence for crops in groups for each in crops], workers)
         return ((crops, list(islice(features, len(crops)))) for crops in groups)
 
-    def fit(self, crops: Sequence[Crop], features: Sequence[Features]) -> Fit:
-        columns, diversity, likeness = fit_profile(crops, features)
+    def fit(self, crops: Sequence[Crop], features: Sequence[Features], others: Sequence[str] = ()) -> Fit:
+        columns, diversity, likeness = fit_profile(crops, features, others)
         return Fit(columns, MotifStats([(len(columns), len(crops), diversity, likeness, 1, *self.calibrator(columns))]))
 
     def fits(
-        self, chosen: Sequence[Sequence[Example]], workers: Workers, linear: bool = False, pattern: str = ""
+        self,
+        chosen: Sequence[Sequence[Example]],
+        workers: Workers,
+        linear: bool = False,
+        pattern: str = "",
+        others: Sequence[Sequence[str]] = (),
     ) -> Iterator[Fit]:
-        """With `linear`, the motifs that are linear are learned as such."""
+        """With `linear`, the motifs that are linear are learned as such. `others` has each one's `Choice.others`."""
         _ = self.calibrator  # made once, before the threads ask for it
 
-        def fit(examples: Sequence[Example], crops: list[Crop], features: list[Features]) -> Fit:
+        def fit(number: int, crops: list[Crop], features: list[Features]) -> Fit:
+            examples = chosen[number]
             if not (linear and (pattern or is_linear(examples, crops, features))):
-                return self.fit(crops, features)
+                return self.fit(crops, features, others[number] if others else ())
             made = fit_linear(examples, crops, features, pattern, self.chance)
             columns = to_columns(made.sums, made.bits)
             stats = len(columns), len(crops), made.diversity, USUAL_LIKENESS, 1, *self.calibrator(columns)
             return Fit(columns, MotifStats([stats]), made.motif)
 
-        return workers.map(lambda job: fit(job[0], *job[1]), zip(chosen, self.embedded(chosen, workers), strict=True))
+        return workers.map(lambda job: fit(job[0], *job[1]), enumerate(self.embedded(chosen, workers)))
 
     def assess(self, dictionary: Dictionary, selection: Selection) -> list[Assessment]:
         assessor, chosen = (

@@ -6,13 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cavscan.core import AMINO_ACIDS
 from cavscan.native.alignment import Costs, Target, Tasks, align
-from cavscan.records import FEATURE_LENGTH, FEATURES, Columns, Features, Floats, to_columns
+from cavscan.records import FEATURE_LENGTH, FEATURES, Columns, Features, Floats, Hits, to_columns, to_letters
 
 ROUNDS = 3
 LINING_UP = Costs(bias=0.0, gap=5.0, extend=0.8)  # an example, known to belong, aligns from end to end
+BY_LETTERS = Costs(gain=0.0, bias=0.0, gap=5.0, extend=0.5, end=0.3, letter_weight=1.0, second_copy=1e4)
+GAP = len(AMINO_ACIDS)
 
 Path = NDArray[np.int32]  # for each residue of an example its column, or -1
+Rows = NDArray[np.uint8]  # [example, column]: a place in AMINO_ACIDS, or GAP
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,25 @@ def line_up(examples: Sequence[Features], weights: Floats) -> Lineup:
         lineup = _narrowed(lineup)
         sums = lineup.sums(weights)
     return lineup
+
+
+def letter_rows(segments: Sequence[str], paths: Sequence[Path], width: int) -> Rows:
+    rows = np.full((len(segments), width + 1), GAP, np.uint8)
+    for row, segment, path in zip(rows, segments, paths, strict=True):
+        row[path] = to_letters(segment)
+    return rows[:, :-1]
+
+
+def line_up_letters(bits: Floats, segments: Sequence[str]) -> tuple[Rows, Hits]:
+    """Segments that have no features, in the columns of these log-odds, and each one's alignment."""
+    columns, paths, found = to_columns(np.zeros((len(bits), FEATURES), np.int8), bits), [], []
+    tasks = Tasks.zeros(1, count=len(columns), most=1, least=-np.inf)
+    for segment in segments:
+        tasks.end = len(segment)
+        paths.append(np.full(len(segment), -1, np.int32))
+        blank = Target(np.zeros((len(segment), FEATURES), np.int8), segment)
+        found.append(align(columns, blank, tasks, BY_LETTERS, paths[-1]))
+    return letter_rows(segments, paths, len(columns)), Hits.join(found)
 
 
 def _typical(examples: Sequence[Features]) -> int:
