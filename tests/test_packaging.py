@@ -30,7 +30,8 @@ def test_one_version_serves_the_package_the_wrappers_the_workflows_and_the_recip
 def test_the_recipe_requires_what_the_package_does():
     setup = ConfigParser()
     setup.read(ROOT / "setup.cfg")
-    run = yaml.safe_load(RECIPE.partition("  run:\n")[2].partition("\n\n")[0])
+    lists = yaml.safe_load("  run:\n" + RECIPE.partition("  run:\n")[2].partition("\n\n")[0])
+    run = lists["run"] + lists["run_constrained"]  # The second is for what conda-forge lacks.
     conda = {line.replace(" ", "").replace("matplotlib-base", "matplotlib") for line in run}
     assert conda == {"python", *setup["options"]["install_requires"].split()}
 
@@ -42,6 +43,7 @@ def test_a_wrapper_has_the_options_of_its_command_and_no_others(run, command):
     line = re.sub(r"@\w+@", lambda token: TOKENS[token[0]], tool.findtext("command"))
     given = set(re.findall(r"--(\w[\w-]*)", " ".join([line, *(p.get("truevalue", "") for p in tool.iter("param"))])))
     given |= {"ungap", "allow-dna", "skip-invalid"} if "$reading." in line else set()
+    given |= {"save-proteins", "save-genes"} if "$dna.save_proteins $dna.save_genes" in line else set()
     if command != "gather":
         given |= {option.get("value") for option in tool.iterfind(".//param[@name='formats']/option")}
         given |= {option.get("value") for option in tool.iterfind(".//param[@name='kind']/option")} - {"none"}

@@ -10,6 +10,7 @@ from pathlib import Path
 from cavscan.core import Protein
 from cavscan.embed.embedder import Embedder
 from cavscan.errors import InputError, OutputError
+from cavscan.formats.labels import label
 from cavscan.index.file import ENDS, HEADER_BYTES, Header
 from cavscan.native.search import to_signs
 from cavscan.read.seen import SeenIds
@@ -29,7 +30,7 @@ def _write(path: Path, space: str, done: Done) -> Header:
         aside = [stack.enter_context(tempfile.TemporaryFile(dir=path.parent)) for _ in range(4)]
         file.seek(HEADER_BYTES)
         for protein, signs in done:
-            name, letters = f"{protein.id} {protein.description}".encode(), protein.sequence.encode()
+            name, letters = label(protein).encode(), protein.sequence.encode()
             proteins, residues, name_bytes = proteins + 1, residues + len(letters), name_bytes + len(name)
             ends = (count.to_bytes(ENDS.itemsize, "little") for count in (residues, name_bytes))
             for section, content in zip((file, *aside), (signs, *ends, letters, name), strict=True):

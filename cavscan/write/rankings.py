@@ -13,12 +13,18 @@ from cavscan.system.files import PathLike, is_stream, text_output
 
 @dataclass(frozen=True)
 class RankingKind:
-    """An output is each query's `text` in turn, or each hit's `line` sorted by protein and start, or else a family."""
+    """An output is each query's `text` in turn, or each hit's `rows` by name and place, or else a family."""
 
     help: str
     header: str = ""
     text: Callable[[Ranking], Iterable[str]] | None = None
-    line: Callable[[Hit], str] | None = None
+    rows: Callable[[Hit], Iterable[tuple[str, int, str]]] | None = None
+    preamble: Callable[[Hit], str] | None = None
+    """A line for the hit's protein, which goes before all rows."""
+
+
+def _on_protein(line: Callable[[Hit], str]) -> Callable[[Hit], list[tuple[str, int, str]]]:
+    return lambda hit: [(hit.protein.id, hit.start, line(hit))]
 
 
 def _pairs(ranking: Ranking) -> Iterator[str]:
@@ -30,15 +36,17 @@ KINDS = {
     "tsv": RankingKind("hits as a table, with every field", hits.HEADER, lambda each: [hits.tsv(each)]),
     "blast-tab": RankingKind("hits in BLAST's 12 columns", text=lambda each: [hits.blast_tab(each)]),
     "domtblout": RankingKind("hits in the layout of hmmsearch's", domtblout.header("hmmsearch"), domtblout.of_search),
-    "bed": RankingKind("hits as BED", line=hits.bed_line),
-    "gff3": RankingKind("hits as GFF3", gff3.HEADER, line=hits.gff3_line),
+    "bed": RankingKind("hits as BED", rows=_on_protein(hits.bed_line)),
+    "gff3": RankingKind("hits as GFF3", gff3.HEADER, rows=_on_protein(hits.gff3_line), preamble=hits.gff3_region),
     "pairs": RankingKind("each hit's alignment, to read", text=_pairs),
     "a3m": RankingKind("each query with its hits, as A3M; a folder gets one file a query"),
     "stockholm": RankingKind("each query with its hits, as Stockholm"),
 }
 
 
-def write_rankings(rankings: Iterable[Ranking], outputs: Mapping[str, PathLike]) -> None:
+def write_rankings(
+    rankings: Iterable[Ranking], outputs: Mapping[str, PathLike], kinds: Mapping[str, RankingKind] = KINDS
+) -> None:
     rankings = iter(rankings)
     # A search that fails at once sends no header, which would pass for a result without hits.
     first = list(islice(rankings, 1))
@@ -55,21 +63,21 @@ def write_rankings(rankings: Iterable[Ranking], outputs: Mapping[str, PathLike])
             kind: stack.enter_context(text_output(outputs[kind])) for kind in outputs if kind not in aligned.FORMS
         }
         for kind, handle in handles.items():
-            handle.write(KINDS[kind].header)
+            handle.write(kinds[kind].header)
         for ranking in chain(first, rankings):
             for write in families if ranking.consensus else ():
                 write(ranking.motif, ranking.consensus, [*map(aligned.member, ranking.hits)])
             for kind, handle in handles.items():
-                if text := KINDS[kind].text:
+                if text := kinds[kind].text:
                     handle.writelines(text(ranking))
-                elif line := KINDS[kind].line:
+                if rows := kinds[kind].rows:
+                    for row in chain.from_iterable(map(rows, ranking.hits)):
+                        spool.add_sorted(kind, *row)
+                if preamble := kinds[kind].preamble:
                     for hit in ranking.hits:
-                        spool.add_sorted(kind, hit.protein.id, hit.start, line(hit))
-            for hit in ranking.hits if "gff3" in outputs else ():
-                spool.add_sorted("regions", hit.protein.id, 0, hits.gff3_region(hit))
-        if "gff3" in handles:
-            handles["gff3"].writelines(line for line, _ in groupby(spool.sorted_texts("regions")))
+                        spool.add_sorted(f"{kind} preamble", hit.protein.id, 0, preamble(hit))
         for kind, handle in handles.items():
+            handle.writelines(line for line, _ in groupby(spool.sorted_texts(f"{kind} preamble")))
             handle.writelines(spool.sorted_texts(kind))
             # A full disk is met now, before any file takes its place.
             (handle.flush if is_stream(outputs[kind]) else handle.close)()

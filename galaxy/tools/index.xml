@@ -4,7 +4,9 @@
         <import>macros.xml</import>
     </macros>
     <expand macro="edam" operation="operation_0227"/>
-    <expand macro="requirements"/>
+    <expand macro="requirements">
+        <expand macro="pyrodigal"/>
+    </expand>
     <command detect_errors="exit_code"><![CDATA[
         ln -s '$proteins' proteins &&
         cavscan index proteins --out proteins.cavi
@@ -12,12 +14,14 @@
             --dictionary '$dictionary'
         #end if
         @READING@
+        @DNA@
         @MODEL@
         ## The last --model counts.
         $for_scans
     ]]></command>
     <inputs>
-        <param name="proteins" type="data" format="fasta,fasta.gz" label="Proteins"/>
+        <param name="proteins" type="data" format="fasta,fasta.gz,genbank,genbank.gz,embl" label="Proteins or DNA"/>
+        <expand macro="dna"/>
         <expand macro="needed_model" help="Keep esm2_t12_35M for searches. With a dictionary below, choose the model that it was trained with."/>
         <param name="for_scans" type="boolean" truevalue="--model small" falsevalue="" label="Use the built-in encoder in place of that model" help="For scans with the built-in families, or with dictionaries that were trained without a model. Searches of such an index find fewer remote relatives."/>
         <param argument="--dictionary" type="data" format="safetensors" optional="true" label="A dictionary of another model or layer" help="The index then serves the dictionaries that were trained as this one was."/>
@@ -25,6 +29,7 @@
     </inputs>
     <outputs>
         <data name="index" format="binary" from_work_dir="proteins.cavi" label="${tool.name} on ${on_string}"/>
+        <expand macro="saved_from_dna"/>
     </outputs>
     <tests>
         <test expect_num_outputs="1">
@@ -37,6 +42,15 @@
             </output>
             <assert_stderr>
                 <has_text text="6 proteins, 1,563 residues"/>
+            </assert_stderr>
+        </test>
+        <!-- The CDS features of a GenBank file -->
+        <test expect_num_outputs="1">
+            <param name="proteins" value="assembly-a.gbk" ftype="genbank"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <param name="for_scans" value="true"/>
+            <assert_stderr>
+                <has_text text="4 proteins, 937 residues"/>
             </assert_stderr>
         </test>
         <!-- The built-in encoder -->

@@ -70,6 +70,41 @@
     </xml>
     <token name="@READING@">$reading.ungap $reading.allow_dna $reading.skip_invalid</token>
 
+    <!-- Only Bioconda has it, so cavscan's own recipe cannot require it. -->
+    <xml name="pyrodigal">
+        <requirement type="package" version="3.7.1">pyrodigal</requirement>
+    </xml>
+    <xml name="dna">
+        <param argument="--genes" type="select" optional="true" label="If the sequences are DNA, how to find their proteins" help="BED and GFF3 are then on the contigs. Leave it empty for proteins, and for the CDS features of a GenBank or EMBL file.">
+            <option value="prokaryote">Call the genes of one bacterial or archaeal genome</option>
+            <option value="meta">Call the genes of a metagenome, of plasmids or of phages</option>
+            <option value="transcripts">Take the open reading frames of assembled transcripts</option>
+            <option value="frames">Translate all six frames, for eukaryotic contigs and pseudogenes</option>
+        </param>
+        <section name="dna" title="Reading DNA">
+            <param argument="--genetic-code" type="integer" optional="true" min="1" max="33" label="Genetic code" help="NCBI's number. Leave it empty for 11 in a genome, 11 or 4 as suits each contig of a metagenome, and else 1."/>
+            <param argument="--save-proteins" type="boolean" truevalue="--save-proteins proteins.faa" falsevalue="" label="Save the proteins as FASTA"/>
+            <param argument="--save-genes" type="boolean" truevalue="--save-genes genes.gff3" falsevalue="" label="Save their coding sequences as GFF3"/>
+        </section>
+    </xml>
+    <token name="@DNA@">
+        #if $genes
+            --genes $genes
+        #end if
+        #if str($dna.genetic_code)
+            --genetic-code $dna.genetic_code
+        #end if
+        $dna.save_proteins $dna.save_genes
+    </token>
+    <xml name="saved_from_dna">
+        <data name="saved_proteins" format="fasta" from_work_dir="proteins.faa" label="${tool.name} on ${on_string}: proteins">
+            <filter>dna['save_proteins']</filter>
+        </data>
+        <data name="saved_genes" format="gff3" from_work_dir="genes.gff3" label="${tool.name} on ${on_string}: genes">
+            <filter>dna['save_genes']</filter>
+        </data>
+    </xml>
+
     <xml name="calls" tokens="name">
         <param name="@NAME@" type="data" format="tabular,gff3,bed" label="Calls" help="The table, GFF3 or BED from cavscan scan. BED holds the least."/>
     </xml>

@@ -6,6 +6,7 @@
     <expand macro="edam" operation="operation_0239"/>
     <expand macro="requirements">
         <requirement type="package" version="0.3.24">pybigwig</requirement>
+        <expand macro="pyrodigal"/>
     </expand>
     <command detect_errors="exit_code"><![CDATA[
         #from shlex import quote
@@ -49,10 +50,12 @@
             #end if
         #end if
         @READING@
+        @DNA@
         @MODEL@
     ]]></command>
     <inputs>
-        <param name="proteins" type="data" format="fasta,fasta.gz,binary" label="Proteins" help="FASTA, or an index from cavscan index."/>
+        <param name="proteins" type="data" format="fasta,fasta.gz,genbank,genbank.gz,embl,binary" label="Proteins or DNA" help="FASTA, GenBank, EMBL, or an index from cavscan index."/>
+        <expand macro="dna"/>
         <expand macro="model" optional="true" help="Leave it empty, unless a dictionary was made with one of these, as those of cavscan search and cavscan discover are. The built-in families have their own."/>
         <conditional name="dictionary">
             <param name="source" type="select" label="Dictionary of motifs to look for">
@@ -163,6 +166,7 @@
             <filter>tracks['kind'] == 'bigwig'</filter>
             <discover_datasets pattern="(?P&lt;designation&gt;.+)\.bw$" directory="tracks" format="bigwig"/>
         </collection>
+        <expand macro="saved_from_dna"/>
     </outputs>
     <tests>
         <!-- Gzip input, the built-in dictionary and many outputs -->
@@ -251,6 +255,33 @@
             </output>
             <output_collection name="bedgraphs" type="list" count="0"/>
         </test>
+        <!-- DNA, with its proteins and genes saved -->
+        <test expect_num_outputs="3">
+            <param name="proteins" value="assembly-a.fna" ftype="fasta"/>
+            <param name="genes" value="meta"/>
+            <section name="dna">
+                <param name="genetic_code" value="11"/>
+                <param name="save_proteins" value="true"/>
+                <param name="save_genes" value="true"/>
+            </section>
+            <param name="formats" value="bed"/>
+            <output name="bed" ftype="bed">
+                <assert_contents>
+                    <has_line_matching expression="a2\t(4[89]|50)\d\t7[0-3]\d\tPF02597\|ThiS\t\d+\t-\t.*"/>
+                    <has_n_columns n="12"/>
+                </assert_contents>
+            </output>
+            <output name="saved_proteins" ftype="fasta">
+                <assert_contents>
+                    <has_line line="&gt;a2_2 a2:487-732(-)"/>
+                </assert_contents>
+            </output>
+            <output name="saved_genes" ftype="gff3">
+                <assert_contents>
+                    <has_text text="ID=a2_2;"/>
+                </assert_contents>
+            </output>
+        </test>
         <!-- A refused input -->
         <test expect_failure="true" expect_exit_code="1">
             <param name="proteins" value="dna.fna" ftype="fasta"/>
@@ -299,7 +330,8 @@ Finds domains and motifs in protein sequences and tells where each starts and en
 describes every residue, and the description is matched against a *dictionary* of motifs. No alignment is needed.
 
 Give it proteins in FASTA and keep the defaults to look for the built-in Pfam families. To look for a motif of your own,
-make a dictionary with **cavscan train** and choose *From the history*. DNA is refused: translate it first.
+make a dictionary with **cavscan train** and choose *From the history*. For DNA, choose how to find its proteins. BED and
+GFF3 are then on the contigs, and the table gains the columns contig, contig_start, contig_end and strand.
 
 **Outputs**
 

@@ -4,7 +4,9 @@
         <import>macros.xml</import>
     </macros>
     <expand macro="edam" operation="operation_0346"/>
-    <expand macro="requirements"/>
+    <expand macro="requirements">
+        <expand macro="pyrodigal"/>
+    </expand>
     <command detect_errors="exit_code"><![CDATA[
         #import re
         ## The motif of an alignment that nothing else names is named after its file.
@@ -34,12 +36,14 @@
             --$kind 'hits.$kind'
         #end for
         @READING@
+        @DNA@
         @MODEL@
     ]]></command>
     <inputs>
         <param name="queries" type="data" format="fasta,fasta.gz,stockholm,safetensors" label="Queries" help="Each sequence of a FASTA file, or each motif of a dictionary, is searched with."/>
         <param argument="--alignment" type="boolean" truevalue="--alignment" falsevalue="" label="The queries are an alignment" help="Its rows then make one motif. A dataset of type stockholm or a3m always counts as one."/>
-        <param name="targets" type="data" format="fasta,fasta.gz,binary" label="Proteins to search" help="FASTA, or an index from cavscan index, which is far quicker to search again."/>
+        <param name="targets" type="data" format="fasta,fasta.gz,genbank,genbank.gz,embl,binary" label="Proteins or DNA to search" help="FASTA, GenBank, EMBL, or an index from cavscan index, which is far quicker to search again."/>
+        <expand macro="dna"/>
         <expand macro="needed_model" help="Keep esm2_t12_35M, unless the index or the dictionary of queries was made with another of these."/>
         <param argument="--iterations" type="integer" value="1" min="1" max="20" label="Most rounds" help="After each round the hits join the query, as in jackhmmer. Three rounds find more remote relatives than one."/>
         <param name="formats" type="select" multiple="true" optional="false" label="Outputs">
@@ -96,6 +100,7 @@
         <data name="motifs" format="safetensors" from_work_dir="hits.save-motifs" label="${tool.name} on ${on_string}: dictionary">
             <filter>'save-motifs' in formats</filter>
         </data>
+        <expand macro="saved_from_dna"/>
     </outputs>
     <tests>
         <!-- One sequence against FASTA, in several rounds, with every output -->
