@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from cavscan.figures.itol import write_itol as write_itol
     from cavscan.formats.dataframe import to_dataframe as to_dataframe
     from cavscan.index import Index as Index
+    from cavscan.index.swissprot import download_swissprot as download_swissprot
     from cavscan.ranking import Ranking as Ranking
     from cavscan.read.annotations import read_regions as read_regions
     from cavscan.read.examples import read_examples as read_examples
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from cavscan.report.logo import plot_logo as plot_logo
     from cavscan.scan import Scanner as Scanner
     from cavscan.search import Searcher as Searcher
+    from cavscan.search.uncalled import uncalled_stretches as uncalled_stretches
     from cavscan.tally import Tally as Tally
     from cavscan.train import Trainer as Trainer
 
@@ -48,6 +50,7 @@ _HOMES = {
     "SharedMotif": "discovered",
     "Tally": "tally",
     "Trainer": "train",
+    "download_swissprot": "index.swissprot",
     "evaluate": "analysis.evaluation",
     "plot_architectures": "figures.architectures",
     "plot_heatmap": "figures.heatmap",
@@ -57,6 +60,7 @@ _HOMES = {
     "read_proteins": "read.fasta",
     "read_regions": "read.annotations",
     "to_dataframe": "formats.dataframe",
+    "uncalled_stretches": "search.uncalled",
     "write_itol": "figures.itol",
 }
 __all__ = [*_HOMES]

@@ -3,6 +3,7 @@
 import csv
 import subprocess
 
+import pandas as pd
 import pytest
 from Bio import AlignIO, SearchIO, SeqIO
 from pyhmmer import easel, plan7
@@ -11,6 +12,7 @@ from cavscan import read_examples, read_proteins, read_regions
 from cavscan.cli import main
 from cavscan.formats.hits import read_hits
 from cavscan.headers import named
+from cavscan.write.job import Tally
 from cavscan.write.rankings import KINDS
 
 UBIQUITIN, SH3 = "sp|P0CG48|UBC_HUMAN", "sp|P15891|ABP1_YEAST"
@@ -47,6 +49,55 @@ def test_an_a3m_of_two_queries_is_two_motifs(found, tmp_path):
         examples = {(each.protein.id.split("/")[0], each.motif.id) for each in read_examples(found / kind)}
         assert {motif for _, motif in examples} == {"sp_P0CG48_UBC_HUMAN", "sp_P15891_ABP1_YEAST"}
         assert {("=inserted", "sp_P0CG48_UBC_HUMAN"), ("P62993", "sp_P15891_ABP1_YEAST")} <= examples
+
+
+def test_alignments_hold_only_significant_hits_unless_asked(run, found, tmp_path):
+    def names(hits):
+        return sorted([UBIQUITIN, SH3, *(f"{hit.protein}/{hit.start + 1}-{hit.end}" for hit in hits)])
+
+    hits = read_hits(found / "tsv")
+    significant = names(hit for hit in hits if hit.significant)
+    assert sorted(record.id for record in SeqIO.parse(found / "a3m", "fasta")) == significant != names(hits)
+    assert sorted(row.id for each in AlignIO.parse(found / "stockholm", "stockholm") for row in each) == significant
+    options = "--model", "small", "--exhaustive", "--alignment-evalue", 50, "--a3m", tmp_path / "all"
+    assert run("search", found / "q.faa", found / "t.faa", *options).code == 0
+    assert sorted(record.id for record in SeqIO.parse(tmp_path / "all", "fasta")) == names(hits)
+
+
+def without_hmmers_comments(path):
+    """As the usual scripts read --domtblout."""
+    return pd.read_csv(
+        path, sep=r"\s+", skiprows=3, skipfooter=10, header=None, usecols=range(22), names=range(22), engine="python"
+    )
+
+
+def test_domtblout_of_a_search_has_hmmers_three_and_ten_lines(found):
+    proteins = [hit.protein for hit in read_hits(found / "tsv")]
+    assert sorted(without_hmmers_comments(found / "domtblout")[0]) == sorted(proteins)
+    assert sum(len(each.hsps) for each in SearchIO.parse(found / "domtblout", "hmmsearch3-domtab")) == len(proteins)
+
+
+def test_domtblout_of_a_scan_has_them_once_however_it_was_made(run, own, proteins, tmp_path, monkeypatch):
+    def scan(name, *ids, out=None):
+        (tmp_path / f"{name}.faa").write_text("".join(f">{each}\n{proteins[each].sequence}\n" for each in ids))
+        return run("scan", tmp_path / f"{name}.faa", "--dictionary", own, "--domtblout", out or tmp_path / name)
+
+    def interrupted(self, protein, *more, count=Tally.count):
+        if protein.id == "P09067":
+            raise KeyboardInterrupt
+        count(self, protein, *more)
+
+    ids = "P62993", "P09067"
+    whole = scan("whole", *ids, out="-").out
+    assert [scan(each, each).code for each in ids] == [0, 0]
+    assert run("gather", "domtblout", *(tmp_path / each for each in ids), "--out", tmp_path / "gathered").code == 0
+    with monkeypatch.context() as patch:
+        patch.setattr(Tally, "count", interrupted)
+        assert scan("resumed", *ids).code == 130
+    assert "resuming" in scan("resumed", *ids).err
+    assert (tmp_path / "gathered").read_text() == (tmp_path / "resumed").read_text() == whole
+    assert [*without_hmmers_comments(tmp_path / "resumed")[3]] == ["P62993", "P62993", "P09067"]
+    assert [region.protein for region in read_regions(tmp_path / "resumed")] == ["P62993", "P62993", "P09067"]
 
 
 def test_stockholm_has_the_querys_columns_wherever_its_row_is_no_dash(found):

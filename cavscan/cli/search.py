@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 
 from cavscan.cli import options
 from cavscan.cli.reading import add_dna, add_reading, reading, saved, translation
+from cavscan.core import SIGNIFICANT
 from cavscan.errors import UsageError
 from cavscan.write.rankings import KINDS
 
@@ -22,10 +23,14 @@ _SETTINGS = (
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("queries", metavar="QUERIES", help="FASTA, or a dictionary; each record or motif is a query")
     parser.add_argument(
-        "targets", nargs="+", metavar="TARGETS", help="FASTA, GenBank, EMBL, an index, or the indexes of its parts"
+        "targets",
+        nargs="+",
+        metavar="TARGETS",
+        help="FASTA, GenBank, EMBL, an index, the indexes of its parts, or swissprot",
     )
     add = parser.add_argument_group("what to find").add_argument
     add("--alignment", action="store_true", help="QUERIES is an alignment, whose rows make one motif")
+    add("--uncalled", metavar="CALLS", help="search with only the stretches of the queries that these calls leave")
     add("--evalue", type=options.positive, metavar="X", help="the highest to report (default: 50); 0.01 is significant")
     add(
         "--max-hits",
@@ -48,6 +53,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     outputs = parser.add_argument_group("outputs", "With no table or alignment named, the TSV goes to standard output.")
     for kind, form in KINDS.items():
         outputs.add_argument(f"--{kind}", dest=kind, metavar="FILE", help=form.help)
+    outputs.add_argument(
+        "--alignment-evalue",
+        type=options.positive,
+        metavar="X",
+        help="the highest E-value of a hit in --a3m and --stockholm (default: 0.01)",
+    )
     outputs.add_argument("--save-motifs", metavar="FILE", help="each query's final motif, as a dictionary")
     add_reading(parser)
     add_dna(parser)
@@ -57,19 +68,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary, name_of_file
     from cavscan.embed.models import model_files
+    from cavscan.index.file import located
     from cavscan.read.examples import read_examples
+    from cavscan.report.inputs import regions_on
     from cavscan.search import Found, Searcher
-    from cavscan.search.inputs import read_queries, read_targets, share_translation
+    from cavscan.search.inputs import read_queries, read_scanned, read_targets, share_translation
     from cavscan.search.saving import Motifs
+    from cavscan.search.uncalled import uncalled_stretches
     from cavscan.system.files import rereadable
     from cavscan.train import Trainer
     from cavscan.write.publish import check_publishable
     from cavscan.write.rankings import write_rankings
 
     outputs = {kind: path for kind in KINDS if (path := getattr(args, kind)) is not None} or {"tsv": "-"}
-    inputs = [args.queries, *args.targets, DEFAULT_DICTIONARY, *model_files(args.model)]
+    args.targets = [*map(located, args.targets)]
+    inputs = [args.queries, *args.targets, *filter(None, [args.uncalled]), DEFAULT_DICTIONARY, *model_files(args.model)]
     if args.queries == "-" and "-" in args.targets:
         raise UsageError("the queries and the targets cannot both come from standard input")
+    if args.uncalled == "-" and "-" in (args.queries, *args.targets):
+        raise UsageError("the calls and the proteins cannot both come from standard input")
+    if args.uncalled is not None and args.alignment:
+        raise UsageError("--uncalled needs the proteins that were scanned as the queries, not an alignment")
+    if args.alignment_evalue and outputs.keys().isdisjoint(("a3m", "stockholm")):
+        raise UsageError("--alignment-evalue needs --a3m or --stockholm")
     if args.inclusion and (args.iterations or 1) < 2:
         raise UsageError("--inclusion needs --iterations 2 or more")
     check_publishable(
@@ -87,6 +108,10 @@ def run(args: argparse.Namespace) -> None:
             rows = read_examples(asked_with, allow_dna=args.allow_dna, skip_invalid=args.skip_invalid)
             queries: object = (motif := trainer.train(rows))
             count = len(motif.motifs)
+        elif args.uncalled is not None:
+            scanned = read_scanned(asked_with, for_queries, **reading(args))
+            queries = (stretches := uncalled_stretches(scanned, regions_on(scanned, args.queries, args.uncalled)))
+            count = len(stretches)
         else:
             queries, count = read_queries(asked_with, for_queries, **reading(args))
         space = queries.space if isinstance(queries, Dictionary) else searcher.space
@@ -108,7 +133,7 @@ def run(args: argparse.Namespace) -> None:
             if args.save_motifs:
                 motifs.dictionary(name_of_file(args.save_motifs)).save(args.save_motifs)
 
-        write_rankings(counted(), outputs)
+        write_rankings(counted(), outputs, aligned_evalue=args.alignment_evalue or SIGNIFICANT)
     hits, asked = options.counted(tally["hits"], "hit"), options.counted(count, "query", "queries")
     converged = f"; {tally['converged']:,} converged" * (searcher.iterations > 1)
     log.info("%s, %s of them significant, for %s%s", hits, f"{tally['significant']:,}", asked, converged)

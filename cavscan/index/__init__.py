@@ -15,7 +15,7 @@ from cavscan.embed.models import model_files
 from cavscan.errors import InputError
 from cavscan.formats.labels import labelled
 from cavscan.index.building import write_index
-from cavscan.index.file import map_file
+from cavscan.index.file import located, map_file
 from cavscan.index.space import default_space, require_projection, same_features, size_of
 from cavscan.native.search import Residues, Spans
 from cavscan.read.given import as_proteins
@@ -41,7 +41,7 @@ class Index:
     """The file is checked when it is opened, and then mapped into memory. It is a sequence of its proteins."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path = path
+        self.path = path = located(path)
         self._header, (signs, self._ends, self._name_ends, letters, self._names) = map_file(path)
         self.residues = Residues(signs, letters)
 

@@ -19,6 +19,7 @@ FORMAT = 1
 HEADER_BYTES = 4096
 SIGN_BYTES = FEATURES // 8
 ENDS = np.dtype("<i8")
+SWISSPROT = "swissprot"
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,24 @@ class Header:
         return (text := text.ljust(HEADER_BYTES - 4)) + zlib.crc32(text).to_bytes(4, "little")
 
 
+def is_swissprot(path: object) -> bool:
+    """Whether this is the word for the index that `cavscan download` makes. A file of that name comes first."""
+    return isinstance(path, str) and path == SWISSPROT and not os.path.isfile(path)
+
+
+def located(path: PathLike) -> PathLike:
+    """The path itself, or the file that the word `swissprot` stands for."""
+    if not is_swissprot(path):
+        return path
+    from cavscan.system.transfer import data_folder  # It brings the modules of the network.
+
+    if not (installed := data_folder() / f"{SWISSPROT}.cavi").is_file():
+        raise InputError(f"Swiss-Prot is not yet indexed in {data_folder()}; run `cavscan download {SWISSPROT}`")
+    return installed
+
+
 def is_index(path: PathLike) -> bool:
+    path = located(path)
     return not is_stream(path) and binary_kind(path) == INDEX
 
 

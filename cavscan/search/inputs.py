@@ -49,6 +49,15 @@ def read_queries(path: PathLike, dna: Translation, **reading: bool) -> tuple[Dic
     return _short_enough(read_proteins(path, **reading, checked=True), path, skip, warn=False), count
 
 
+def read_scanned(path: PathLike, dna: Translation, **reading: bool) -> list[Protein]:
+    """The proteins of which parts will be the queries, so that they can have any length."""
+    if is_index(path):
+        return [*Index(path)]
+    if binary_kind(path) == DICTIONARY or (path == DEFAULT_NAME and not Path(path).is_file()):
+        raise UsageError("--uncalled needs the proteins that were scanned as the queries, not a dictionary")
+    return [*open_source(path, dna if is_dna(path) else Translation(), **reading).proteins]
+
+
 class Targets(NamedTuple):
     given: list[Index] | Iterator[Protein]
     residues: int | None

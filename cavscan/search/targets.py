@@ -13,7 +13,7 @@ from cavscan.core import Protein
 from cavscan.embed.embedder import FeatureSpace
 from cavscan.errors import UsageError
 from cavscan.index import Index
-from cavscan.index.file import is_index
+from cavscan.index.file import is_index, is_swissprot
 from cavscan.index.space import bundled
 from cavscan.read.fasta import read_proteins
 from cavscan.read.given import as_proteins
@@ -22,7 +22,8 @@ from cavscan.system.files import PathLike
 
 
 def _is_path(value: object) -> TypeGuard[PathLike]:
-    return isinstance(value, os.PathLike) or (isinstance(value, str) and len(value) < 4096 and os.path.isfile(value))
+    is_file = isinstance(value, str) and len(value) < 4096 and os.path.isfile(value)
+    return is_file or isinstance(value, os.PathLike) or is_swissprot(value)
 
 
 class _Kept:

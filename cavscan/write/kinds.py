@@ -67,6 +67,7 @@ TEXTS = {
         domtblout.of_scan,
         (0,),
         domtblout.header("hmmscan"),
+        footer=domtblout.footer("hmmscan"),
         protein=_fourth_word,
         record_line=1,
     ),

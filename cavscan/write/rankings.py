@@ -1,5 +1,6 @@
 """The outputs of a search. Each file appears whole or not at all, and a stream is written as the queries finish."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ class RankingKind:
     rows: Callable[[Hit], Iterable[tuple[str, int, str]]] | None = None
     preamble: Callable[[Hit], str] | None = None
     """A line for the hit's protein, which goes before all rows."""
+    footer: str = ""
 
 
 def _on_protein(line: Callable[[Hit], str]) -> Callable[[Hit], list[tuple[str, int, str]]]:
@@ -35,18 +37,27 @@ def _pairs(ranking: Ranking) -> Iterator[str]:
 KINDS = {
     "tsv": RankingKind("hits as a table, with every field", hits.HEADER, lambda each: [hits.tsv(each)]),
     "blast-tab": RankingKind("hits in BLAST's 12 columns", text=lambda each: [hits.blast_tab(each)]),
-    "domtblout": RankingKind("hits in the layout of hmmsearch's", domtblout.header("hmmsearch"), domtblout.of_search),
+    "domtblout": RankingKind(
+        "hits in the layout of hmmsearch's",
+        domtblout.header("hmmsearch"),
+        domtblout.of_search,
+        footer=domtblout.footer("hmmsearch"),
+    ),
     "bed": RankingKind("hits as BED", rows=_on_protein(hits.bed_line)),
     "gff3": RankingKind("hits as GFF3", gff3.HEADER, rows=_on_protein(hits.gff3_line), preamble=hits.gff3_region),
     "pairs": RankingKind("each hit's alignment, to read", text=_pairs),
-    "a3m": RankingKind("each query with its hits, as A3M; a folder gets one file a query"),
-    "stockholm": RankingKind("each query with its hits, as Stockholm"),
+    "a3m": RankingKind("each query with its significant hits, as A3M; a folder gets one file a query"),
+    "stockholm": RankingKind("each query with its significant hits, as Stockholm"),
 }
 
 
 def write_rankings(
-    rankings: Iterable[Ranking], outputs: Mapping[str, PathLike], kinds: Mapping[str, RankingKind] = KINDS
+    rankings: Iterable[Ranking],
+    outputs: Mapping[str, PathLike],
+    kinds: Mapping[str, RankingKind] = KINDS,
+    aligned_evalue: float = math.inf,
 ) -> None:
+    """A3M and Stockholm hold the hits up to `aligned_evalue`."""
     rankings = iter(rankings)
     # A search that fails at once sends no header, which would pass for a result without hits.
     first = list(islice(rankings, 1))
@@ -66,7 +77,8 @@ def write_rankings(
             handle.write(kinds[kind].header)
         for ranking in chain(first, rankings):
             for write in families if ranking.consensus else ():
-                write(ranking.motif, ranking.consensus, [*map(aligned.member, ranking.hits)])
+                members = [aligned.member(hit) for hit in ranking.hits if hit.evalue <= aligned_evalue]
+                write(ranking.motif, ranking.consensus, members)
             for kind, handle in handles.items():
                 if text := kinds[kind].text:
                     handle.writelines(text(ranking))
@@ -78,6 +90,6 @@ def write_rankings(
                         spool.add_sorted(f"{kind} preamble", hit.protein.id, 0, preamble(hit))
         for kind, handle in handles.items():
             handle.writelines(line for line, _ in groupby(spool.sorted_texts(f"{kind} preamble")))
-            handle.writelines(spool.sorted_texts(kind))
+            handle.writelines(chain(spool.sorted_texts(kind), [kinds[kind].footer]))
             # A full disk is met now, before any file takes its place.
             (handle.flush if is_stream(outputs[kind]) else handle.close)()
