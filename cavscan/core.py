@@ -194,6 +194,8 @@ class Result:
     """GO ids by motif id, if they are to stand in place of the motifs' own."""
     expected: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     """By the id of each linear motif, the candidates that chance gives to a protein with such regions as this one's."""
+    scanned_with: str = field(default="", compare=False, repr=False)
+    """The scanner's record of its dictionaries and settings."""
 
     @property
     def winners(self) -> list[Call]:
@@ -214,7 +216,7 @@ class Result:
             | {"lost_to": call.lost_to, "spans_stop": call.spans_stop, "probability": call.probability}
             | {"description": call.motif.description, "presence": call.presence}
             | {"motif_start": call.motif_start + 1 if call.motif_end else None, "motif_end": call.motif_end or None}
-            | {"protein_length": len(self.protein.sequence) or None}
+            | {"protein_length": len(self.protein.sequence) or None, "scanned_with": self.scanned_with}
             | self.protein.place(call.start, call.end)
             for call in self.calls
         ]

@@ -26,6 +26,7 @@ from cavscan.read.given import as_proteins
 from cavscan.records import Embedded, Floats, MotifStats
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
+from cavscan.write.record import record_of, short_list
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +74,8 @@ class Scanner:
     ) -> None:
         given = [dictionaries] if isinstance(dictionaries, Dictionary | str | os.PathLike) else dictionaries
         loaded = [each if isinstance(each, Dictionary) else Dictionary.load(each) for each in given or [DEFAULT_NAME]]
-        checksums, loaded = [dictionary.checksum for dictionary in loaded], together(loaded)
+        named = "+".join(f"{each.name}:{each.version}:{each.checksum[:12] or 'unsaved'}" for each in loaded)
+        loaded = together(loaded)
         known = [motif for dictionary in loaded for motif in dictionary.motifs]
         self._numbers: dict[str, list[int]] = {}
         for number, motif in enumerate(known):
@@ -93,9 +95,16 @@ class Scanner:
         self._in_context = any(m.scoring.weights.any() for each in loaded for m in each.linear.values())
         self.caller = Caller(known, stats, self.finder.judge, limits, keep_losers, linear)
 
-        settings = limits, exhaustive, keep_losers, self._tracks, sorted(self._reported), sorted(self._tracked)
+        settings = {
+            **{"presence": presence, "probability": probability, "evalue": evalue},
+            **{"exhaustive": exhaustive, "keep_losers": keep_losers},
+            "motifs": None if motifs is None else short_list(self._reported),
+            "track_motifs": short_list(self._tracked) or None,
+        }
+        self.scanned_with = record_of(named, settings)
+        """Each dictionary's name, version and checksum, and the settings that were given, as outputs record them."""
         arithmetic = __version__, [each.arithmetic for each in self.finder.embedders]
-        self.fingerprint = hashlib.sha256(repr((checksums, settings, arithmetic)).encode()).hexdigest()
+        self.fingerprint = hashlib.sha256(repr((self.scanned_with, self._tracks, arithmetic)).encode()).hexdigest()
         """Equal for two scanners of saved dictionaries if they give the same results."""
 
     def scan(self, proteins: object) -> Iterator[Result]:
@@ -175,7 +184,8 @@ class Scanner:
             tracks = {motif: self._track(embedded, motif) for motif in sorted(tracked)}
             aligner, winners = self._aligner, (call for call in calls if not call.lost)
             aligned = (aligner.alignment(embedded, self._number(c.motif), c) for c in winners) if aligner else ()
-            results.append(Result(protein, calls, tracks, tuple(aligned), expected=self._expected(embedded)))
+            result = Result(protein, calls, tracks, tuple(aligned), expected=self._expected(embedded))
+            results.append(replace(result, scanned_with=self.scanned_with))
         return results
 
     def _number(self, motif: Motif) -> int:

@@ -6,7 +6,6 @@ import resource
 import signal
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -72,7 +71,6 @@ def every_output(folder: Path) -> dict[str, Path]:
 
 
 def write(outputs: dict[str, Path], results: Iterable[Result], scanned_with: str = "") -> None:
-    results = (replace(result, scanned_with=scanned_with) for result in results) if scanned_with else results
     job.Job(outputs, "made", scanned_with=scanned_with).run(lambda _: iter(results), [])
 
 

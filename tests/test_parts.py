@@ -8,11 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_results import KINDS, contents, every_output, made_hit, made_proteins, made_scan, write
 
+from cavscan import Dictionary, Scanner
 from cavscan.cli import main
 from cavscan.core import Call, Motif, Protein, Result
 from cavscan.read.fasta import read_proteins, write_proteins
 from cavscan.write.kinds import FAMILIES
 from cavscan.write.parts import part_paths, split
+from cavscan.write.record import attach, scanned_with
 
 
 def cavscan(*words):
@@ -40,16 +42,51 @@ def test_split_keeps_the_order_and_evens_out_residues(tmp_path_factory, lengths,
 
 @pytest.mark.parametrize("size", [("--parts", 1), ("--residues", 800), ("--parts", 20)])
 def test_gathered_parts_equal_one_scan(tmp_path, fasta, size):
-    write(every_output(tmp_path / "whole"), made_scan(read_proteins(fasta)))
+    write(every_output(tmp_path / "whole"), made_scan(read_proteins(fasta)), "=d:1:ab evalue=0.1")
     assert cavscan("split", fasta, "--out", tmp_path / "parts", *size) == 0
     parts = sorted((tmp_path / "parts").iterdir())
     assert len(parts) == (3 if size[0] == "--residues" else size[1])
     for part in parts:
-        write(every_output(part.with_suffix("")), made_scan(read_proteins(part)))
+        write(every_output(part.with_suffix("")), made_scan(read_proteins(part)), "=d:1:ab evalue=0.1")
     for kind, out in every_output(tmp_path / "gathered").items():
         assert cavscan("gather", kind, *(part.with_suffix("") / kind for part in parts), "--out", out) == 0
     assert {name.split("/")[0] for name in contents(tmp_path / "whole")} == set(KINDS)
     assert contents(tmp_path / "gathered") == contents(tmp_path / "whole")
+
+
+def has_attributes(folder):
+    attach(folder, "a record")
+    return bool(scanned_with(folder))
+
+
+@pytest.mark.parametrize("kind", [*KINDS, *FAMILIES])
+@pytest.mark.parametrize("end", [10, 20])
+def test_parts_that_were_scanned_differently_are_refused(run, tmp_path, kind, end):
+    if not has_attributes(tmp_path):
+        pytest.skip("this file system has no extended attributes")
+    proteins = made_proteins(20)
+    write({kind: tmp_path / "a"}, made_scan(proteins[:10]), "d:1:ab")
+    write({kind: tmp_path / "b"}, made_scan(proteins[10:end]), "d:1:ab evalue=0.1")
+    outcome = run("gather", kind, tmp_path / "a", tmp_path / "b", "--out", tmp_path / "all")
+    assert outcome.code == 1 and "b was scanned with `d:1:ab evalue=0.1`" in outcome.err
+    assert not (tmp_path / "all").exists()
+
+
+@pytest.mark.parametrize("kind", ["tsv", "gff3", "domtblout", "pfam-scan", "bed"])
+def test_a_copy_has_the_record_of_its_content(tmp_path, kind):
+    for name in "ab":
+        write({kind: tmp_path / name}, made_scan(made_proteins(9 + (name == "a"))), f"{name}:1:ab")
+    (tmp_path / "b").write_bytes((tmp_path / "a").read_bytes())
+    assert scanned_with(tmp_path / "b") == ("" if kind == "bed" else "a:1:ab")
+
+
+def test_a_scan_records_its_dictionary_and_settings(run, data, own, tmp_path):
+    command = "scan", data / "vav.faa", "--dictionary", own, "--presence", 0, "--motifs", "sh3", "--keep-losers"
+    assert run(*command, "--tsv", tmp_path / "tsv").code == 0
+    record = f"own:1:{Dictionary.load(own).checksum[:12]} presence=0.0 keep_losers motifs=sh3"
+    assert scanned_with(tmp_path / "tsv") == record
+    (result,) = Scanner(own, presence=0, motifs=["sh3"], keep_losers=True).scan(read_proteins(data / "vav.faa"))
+    assert {row["scanned_with"] for row in result.records()} == {record}
 
 
 def test_parts_of_an_earlier_split_are_not_mixed_in(tmp_path, fasta, capsys):

@@ -71,8 +71,9 @@ def test_gff3_is_one_based_and_escapes_column_9():
 
 
 def test_tsv_is_one_based():
-    assert tsv.text(Result(PROTEIN, (WHOLE,))) == (
-        "P1\t1\t60\tPF00018\tSH3_1\t100.00\t1.5e-12\tCL0010\tfamily\t\t\t\tno\t0.985\tSH3 domain\t0.990\t3\t48\t100\n"
+    assert tsv.text(Result(PROTEIN, (WHOLE,), scanned_with="d:1:ab")) == (
+        "P1\t1\t60\tPF00018\tSH3_1\t100.00\t1.5e-12\tCL0010\tfamily\t\t\t\tno\t0.985\tSH3 domain\t0.990\t3\t48\t100"
+        "\td:1:ab\n"
     )
 
 

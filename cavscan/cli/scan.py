@@ -121,13 +121,15 @@ def run(args: argparse.Namespace) -> None:
         alignments=any(kind in outputs for kind in WITH_ALIGNMENTS),
     )
     if index is None:
-        job = Job(outputs, scanner.fingerprint, census.digest if census else "", go_terms)
+        job = Job(
+            outputs, scanner.fingerprint, census.digest if census else "", go_terms, scanned_with=scanner.scanned_with
+        )
         residues = census.residues if census else None
         scan: Scan = scanner.scan
     else:
         numbers = iter(range(len(index)))  # A resumed job uses some up, and the scan takes the rest.
         proteins, scan = map(index.__getitem__, numbers), lambda rest: scanner.scan_index(index, numbers)
-        job = Job(outputs, f"index {scanner.fingerprint}", index.digest, go_terms)
+        job = Job(outputs, f"index {scanner.fingerprint}", index.digest, go_terms, scanned_with=scanner.scanned_with)
         residues = len(index.residues.letters)
     with options.residue_bar(residues) as advance:
         told = {"resumed": lambda done: advance(done, True), "advanced": lambda done: advance(done, False)}

@@ -13,6 +13,7 @@ COLUMNS = (
     *("level", "partial", "nested_in", "lost_to", "spans_stop", "probability", "description"),
     *(ADDED := ("presence", "motif_start", "motif_end")),  # a table that 0.2 wrote lacks these
     "protein_length",  # and one that 0.4 wrote lacks this
+    "scanned_with",  # and one that 0.5 wrote lacks this
 )
 HEADER = "\t".join(COLUMNS) + "\n"
 
@@ -21,7 +22,7 @@ _LEVEL: dict[str, Literal["family", "clan"]] = {"family": "family", "clan": "cla
 _DIGITS = {"score": ".2f", "evalue": ".2g", "probability": ".3f", "presence": ".3f"}
 _SPANS_STOP = {"no": False, "yes": True}
 _OPTIONAL = "name", "clan", "partial", "nested_in", "lost_to", "description"
-_LAYOUT = Layout("a table of calls", COLUMNS, "level", _LEVEL, _OPTIONAL, (*ADDED, "protein_length"))
+_LAYOUT = Layout("a table of calls", COLUMNS, "level", _LEVEL, _OPTIONAL, (*ADDED, "protein_length", "scanned_with"))
 _Choice = TypeVar("_Choice")
 
 

@@ -21,7 +21,10 @@ Done = TypeVar("Done")
 
 
 def allowed_cores(root: Path = Path("/")) -> int:
-    """The cores that this process may keep busy, by its affinity and by the quotas of its control groups."""
+    """The cores that this process may keep busy, by its affinity and by the quotas of its control groups.
+
+    joblib's `cpu_count` reads the quota of the topmost group alone, and so misses those of a job or of a service.
+    """
     limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
     with suppress(OSError):
         for line in (root / "proc/self/cgroup").read_text().splitlines():

@@ -75,13 +75,15 @@ class Job:
         texts: Mapping[str, TextKind] = TEXTS,
         scanned_with: str = "",
     ) -> None:
+        terms = hashlib.sha256(repr(sorted((go_terms or {}).items())).encode()).hexdigest()
+        scanned_with += f" pfam2go=#{terms[:8]}" * bool(scanned_with and go_terms)
         self._outputs, self._go_terms, self._scanned_with = outputs, go_terms, scanned_with
         self._texts = {kind: texts[kind] for kind in outputs if kind in texts}
         self._settings = {
             "another version of cavscan": __version__,
-            "other dictionaries, settings or arithmetic": f"{fingerprint} {scanned_with}",
+            "other dictionaries, settings or arithmetic": fingerprint,
             "other kinds of output": " ".join(sorted(outputs)),
-            "other GO terms": hashlib.sha256(repr(sorted((go_terms or {}).items())).encode()).hexdigest(),
+            "other GO terms": terms,
             "other input": input_digest,
         }
 
@@ -118,7 +120,7 @@ class Job:
 
     def _piece(self, result: Result) -> dict[str, Any]:
         """All that the outputs need of one protein."""
-        result = replace(result, go_terms=self._go_terms)
+        result = replace(result, go_terms=self._go_terms, scanned_with=self._scanned_with)
         texts = {kind: form.text(result) for kind, form in self._texts.items()}
         texts |= {f"{kind} preamble": form.preamble(result) for kind, form in self._texts.items() if form.preamble}
         rows = [(kind, *row) for kind, form in self._texts.items() if form.rows for row in form.rows(result)]

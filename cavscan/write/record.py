@@ -5,16 +5,34 @@ which serves a table without rows, and formats such as BED, whose readers expect
 """
 
 import os
+import zlib
+from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 
 from cavscan.formats.headed import uncell
 from cavscan.system.files import PathLike, file_checksum, is_stream, numbered_lines
+from cavscan.system.text import plain
 
 COLUMN = "scanned_with"
 _WORDS = " Scanned with "
 _ATTRIBUTE = "user.cavscan.scanned_with"
+
+
+def short_list(words: Iterable[str]) -> str:
+    """Sorted, or if that is long, a checksum of it."""
+    listed = ",".join(sorted(words))
+    return listed if len(listed) <= 40 else f"#{zlib.crc32(listed.encode()):08x}"
+
+
+def record_of(dictionaries: str, settings: Mapping[str, str | float | None]) -> str:
+    """One line of words. A setting that is None or False was not given."""
+    words = [dictionaries]
+    for name, value in settings.items():
+        if value is not None and value is not False:
+            words.append(name if value is True else f"{name}={value if isinstance(value, str) else float(value)}")
+    return " ".join("_".join(plain(word).split()) for word in words)
 
 
 def with_record(header: str, line: int | None, record: str) -> str:
