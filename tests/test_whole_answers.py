@@ -68,6 +68,24 @@ def test_a_missing_part_is_named_and_a_copy_refused(run, data, few, tmp_path, ca
     assert (done.code, done.out) == (1, "") and f"{few[2].id} is in {parts[1]} too" in done.err
 
 
+def test_an_index_knows_which_part_it_is_under_any_name(run, data, few, tmp_path, caplog):
+    (tmp_path / "t.faa").write_text("".join(f">{each.id}\n{each.sequence}\n" for each in few[:3]))
+    assert run("split", tmp_path / "t.faa", "--parts", 3, "--out", tmp_path / "parts").code == 0
+    first, second, third = sorted((tmp_path / "parts").glob("*.faa"))
+    assert run("index", first, "--model", "small", "--out", tmp_path / "a").code == 0
+    b, c = (Index.build(read_proteins(each), tmp_path / n, model="small") for each, n in [(second, "b"), (third, "c")])
+    caplog.clear()
+    Searcher([c, tmp_path / "a", b])
+    assert not caplog.text
+    Searcher([tmp_path / "a", c])
+    assert "lack part-0002 of a split into 3" in caplog.text
+
+
+def test_an_index_of_format_2_still_opens(data):
+    index = Index(data / "format-2.cavi")
+    assert index.part[:2] == (2, 2) and [protein.id for protein in index] == ["second"]
+
+
 @pytest.mark.parametrize("iterations", [1, 2])
 def test_no_significant_hit_is_cut(iterations, query, few, monkeypatch):
     monkeypatch.setattr("cavscan.search.CONSIDERED", 2)

@@ -43,6 +43,7 @@ def run(args: argparse.Namespace) -> None:
             device=args.device,
             restart=args.restart,
             progress=advance,
+            source=args.proteins,
         )
     sizes = options.counted(len(index), "protein"), options.counted(len(index.residues.letters), "residue")
     log.info("wrote %s: %s, %s", args.out, *sizes)

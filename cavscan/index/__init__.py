@@ -57,25 +57,34 @@ class Index:
         device: str = "auto",
         restart: bool = False,
         progress: Callable[[int, bool], object] = lambda residues, earlier: None,
+        source: PathLike | None = None,
     ) -> "Index":
         """Embed proteins, given as `Scanner.scan` takes them. A call that was stopped goes on when it is repeated.
 
         space: a dictionary's `space`, if that is not the default one.
         progress: is told residues as they are done, and whether an earlier call did them.
+        source: the file that the proteins come from, if `read_proteins` does not give them itself.
         """
         space = space or default_space(model)
         require_projection(space)
         (embedder,) = embedders_for([space], model, device)
         with publishing(alone=True):
-            check_outputs([path], [getattr(proteins, "path", None), *model_files(model)])
+            source = source or getattr(proteins, "path", None)
+            check_outputs([path], [source, *model_files(model)])
             refuse_text_input(path)
-            write_index(as_proteins(proteins), path, embedder, threads, restart, progress)
+            write_index(as_proteins(proteins), path, embedder, threads, restart, progress, source)
         return cls(path)
 
     @property
     def space(self) -> str:
         """The name of its feature space."""
         return plain(self._header.space)
+
+    @property
+    def part(self) -> tuple[int, int, str] | None:
+        """If its proteins are a part that `split` made: which, of how many, and a mark of that split."""
+        words = self._header.part.split()
+        return (int(words[0]), int(words[1]), words[2]) if words else None
 
     @property
     def digest(self) -> str:

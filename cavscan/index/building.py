@@ -18,11 +18,12 @@ from cavscan.system.checkpoint import Done, Progress, resuming
 from cavscan.system.files import PathLike, is_stream, replacing
 from cavscan.system.parallel import Workers
 from cavscan.system.publication import publishing
+from cavscan.write.parts import parts_in
 
 _PIECE = 1 << 22  # bytes that are copied at once
 
 
-def _write(path: Path, space: str, done: Done) -> Header:
+def _write(path: Path, space: str, part: str, done: Done) -> Header:
     """Signs go straight to the file, and the other sections wait aside."""
     proteins = residues = name_bytes = checksum = 0
     with ExitStack() as stack:
@@ -42,8 +43,17 @@ def _write(path: Path, space: str, done: Done) -> Header:
                 file.write(piece)
                 checksum = zlib.crc32(piece, checksum)
         file.seek(0)
-        file.write((header := Header(space, proteins, residues, name_bytes, checksum)).to_bytes())
+        file.write((header := Header(space, proteins, residues, name_bytes, checksum, part=part)).to_bytes())
     return header
+
+
+def _part_of(source: Path) -> str:
+    """As the header has it. A file is known for a part only while all the others of its split lie beside it."""
+    parts = sorted(parts_in(source.parent))
+    if source not in parts or len(parts) < 2 or parts[-1].stem != f"part-{len(parts):04}":
+        return ""
+    sizes = repr([each.stat().st_size for each in parts])
+    return f"{parts.index(source) + 1} {len(parts)} {zlib.crc32(sizes.encode()):08x}"
 
 
 def _checked(proteins: Iterable[Protein]) -> Iterator[Protein]:
@@ -64,6 +74,7 @@ def write_index(
     threads: int | None,
     restart: bool,
     progress: Progress,
+    source: PathLike | None = None,
 ) -> None:
     if is_stream(path):
         raise OutputError(f"cannot write an index to {path}: it must be a file")
@@ -73,6 +84,7 @@ def write_index(
             for protein, features in embedder.embed(rest, workers):
                 yield protein, to_signs(features).tobytes()
 
+    part = "" if source is None else _part_of(Path(source).resolve())
     settings = {"another model": embedder.space.name, "another processor or device": embedder.arithmetic}
     with (
         resuming(path, settings, restart) as checkpoint,
@@ -80,5 +92,6 @@ def write_index(
         replacing(path) as temporary,
         closing(checkpoint.results(_checked(proteins), embed, progress)) as done,
     ):
-        if not _write(temporary, embedder.space.name, done).proteins and os.path.exists(path) and os.path.getsize(path):
+        header = _write(temporary, embedder.space.name, part, done)
+        if not header.proteins and os.path.exists(path) and os.path.getsize(path):
             raise InputError(f"there are no proteins to index, so {path} is left as it was")

@@ -3,6 +3,7 @@
 import json
 import mmap
 import os
+import re
 import zlib
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -15,11 +16,12 @@ from cavscan.records import FEATURES
 from cavscan.system.files import PathLike, is_stream
 from cavscan.system.signatures import INDEX, INDEX_MAGIC, binary_kind
 
-FORMAT = 1
+FORMAT = 2  # An index that is no part of a split has no `part`, and is written in format 1.
 HEADER_BYTES = 4096
 SIGN_BYTES = FEATURES // 8
 ENDS = np.dtype("<i8")
 SWISSPROT = "swissprot"
+_PART = re.compile(r"([0-9]{1,4} [0-9]{1,4} [0-9a-f]{8})?")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Header:
     checksum: int = 0
     unfinished: str = ""
     """Empty, except in what version 0.5 left of a build that was stopped."""
+    part: str = ""
+    """For the proteins of a file that `split` made: its number, the number of parts, and a mark of that split."""
 
     @property
     def sections(self) -> list[int]:
@@ -40,7 +44,8 @@ class Header:
         return [self.residues * SIGN_BYTES, self.proteins * 2 * ENDS.itemsize, self.residues, self.name_bytes]
 
     def to_bytes(self) -> bytes:
-        text = INDEX_MAGIC + json.dumps({"format": FORMAT, **asdict(self)}).encode()
+        fields = {name: value for name, value in asdict(self).items() if value or name != "part"}
+        text = INDEX_MAGIC + json.dumps({"format": FORMAT if self.part else 1, **fields}).encode()
         return (text := text.ljust(HEADER_BYTES - 4)) + zlib.crc32(text).to_bytes(4, "little")
 
 
@@ -84,7 +89,7 @@ def parse_header(raw: bytes, path: PathLike) -> Header:
     except (ValueError, TypeError, KeyError, RecursionError):
         raise _damaged("its header is malformed", path) from None
     kinds = [type(value) for value in asdict(header).values()]
-    if kinds != [str, int, int, int, int, str] or min(header.sections) < 0:
+    if kinds != [str, int, int, int, int, str, str] or min(header.sections) < 0 or not _PART.fullmatch(header.part):
         raise _damaged("its header is malformed", path)
     return header
 

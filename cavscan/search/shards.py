@@ -1,6 +1,7 @@
 """Several indexes make one database only if no protein comes twice and no part is missing."""
 
 import logging
+import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -29,16 +30,24 @@ def check_distinct(indexes: Sequence[Index]) -> None:
                 raise InputError(f"{cause}; is one of them a copy, or left from another split?", index.path)
 
 
+def _by_name(path: Path) -> tuple[int, int, str] | None:
+    """As `Index.part`, for an index that does not say. The last part is told by the files beside it."""
+    if not (own := _PART.search(path.name)):
+        return None
+    prefix = path.name[: own.start()]
+    beside = (_PART.search(name) for name in os.listdir(path.parent) if name.startswith(prefix))
+    return int(own[0]), max((int(each[0]) for each in beside if each), default=0), str(path.parent / f"{prefix}*")
+
+
 def warn_of_missing(indexes: Sequence[Index]) -> None:
-    """The parts that `split` made are known by their names, and the last by what lies beside them."""
-    given = defaultdict(set)
-    for path in (Path(index.path) for index in indexes):
-        if number := _PART.search(path.name):
-            given[path.parent, path.name[: number.start()]].add(int(number[0]))
-    for (folder, prefix), numbers in given.items():
-        beside = (
-            int(n[0]) for file in folder.iterdir() if file.name.startswith(prefix) and (n := _PART.search(file.name))
-        )
-        if missing := sorted(set(range(1, max(*numbers, *beside, 0) + 1)) - numbers):
+    parts = [index.part for index in indexes]
+    if not all(parts):  # An index that says and one that does not may be of one split, which only their names tell.
+        parts = [_by_name(Path(index.path)) or index.part for index in indexes]
+    splits = defaultdict(set)
+    for number, count, mark in filter(None, parts):
+        splits[count, mark].add(number)
+    for (count, _), numbers in splits.items():
+        if missing := sorted(set(range(1, count + 1)) - numbers):
             names = ", ".join(f"part-{number:04}" for number in missing[:5]) + ", ..." * (len(missing) > 5)
-            log.warning("the targets lack %s; give every part, or --database-size to search only some", names)
+            remedy = "give every part, or --database-size to search only some"
+            log.warning("the targets lack %s of a split into %s; %s", names, count, remedy)

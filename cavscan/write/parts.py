@@ -32,14 +32,14 @@ MAX_PARTS = 9999  # Four digits keep the names in order.
 _PART = re.compile(r"(.*)\bpart-([0-9]{4})(?![0-9])")  # the last such name in a path
 
 
-def _parts_in(folder: PathLike) -> set[Path]:
+def parts_in(folder: PathLike) -> set[Path]:
     return set(Path(folder).glob("part-[0-9][0-9][0-9][0-9].faa"))
 
 
 def part_paths(folder: PathLike, parts: int) -> list[Path]:
     """The names sort in the proteins' order. Parts of an earlier split that these would not replace are refused."""
     paths = [Path(folder) / f"part-{number:04}.faa" for number in range(1, parts + 1)]
-    if stale := sorted(_parts_in(folder) - set(paths)):
+    if stale := sorted(parts_in(folder) - set(paths)):
         raise OutputError(
             f"{stale[0]} is from a split into more parts; remove those and their scans, or choose another folder"
         )
@@ -191,7 +191,7 @@ def _check_numbers(parts: Sequence[PathLike]) -> None:
     numbers = [int(name[2]) for name in names]
     if len(names) < len(parts):
         return
-    beside = (file for folder in {os.path.dirname(name[1]) for name in names} for file in _parts_in(folder))
+    beside = (file for folder in {os.path.dirname(name[1]) for name in names} for file in parts_in(folder))
     last = max(*numbers, *(int(file.stem[-4:]) for file in beside), 0)
     if missing := sorted(set(range(1, last + 1)) - set(numbers)):
         others = f" and {len(missing) - 1:,} more" * (len(missing) > 1)
