@@ -73,7 +73,8 @@ def test_an_index_knows_which_part_it_is_under_any_name(run, data, few, tmp_path
     assert run("split", tmp_path / "t.faa", "--parts", 3, "--out", tmp_path / "parts").code == 0
     first, second, third = sorted((tmp_path / "parts").glob("*.faa"))
     assert run("index", first, "--model", "small", "--out", tmp_path / "a").code == 0
-    b, c = (Index.build(read_proteins(each), tmp_path / n, model="small") for each, n in [(second, "b"), (third, "c")])
+    b = Index.build(read_proteins(second), tmp_path / "b", model="small", source=second)
+    c = Index.build(read_proteins(third), tmp_path / "c", model="small", source=third)
     caplog.clear()
     Searcher([c, tmp_path / "a", b])
     assert not caplog.text

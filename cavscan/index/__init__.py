@@ -63,14 +63,13 @@ class Index:
 
         space: a dictionary's `space`, if that is not the default one.
         progress: is told residues as they are done, and whether an earlier call did them.
-        source: the file that the proteins come from, if `read_proteins` does not give them itself.
+        source: the file that the proteins come from. If `split` made it, the index records which part it is.
         """
         space = space or default_space(model)
         require_projection(space)
         (embedder,) = embedders_for([space], model, device)
         with publishing(alone=True):
-            source = source or getattr(proteins, "path", None)
-            check_outputs([path], [source, *model_files(model)])
+            check_outputs([path], [source, getattr(proteins, "path", None), *model_files(model)])
             refuse_text_input(path)
             write_index(as_proteins(proteins), path, embedder, threads, restart, progress, source)
         return cls(path)
