@@ -1,6 +1,7 @@
 import doctest
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,24 @@ def test_the_search_tutorial_runs_and_says_what_happens(run, checkout):
     assert (
         (checkout / "family.a3m").read_text().count(">") == 12 == (checkout / "family.bed").read_text().count("\n") + 1
     )
+
+
+def test_the_tutorial_on_genomes_runs_and_says_what_happens(run, checkout):
+    page = (ROOT / "docs/genomes-tutorial.md").read_text()
+    for line in "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines():
+        assert not (
+            run(*shlex.split(line)[1:]).code if line.startswith("cavscan ") else subprocess.call(line, shell=True)
+        )
+    families, tests = (
+        {row[0]: row for row in (line.split("\t") for line in (checkout / name).read_text().splitlines())}
+        for name in ("families.tsv", "tests.tsv")
+    )
+    shown = [line.split() for line in re.findall(r"```text\n(.*?)```", page, re.DOTALL)[0].splitlines()]
+    assert [families[row[0]][:2] + families[row[0]][3:] for row in shown] == shown
+    assert tests["PF01546"][3:10] == ["1", "0", "0", "2", "Inf", "soil", "0.3333333"]
+    assert "unfolded protein binding" in (checkout / "functions.tsv").read_text()
+    assert (checkout / "proteins.itol.txt").read_text().count("|DnaJ\t") == 3
+    assert all((checkout / name).stat().st_size > 10_000 for name in ("families.png", "proteins.png"))
 
 
 def test_the_page_on_short_motifs_runs_and_says_what_happens(run, checkout):

@@ -48,6 +48,13 @@ def test_a_benchmark_prints_its_table(script, command, row):
     assert re.search(row, script(f"benchmarks/{name}", *options))
 
 
+def test_the_benchmark_of_tally_agrees_with_its_peers(monkeypatch, capsys, tmp_path):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path), "--genomes", "6", "--calls", "50"])
+    runpy.run_path(str(ROOT / "benchmarks/tally.py"), run_name="__main__")
+    assert capsys.readouterr().out.count(": True\n") == 3
+
+
 def test_the_judging_is_fitted_anew(script, tmp_path):
     shutil.copy(shipped := ROOT / "cavscan/data/esm2-35m/bundle.json", bundle := tmp_path / "bundle.json")
     script("recipes/fit_judging.py", bundle)

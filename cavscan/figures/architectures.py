@@ -121,5 +121,5 @@ def architectures(rows: Sequence[Row], tree: Listed | None, kind: str) -> bytes:
         if outlines:
             axes.add_collection(PolyCollection(outlines, **styles), autolim=False)
         for place in (place for place, row in enumerate(rows) if not row.length):
-            axes.text(edge(0), place, " no call", color=GREY, size=_FONT, style="italic", va="center_baseline")
+            axes.text(edge(0), place, "no call", color=GREY, size=_FONT, style="italic", va="center_baseline")
         return rendered(figure, kind)

@@ -1,13 +1,14 @@
 """The rows of a tally that differ most, as a heatmap."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from itertools import cycle, groupby
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, PowerNorm
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import leaves_list, linkage
@@ -66,15 +67,15 @@ def _columns(shown: pd.DataFrame, groups: Mapping[str, str]) -> list[str]:
 
 
 def _draw_groups(axes: Axes, groups: Sequence[str], rows: int) -> None:
-    """A band above the cells, with each group's name over its longest run."""
-    colours, runs, first = dict(zip(dict.fromkeys(groups), PALETTE * len(groups), strict=False)), [], -0.5
+    """A band above the cells."""
+    colours, first = dict(zip(dict.fromkeys(groups), cycle(PALETTE))), -0.5
     for group, run in groupby(groups):
-        runs.append((width := len(list(run)), first, group))
-        axes.barh(-1.1, width, 0.7, first, color=colours[group], linewidth=0)
+        axes.barh(-1.1, width := len(list(run)), 0.7, first, color=colours[group], linewidth=0)
         first += width
-    for width, first, group in {run[2]: run for run in sorted(runs)}.values():
-        axes.text(first + width / 2, -1.7, shorten(group, 24), ha="center", va="bottom", color=colours[group])
-    axes.set_ylim(rows - 0.5, -3)
+    axes.set_ylim(rows - 0.5, -1.5)
+    keys = [Patch(color=colour) for colour in colours.values()]
+    names = [shorten(group, 24) for group in colours]
+    axes.figure.legend(keys, names, loc="outside upper center", ncols=4, frameon=False, handlelength=1)
 
 
 def heatmap(
@@ -99,14 +100,14 @@ def heatmap(
     values, (height, width) = shown.to_numpy(), shown.shape
     names = tally.labels.loc[shown.index, "name"]
     bare = tally.by == "architecture"
-    rows = [shorten(name, 44) if bare else f"{shorten(name, 34)}  {shorten(key, 20)}" for key, name in names.items()]
+    rows = [shorten(name, 44) if bare else f"{shorten(name, 40)}  {shorten(key, 20)}" for key, name in names.items()]
     columns = [shorten(str(genome), 30) for genome in shown] if width <= _MOST_NAMED else []
     tree = order if order and order.branches else None
 
     margin = _LETTER * max(map(len, rows)) + 1 + 0.6 * (tested is not None)
     below = 0.4 + _LETTER * max(map(len, columns), default=0)
-    heights = [0.6] * bool(tree) + [max(0.9, _ROW * (height + 2.5 * bool(groups)))]
-    size = min(WIDTH, margin + _COLUMN * max(width, 2)), sum(heights) + below
+    heights = [0.6] * bool(tree) + [max(0.9, _ROW * (height + bool(groups)))]
+    size = min(WIDTH, margin + _COLUMN * max(width, 2)), sum(heights) + below + 0.25 * bool(groups)
     with styled("", [*rows, *columns, *groups.values()], size, kind) as figure:
         panels = figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)[:, 0]
         axes, edges = panels[-1], (np.arange(width + 1) - 0.5, np.arange(height + 1) - 0.5)
@@ -120,7 +121,8 @@ def heatmap(
             axes.text(column, row, text, color=ink, fontsize=5.5, ha="center", va="center_baseline", in_layout=False)
         axes.set_ylim(height - 0.5, -0.5)
         axes.set_yticks(range(height), rows, fontsize=6.5)
-        axes.set_xticks(range(len(columns)), columns, rotation=90, fontsize=6.5 if width <= 40 else 4.5)
+        turn = 0 if width <= _MOST_UNCLUSTERED and max(map(len, columns)) <= 4 else 90
+        axes.set_xticks(range(len(columns)), columns, rotation=turn, fontsize=6.5 if width <= 40 else 4.5)
         axes.set_xlabel("" if few else f"{width:,} genomes")
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0)

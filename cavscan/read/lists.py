@@ -36,23 +36,28 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return [uncell(cell) for cell in cut(" ".join(line.split()) if delimiter == " " else line, delimiter)]
 
 
+def _split(line: str) -> list[str]:
+    """A name can hold blanks, so they part cells only between R's quotes."""
+    return _cells(line, next((each[-1] for each in ("\t", '" ', ";", ",") if each in line), "\t"))
+
+
 def _column(lines: list[str]) -> list[str]:
-    """The column of ids that a header names, or else the first."""
-    lines = [line for line in lines if line.strip(',;" \t')]
-    for place, line in enumerate(lines[: MAX_HEADER_ROWS + 1]):
-        below = [line for line in lines[place + 1 :] if not line.startswith("#")]
-        delimiter = next((each for each in ("\t", ",", ";", '" "') if each in "".join([line, *below[:1]])), "\t")
-        delimiter = delimiter.strip('"')
-        titles = _cells(line, delimiter)
-        named = [column for title in _TITLES for column, cell in enumerate(titles) if title.fullmatch(cell)]
-        unnamed = place == 0 and (not titles[0] or titles == ["0"])  # the headers of R and pandas
-        if named or unnamed:
-            column = named[0] if named else int(titles[:2] == ["", "0"])
-            table = [_cells(each, delimiter) for each in below if each != line]
-            column += bool(table) and all(len(row) > len(titles) and row[0].isdecimal() for row in table)
-            return [row[column] for row in table if column < len(row)]
-    table = (_cells(line, next((each for each in "\t,;" if each in line), "\t")) for line in lines if line[0] != "#")
-    return [row[0] for row in table]
+    """The column of ids that a header names, or else the first. A single line is a list in itself."""
+    table = [_split(line) for line in lines if line.strip(',;" \t')]
+    for place, titles in enumerate(table[: MAX_HEADER_ROWS + 1]):
+        below = [row for row in table[place + 1 :] if row != titles and not row[0].startswith("#")]
+        # R has no title above the names of rows, which are numbers unless they are the ids.
+        shifted = bool(below) and all(len(row) == len(titles) + 1 for row in below)
+        if named := [column for title in _TITLES for column, cell in enumerate(titles) if title.fullmatch(cell)]:
+            column = named[0] + (shifted and all(row[0].isdecimal() for row in below))
+        elif place == 0 and (not titles[0] or titles == ["0"] or (shifted and len(below) > 1)):
+            column = int(titles[:2] == ["", "0"])  # pandas' header
+        else:
+            continue
+        return [row[column] for row in below if column < len(row)]
+    table = [row for row in table if not row[0].startswith("#")]
+    alone = len(table) == 1 and "\t" not in "".join(lines)
+    return " ".join(table[0]).split() if alone else [row[0] for row in table]
 
 
 def _tree(text: str, kind: str, path: PathLike) -> Listed:

@@ -19,6 +19,7 @@ from cavscan.read.go_terms import read_go_terms
 from cavscan.read.lists import find_listed, genome_names
 from cavscan.system.files import PathLike
 from cavscan.tally.calls import Winners, read_winners, winners_of
+from cavscan.write.record import scanned_with
 
 log = logging.getLogger(__name__)
 
@@ -64,10 +65,11 @@ class Tally:
         self.by, self.count, self._dictionaries, self._pfam2go = by, count, dictionaries, pfam2go
         self._motifs: dict[str, Motif] = {}
         numbers: dict[str, int] = {}
-        columns = []
+        columns, records = [], dict[str, str]()
         for name, given in genomes.items():
             if isinstance(given, str | os.PathLike):
                 self._calls = read_winners(given, self._motifs, lambda: self._known, all_hits)
+                records.setdefault(scanned_with(given), name)
             else:
                 self._calls = winners_of(given, self._motifs)
             if not self._calls.proteins:
@@ -76,6 +78,8 @@ class Tally:
             counts = Counter(map(itemgetter(1), held if count == "copies" else set(held)))
             rows = [numbers.setdefault(key, len(numbers)) for key in counts]
             columns.append((np.array(rows, np.int32), np.fromiter(counts.values(), np.int32)))
+        if len(ways := [f"{name} with {record}" for record, name in records.items() if record]) > 1:
+            log.warning("the counts may differ because the scans did: %s, and %s", *ways[:2])
         if by == "go" and self._motifs and not numbers:
             raise InputError("no call has a GO term; give the scan's --dictionary, or a --pfam2go file")
         if by == "go" and (unknown := self._motifs.keys() - self._terms.keys()):

@@ -1,30 +1,34 @@
 """One genome's calls, cut down to what is counted."""
 
+import csv
+import io
 import re
 from collections.abc import Callable, Iterable, Mapping
-from itertools import compress, dropwhile, islice
-from operator import gt, itemgetter
 from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from xopen import xopen
 
 from cavscan.core import Call, Motif, Region, Result
 from cavscan.formats.headed import uncell
 from cavscan.read.answers import read_answer
-from cavscan.system.files import PathLike, numbered_pieces, rereadable
+from cavscan.system.files import PathLike, rereadable
 from cavscan.system.text import CONTROL
 
-_BATCH = 20_000  # lines
 _LABELS = "name", "description", "clan"
-# What a scan writes in the columns that counts depend on. `spans_stop` shows that no row has lost or gained a cell.
+# What a scan writes in the columns that counts depend on. `spans_stop` shows that no row is shifted or cut short.
 _AS_WRITTEN = {
     name: re.compile(rf"(?:{pattern}\t)*+")
     for name, pattern in {
         **dict.fromkeys(("protein", "motif"), r"""(?!["'#])[!-~]++"""),
-        **dict.fromkeys(("start", "end"), r"[1-9][0-9]{0,14}+"),
         "level": "(?:family|clan)",
         "lost_to": r'(?!"|NA\t)[!-~]*+',
         "spans_stop": "(?:no|yes)",
     }.items()
 }
+_TYPES = {**dict.fromkeys(_AS_WRITTEN, object), "start": np.int64, "end": np.int64}
+_PLAINLY = {"sep": "\t", "quoting": csv.QUOTE_NONE, "na_filter": False, "skip_blank_lines": False, "low_memory": False}
 
 
 class Winners(NamedTuple):
@@ -42,27 +46,33 @@ def _is_as_written(label: str) -> bool:
 
 def _as_written(path: PathLike, met: dict[str, Motif]) -> Winners | None:
     """Of a TSV that is as a scan wrote it, and else None. The reader of all tables takes many times as long."""
-    lines = dropwhile(lambda line: line.startswith("#"), map(itemgetter(1), numbered_pieces(path)))
-    if not {*_AS_WRITTEN, *_LABELS} <= set(titles := next(lines, "").split("\t")):
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            header = file.readline(10_000)
+            titles = header.decode().rstrip().split("\t")
+            if not {*_TYPES, *_LABELS} <= set(titles):
+                return None
+            content = file.read()
+        table = pd.read_csv(io.BytesIO(content), names=titles, usecols=[*_TYPES], dtype=_TYPES, **_PLAINLY)
+        lines, columns = content.splitlines(), {name: table[name].to_numpy() for name in _TYPES}
+        shaped = content.endswith(b"\n") and content.count(b"\t") == len(lines) * (len(titles) - 1)
+        if not (shaped and len(lines) == len(table) and b"\0" not in content):
+            return None
+        if not all(each.fullmatch("\t".join({*columns[name].tolist()}) + "\t") for name, each in _AS_WRITTEN.items()):
+            return None
+        if not ((columns["start"] > 0) & (columns["start"] <= columns["end"])).all():
+            return None
+        won = np.flatnonzero(columns["lost_to"] == "")
+        winners = Winners(*(columns[name][won].tolist() for name in ("protein", "start", "motif", "level")))
+        rows, places = dict(zip(winners.motifs, won.tolist(), strict=True)), [*map(titles.index, _LABELS)]
+        new = {motif: lines[row].decode().split("\t") for motif, row in rows.items() if motif not in met}
+        if not all(_is_as_written(cells[place]) for cells in new.values() for place in places):
+            return None
+    except MemoryError:
+        raise
+    except Exception:  # Each decompressor has error classes of its own. The other reader names the cause.
         return None
-    winners, new = Winners([], [], [], []), {}
-    while batch := [*islice(lines, _BATCH)]:
-        if len(cells := "\t".join(batch).split("\t")) != len(batch) * len(titles):
-            return None
-        table = {name: cells[titles.index(name) :: len(titles)] for name in (*_AS_WRITTEN, *_LABELS)}
-        if not all(pattern.fullmatch("\t".join(table[name]) + "\t") for name, pattern in _AS_WRITTEN.items()):
-            return None
-        if any(map(gt, starts := [*map(int, table["start"])], map(int, table["end"]))):
-            return None
-        won = [not rival for rival in table["lost_to"]]
-        for motif, row in dict(compress(zip(table["motif"], range(len(batch)), strict=True), won)).items():
-            if motif not in met and motif not in new:
-                if not all(map(_is_as_written, labels := [table[name][row] for name in _LABELS])):
-                    return None
-                new[motif] = Motif(motif, *map(uncell, labels))
-        for own, column in zip(winners, (table["protein"], starts, table["motif"], table["level"]), strict=True):
-            own.extend(compress(column, won))  # type: ignore[attr-defined]
-    met |= new
+    met |= {motif: Motif(motif, *(uncell(cells[place]) for place in places)) for motif, cells in new.items()}
     return winners
 
 

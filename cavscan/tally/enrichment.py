@@ -15,12 +15,12 @@ def enrichment(
     tables = np.stack([holders, np.array(sizes) - holders], axis=2)  # [row, side, with or without]
     distinct, which = np.unique(tables, axis=0, return_inverse=True)
     ratio, p = np.array([[*fisher_exact(table)] for table in distinct]).reshape(-1, 2)[which.ravel()].T
-    lead = np.sign(holders[:, 0] * sizes[1] - holders[:, 1] * sizes[0])
+    lead = holders[:, 0] * sizes[1] - holders[:, 1] * sizes[0]
     columns = {
         f"{side}_{kind}": tables[:, row, column]
         for row, side in enumerate(sides)
         for column, kind in enumerate(("with", "without"))
     }
-    judged = {"odds_ratio": ratio, "commoner_in": np.array(["", *sides])[lead], "p_value": p}
+    judged = {"odds_ratio": ratio, "commoner_in": np.array(["", *sides])[np.sign(lead)], "p_value": p}
     tested = labels.assign(**columns, **judged, q_value=false_discovery_control(p) if len(p) else p)
-    return tested.sort_values("p_value", kind="stable")
+    return tested.iloc[np.lexsort((-abs(lead), p))]

@@ -109,6 +109,23 @@
         <param name="@NAME@" type="data" format="tabular,gff3,bed" label="Calls" help="The table, GFF3 or BED from cavscan scan. BED holds the least."/>
     </xml>
 
+    <!-- A genome is named after its file. The folders keep the order, and tell datasets of one name apart. -->
+    <token name="@LINK_GENOMES@"><![CDATA[
+        #import re
+        #from shlex import quote
+        #for $number, $file in enumerate($calls)
+            #set $folder = 'calls/%06d' % $number
+            #set $link = $folder + '/' + re.sub(r'^[.]|/', '_', str($file.element_identifier))[:80] + '.tsv'
+            mkdir -p $folder && ln -s '$file' $quote($link) &&
+        #end for
+    ]]></token>
+    <xml name="figure_format">
+        <change_format>
+            <when input="figure" value="pdf" format="pdf"/>
+            <when input="figure" value="svg" format="svg"/>
+        </change_format>
+    </xml>
+
     <!-- A collection becomes a folder of tracks again. A track covers its protein, so its last end is the length. -->
     <xml name="tracks" tokens="help">
         <param argument="--tracks" type="data_collection" collection_type="list" format="bedgraph" optional="true" label="Tracks" help="@HELP@"/>
