@@ -7,6 +7,7 @@ __version__ = "0.5.0"
 
 if TYPE_CHECKING:
     from cavscan.analysis.evaluation import evaluate as evaluate
+    from cavscan.completion import download_pfam as download_pfam
     from cavscan.core import Call as Call
     from cavscan.core import Example as Example
     from cavscan.core import Hit as Hit
@@ -51,6 +52,7 @@ _HOMES = {
     "Tally": "tally",
     "Trainer": "train",
     "download_swissprot": "index.swissprot",
+    "download_pfam": "completion",
     "evaluate": "analysis.evaluation",
     "plot_architectures": "figures.architectures",
     "plot_heatmap": "figures.heatmap",

@@ -14,7 +14,7 @@ import numpy as np
 
 from cavscan import __version__
 from cavscan.core import Motif, Protein, Result
-from cavscan.dictionary import DEFAULT_NAME, Dictionary, find_motifs, together
+from cavscan.dictionary import Dictionary, find_motifs, together
 from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.restoring import Restorer
@@ -43,7 +43,7 @@ class _Answer:
 
 
 class Scanner:
-    """Finds the motifs of dictionaries in proteins; with no dictionary, those of the shipped one.
+    """Finds the motifs of dictionaries in proteins; with no dictionary, those of `Dictionary.load()`.
 
     dictionaries: one or several, loaded or as paths. Of two that hold one id, the later wins.
     model: a folder with the dictionary's weights, in place of the hub's copy.
@@ -73,7 +73,7 @@ class Scanner:
         alignments: bool = False,
     ) -> None:
         given = [dictionaries] if isinstance(dictionaries, Dictionary | str | os.PathLike) else dictionaries
-        loaded = [each if isinstance(each, Dictionary) else Dictionary.load(each) for each in given or [DEFAULT_NAME]]
+        loaded = [each if isinstance(each, Dictionary) else Dictionary.load(each) for each in given or [None]]
         named = "+".join(f"{each.name}:{each.version}:{each.checksum[:12] or 'unsaved'}" for each in loaded)
         loaded = together(loaded)
         known = [motif for dictionary in loaded for motif in dictionary.motifs]

@@ -141,4 +141,6 @@ class Trainer:
         projection = next(iter(self.learner.embedder.space.projections), None)
         linear = {motif.id: fit.linear for motif, fit in zip(motifs, fits, strict=True) if fit.linear}
         windows = {motif.id: fit.window for motif, fit in zip(motifs, fits, strict=True) if fit.window}
-        return Dictionary(name or motifs[0].id, version, *trained, projection, linear=linear, windows=windows)
+        made = Dictionary(name or motifs[0].id, version, *trained, projection, linear=linear, windows=windows)
+        # Thresholds for some motifs would be of no use beside those from examples, and their HMMs take room.
+        return made if selection else replace(made, gathering={e.motif.id: e.gathering for e in entries if e.gathering})

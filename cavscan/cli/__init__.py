@@ -36,7 +36,7 @@ GROUPS = {
         "subset": "copy some motifs of a dictionary into a new one",
         "merge": "join dictionaries into one",
         "layers": "find the model layer that suits a training set",
-        "download": "install weights and dictionaries for offline use",
+        "download": "complete Pfam, or install weights and dictionaries for offline use",
     },
     "checking and placing calls": {
         "evaluate": "score calls against known annotations",

@@ -16,7 +16,7 @@ COLUMNS = "id", "name", "description", "clan", "length", "examples", "source"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("dictionary", nargs="?", metavar="DICTIONARY", help="default: $CAVSCAN_DICTIONARY, or pfam")
+    parser.add_argument("dictionary", nargs="?", metavar="DICTIONARY", help="default: as for scan")
     parser.add_argument("--list", action="store_true", help="list the motifs")
     parser.add_argument(
         "--search", metavar="WORDS", help="list the motifs with every word in their id, name, description or clan"
@@ -27,11 +27,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.dictionary import DEFAULT_NAME, Dictionary
+    from cavscan.dictionary import WORDS, Dictionary
     from cavscan.formats.headed import cell
 
     path = args.dictionary or options.default_dictionary()
-    if path != DEFAULT_NAME and re.fullmatch(r"\w[\w-]*", path) and not os.path.exists(path):
+    if path not in WORDS and re.fullmatch(r"\w[\w-]*", path) and not os.path.exists(path):
         raise DictionaryError(f"{path}: there is no such dictionary file; to look for a motif, use --search {path}")
     dictionary = Dictionary.load(path)
     if args.list or args.meme or args.search is not None:
@@ -62,6 +62,7 @@ def run(args: argparse.Namespace) -> None:
         "format": dictionary.format,
         "method": dictionary.method,
         "motifs": len(dictionary.motifs),
+        "gathering": len(dictionary.gathering),
         "clans": len({motif.clan for motif in dictionary.motifs} - {""}),
         "examples": int(dictionary.stats.examples.sum()),
         "sources": options.sources(dictionary.motifs),

@@ -55,8 +55,11 @@ def sources(motifs: Iterable["Motif"]) -> str:
 
 
 def default_dictionary() -> str:
-    """For a command that names none. The word pfam, and the library's default, always stay the shipped one."""
-    if (path := os.environ.get("CAVSCAN_DICTIONARY") or "pfam") != "pfam" and not os.path.isfile(path):
+    """For a command that names none. The word pfam always stays the shipped one."""
+    from cavscan.dictionary import WORDS
+    from cavscan.dictionary.default import default_name
+
+    if (path := os.environ.get("CAVSCAN_DICTIONARY") or default_name()) not in WORDS and not os.path.isfile(path):
         raise UsageError(f"CAVSCAN_DICTIONARY is {path}, but there is no such file")
     return path
 

@@ -19,13 +19,14 @@ from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection
 from cavscan.errors import DictionaryError, UsageError
 from cavscan.formats.meme import meme_lines
+from cavscan.native.forward import Gathering
 from cavscan.records import Floats, MotifStats
 from cavscan.system.files import PathLike
 
 log = logging.getLogger(__name__)
 
 DEFAULT_DICTIONARY = Path(__file__).parent.parent / "data" / "pfam.cavs"
-DEFAULT_NAME = "pfam"
+WORDS = DEFAULT_NAME, COMPLETE_NAME = "pfam", "pfam-a"  # for the shipped dictionary, and for all of Pfam
 FORMAT = 4
 
 MethodName = Literal["profile", "window"]
@@ -63,6 +64,10 @@ class Dictionary:
     """By id, what scores the sites of the linear motifs. A scan uses it in place of their rows."""
     windows: Mapping[str, Window] = field(default_factory=dict, repr=False)
     """By id, what scores the windows of the window method. The motif's rows are the profile that judges them."""
+    gathering: Mapping[str, Gathering] = field(default_factory=dict, repr=False)
+    """By id, the HMMs that have a gathering threshold. Their columns need not be the motifs'."""
+    based_on: str = field(default="", repr=False)
+    """The checksum of the shipped dictionary, if this one was made by completing it."""
 
     @property
     def model(self) -> str:
@@ -87,10 +92,13 @@ class Dictionary:
 
     @staticmethod
     def load(path: PathLike | None = None) -> "Dictionary":
-        """Read a dictionary. None, or the word `pfam`, stands for the shipped one."""
-        from cavscan.dictionary.file import read
+        """Read a dictionary. The word `pfam` is the shipped one, and `pfam-a` what `cavscan download pfam` made.
 
-        return read(DEFAULT_DICTIONARY if path in (None, DEFAULT_NAME) else path or "")
+        None is the second if it is installed, and otherwise the first.
+        """
+        from cavscan.dictionary.default import load
+
+        return load(path)
 
     def save(self, path: PathLike) -> None:
         from cavscan.dictionary.file import write
@@ -132,6 +140,7 @@ class Dictionary:
             checksum="",
             linear={name: each for name, each in self.linear.items() if name in wanted},
             windows={name: each for name, each in self.windows.items() if name in wanted},
+            gathering={name: each for name, each in self.gathering.items() if name in wanted},
         )
 
 
@@ -204,4 +213,5 @@ def merge(dictionaries: Sequence[Dictionary], name: str, version: str = "1") -> 
         checksum="",
         linear={motif: model for each in dictionaries for motif, model in each.linear.items()},
         windows={motif: window for each in dictionaries for motif, window in each.windows.items()},
+        gathering={motif: profile for each in dictionaries for motif, profile in each.gathering.items()},
     )

@@ -7,7 +7,8 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
-from cavscan.dictionary import DEFAULT_DICTIONARY, DEFAULT_NAME, Dictionary
+from cavscan.dictionary import Dictionary
+from cavscan.dictionary.default import file_of
 from cavscan.dictionary.file import MAX_BYTES
 from cavscan.embed.models import FILES, Weights, find_weights
 from cavscan.errors import DictionaryError, InputError, OutputError, UsageError
@@ -40,8 +41,7 @@ def install_dictionary(source: str, folder: Path, checksum: str | None = None) -
     if remote and not checksum:
         raise UsageError("a dictionary from a web address needs its SHA-256: give --sha256")
     try:
-        local = DEFAULT_DICTIONARY if source == DEFAULT_NAME else source
-        with urlopen(source, timeout=60) if remote else open(local, "rb") as origin:
+        with urlopen(source, timeout=60) if remote else open(file_of(source), "rb") as origin:
             content = origin.read(MAX_BYTES + 1)
     except (OSError, HTTPException, ValueError) as error:
         raise InputError(f"cannot be {'downloaded' if remote else 'read'}: {error}", source) from None

@@ -17,7 +17,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from cavscan.core import Motif
-from cavscan.dictionary import FORMAT, Dictionary, columns, linear, windows
+from cavscan.dictionary import FORMAT, Dictionary, columns, gathering, linear, windows
 from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection, layers_read
 from cavscan.errors import DictionaryError
@@ -81,11 +81,11 @@ def write(dictionary: Dictionary, path: PathLike) -> None:
         "layer": dictionary.layer,
         "method": dictionary.method,
         "motifs": [_row(motif) for motif in dictionary.motifs],
-    }
+    } | ({"based_on": dictionary.based_on} if dictionary.based_on else {})
     tensors = {f"motifs.{name}": dictionary.stats.rows[name] for name in _STATS}
     if dictionary.projection:
         tensors |= dictionary.projection.tensors() | columns.pack(dictionary.vectors) | linear.pack(dictionary)
-        tensors |= windows.pack(dictionary) if has_both else {}
+        tensors |= windows.pack(dictionary) if has_both else gathering.pack(dictionary)
     else:
         tensors["windows"] = dictionary.vectors
     tensors = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
@@ -132,6 +132,12 @@ def read(path: PathLike) -> Dictionary:
         raise DictionaryError(f"{path}: damaged, cut short, compressed or not a cavscan dictionary ({cause})") from None
 
 
+def stated_checksum(path: PathLike) -> str:
+    """Of a dictionary that is known to be sound, without reading its tensors."""
+    with safe_open(os.fspath(path), "np") as file:
+        return str(json.loads(file.metadata()["cavscan"])["checksum"])
+
+
 def _require(condition: object, cause: str) -> None:
     if not condition:
         raise ValueError(cause)
@@ -175,4 +181,5 @@ def _assemble(header: Mapping[str, Any], tensors: Tensors) -> Dictionary:
     cavs, origin = windows.unpack(tensors, motifs, projection) if projection and has_both else {}, header["checksum"]
     apart = models.keys() | cavs.keys()
     _require(sum(motif.id in apart for motif in motifs) == len(apart), "a linear or window motif is repeated")
-    return Dictionary(*described, motifs, stats, vectors, projection, origin, header["format"], models, cavs)
+    extras = models, cavs, gathering.unpack(tensors, motifs), str(header.get("based_on", ""))
+    return Dictionary(*described, motifs, stats, vectors, projection, origin, header["format"], *extras)

@@ -82,6 +82,6 @@ def packaged_term_names() -> dict[str, str]:
 
 
 def with_facts(motif: Motif, facts: Mapping[str, Facts]) -> Motif:
-    """The motif keeps what the facts leave empty."""
+    """The facts fill what the motif leaves empty."""
     known = facts.get(motif.id, Facts())._asdict()
-    return replace(motif, **{name: value for name, value in known.items() if value})
+    return replace(motif, **{name: value for name, value in known.items() if not getattr(motif, name)})

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
@@ -12,6 +12,7 @@ import numpy as np
 
 from cavscan.core import AMINO_ACIDS, Motif
 from cavscan.errors import InputError
+from cavscan.native.forward import NODE, Gathering, to_nodes
 from cavscan.read.names import motif_of_profile
 from cavscan.read.sniff import format_of_line
 from cavscan.records import Floats
@@ -37,6 +38,20 @@ class Profile:
     """In the alignment that it was built from."""
     is_consensus: bool = False
     """Whether only the likeliest letter of each column is known. A column without one has no emissions."""
+    thresholds: tuple[float, float] | None = None
+    """The gathering thresholds of a protein and of a domain, in bits."""
+    moves: Sequence[str] = field(default=(), repr=False)
+    """An HMM's lines of transitions, out of its start and out of each column. Few uses need them as numbers."""
+
+    def gathering(self, thresholds: tuple[float, float]) -> Gathering:
+        """Raises ValueError if the transitions are damaged."""
+        nats = np.zeros((len(self.emissions) + 1, NODE))
+        nats[1:, : len(_LETTERS)] = -np.log(self.emissions.clip(1e-9))
+        moves = np.array(" ".join(self.moves).replace("*", "99").split(), np.float64).reshape(len(nats), 7)
+        if not (moves >= -1e-3).all():
+            raise ValueError
+        nats[:, len(_LETTERS) :] = moves.clip(max=99)
+        return Gathering(*thresholds, to_nodes(nats))
 
     @property
     def checksum(self) -> str:
@@ -108,14 +123,20 @@ def _profile(lines: _Lines, path: PathLike) -> Profile:
         raise InputError("the profile's header lacks its NAME or its LENG", path, number)
     if (alphabet := header.get("ALPH", "amino")).lower() != "amino":
         raise InputError(f"{name} is a profile of {alphabet[:20]}; cavscan takes profiles of proteins", path, number)
-    emissions = _emissions(chain([(number, line)], lines), int(length), name, path)
-    return Profile(_motif(header), emissions, int(sequences) if re.fullmatch(r"[1-9][0-9]{0,8}", sequences) else 1)
+    emissions, moves = _columns(chain([(number, line)], lines), int(length), name, path)
+    count = int(sequences) if re.fullmatch(r"[1-9][0-9]{0,8}", sequences) else 1
+    # The line may end with a semicolon. One number stands for both.
+    bits = [float(each) for each in re.findall(r"-?[0-9]{1,9}(?:\.[0-9]+)?", header.get("GA", ""))[:2]]
+    return Profile(_motif(header), emissions, count, thresholds=(bits[0], bits[-1]) if bits else None, moves=moves)
 
 
-def _emissions(lines: _Lines, length: int, name: str, path: PathLike) -> Floats:
-    """A column takes three lines, and the first opens with its number. A chance is written as its negative log."""
+def _columns(lines: _Lines, length: int, name: str, path: PathLike) -> tuple[Floats, list[str]]:
+    """The emissions, and the lines of transitions. A chance is written as its negative log.
+
+    A column takes three lines. The first opens with its number, and the last has its transitions.
+    """
     rows: list[list[str]] = []
-    wanted = "1"
+    wanted, previous, moves = "1", "", []
     for number, line in lines:
         if line.startswith("//"):
             break
@@ -124,6 +145,8 @@ def _emissions(lines: _Lines, length: int, name: str, path: PathLike) -> Floats:
         if (fields := line.split(None, 1)) and fields[0] == wanted:
             rows.append(line.replace("*", "inf").split()[1:21])
             wanted = str(len(rows) + 1)
+            moves.append(previous)
+        previous = line if fields else previous
     else:
         raise InputError(_CUT, path)
     if len(rows) != length:
@@ -131,7 +154,7 @@ def _emissions(lines: _Lines, length: int, name: str, path: PathLike) -> Floats:
     with suppress(ValueError), np.errstate(all="ignore"):
         chances = np.exp(-np.array(rows, np.float64).reshape(length, len(_LETTERS)))[:, _ORDER]
         if (np.abs((sums := chances.sum(axis=1, keepdims=True)) - 1) < 0.05).all():
-            return np.asarray(chances / sums, np.float32)
+            return np.asarray(chances / sums, np.float32), [*moves, previous]
     raise InputError(f"{name} is damaged: a column does not have 20 chances that add up to 1", path, number)
 
 

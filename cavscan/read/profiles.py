@@ -10,6 +10,7 @@ import numpy as np
 
 from cavscan.core import AMINO_ACIDS, Motif
 from cavscan.errors import InputError, UsageError
+from cavscan.native.forward import Gathering
 from cavscan.read.clans import packaged_clans
 from cavscan.read.families import packaged_facts, with_facts
 from cavscan.read.fasta import read_proteins
@@ -41,6 +42,8 @@ class Entry(NamedTuple):
     motif: Motif
     checksum: str
     sequences: int
+    columns: int = 0
+    gathering: Gathering | None = None
 
 
 @dataclass(frozen=True)
@@ -70,12 +73,30 @@ class ProfileFile:
         return replace(self, entries=[self.entries[0]._replace(motif=renamed)])
 
 
-def list_profiles(kind: str, path: PathLike, known: Mapping[str, Motif] | None = None) -> ProfileFile:
-    """`known` holds the motifs of a clans file. Without it, Pfam's families take their clans from the package."""
+def _gathering(profile: Profile, thresholds: tuple[float, float] | None, path: PathLike) -> Gathering | None:
+    try:
+        return profile.gathering(thresholds) if thresholds else None
+    except ValueError:
+        raise InputError(f"{profile.motif.id} is damaged: a column does not have 7 transitions", path) from None
+
+
+def list_profiles(
+    kind: str,
+    path: PathLike,
+    known: Mapping[str, Motif] | None = None,
+    progress: Callable[[], object] | None = None,
+    thresholds: Mapping[str, tuple[float, float]] | None = None,
+) -> ProfileFile:
+    """`known` holds the motifs of a clans file. Without it, Pfam's families take their clans from the package.
+
+    `thresholds`, by id, take the place of the profiles' own. `progress` is called after each profile.
+    """
     entries: dict[str, Entry] = {}
     seen, copies, renamed = set(), [], []
     for profile in READERS[kind](path):
         motif, checksum = profile.motif, profile.checksum
+        if progress:
+            progress()
         if (length := len(profile.emissions)) > MAX_COLUMNS:
             over = f"{length:,} columns, over the limit of {MAX_COLUMNS:,}"
             log.warning("%s: skipped %s, which has %s", path, motif.id, over)
@@ -85,11 +106,13 @@ def list_profiles(kind: str, path: PathLike, known: Mapping[str, Motif] | None =
             seen.add((motif.id, checksum))
             motif = known.get(motif.id, motif) if known else replace(motif, clan=packaged_clans().get(motif.id, ""))
             motif = with_facts(motif, packaged_facts()) if motif.id.startswith("PF") else motif
+            gathering = _gathering(profile, (thresholds or {}).get(motif.id, profile.thresholds), path)
+            motif = replace(motif, source=SOURCES[kind])
             if motif.id in entries:
                 free = next(name for number in count(2) if (name := f"{motif.id}_{number}") not in entries)
                 motif = replace(motif, id=free)
                 renamed.append(free)
-            entries[motif.id] = Entry(replace(motif, source=SOURCES[kind]), checksum, profile.sequences)
+            entries[motif.id] = Entry(motif, checksum, profile.sequences, length, gathering)
     for ids, what in ((copies, "left out exact copies of"), (renamed, "different profiles share an id, and so became")):
         if ids:
             log.warning("%s: %s %s%s", path, what, ", ".join(ids[:5]), f" and {len(ids) - 5:,} more" * (len(ids) > 5))

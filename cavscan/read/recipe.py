@@ -13,7 +13,7 @@ from cavscan.errors import InputError
 from cavscan.read.clans import read_clans
 from cavscan.read.examples import read_examples
 from cavscan.read.exclusions import without_listed
-from cavscan.read.families import read_facts, with_facts
+from cavscan.read.families import read_facts
 from cavscan.read.names import motif_of_file
 from cavscan.read.profiles import READERS, ProfileFile, list_profiles
 from cavscan.system.files import PathLike, numbered_lines
@@ -74,7 +74,8 @@ class Recipe:
     def described(self, motifs: Sequence[Motif]) -> list[Motif]:
         """The motifs with their types, InterPro entries and GO terms."""
         facts = read_facts((motif.id for motif in motifs), self.types, self.interpro_names, self.go_terms)
-        return [with_facts(motif, facts) for motif in motifs]
+        given = {name: {key: value for key, value in each._asdict().items() if value} for name, each in facts.items()}
+        return [replace(motif, **given.get(motif.id, {})) for motif in motifs]
 
     def _examples_by_source(self) -> list[list[Example]]:
         motifs: dict[str, Motif] = read_clans(self.clans) if self.clans else {}

@@ -20,7 +20,7 @@ from cavscan.embed.store import stored
 from cavscan.methods.interface import Fit
 from cavscan.methods.profile.fitting import CONTEXT, FLANK, USUAL_LIKENESS, _blosum
 from cavscan.read.hmm import Profile
-from cavscan.read.profiles import Entry, ProfileFile
+from cavscan.read.profiles import SOURCES, Entry, ProfileFile
 from cavscan.records import COLUMN, Columns, Features, Floats, MotifStats, to_columns
 from cavscan.system.parallel import Workers
 
@@ -91,7 +91,9 @@ def instances(entries: Sequence[Entry]) -> list[float]:
     if any(entry.motif.id.startswith("PF") for entry in entries):
         shipped = Dictionary.load(DEFAULT_NAME)
         counts = (shipped.stats.share / shipped.stats.share.min()).tolist()
-        known = {motif.id: count for motif, count in zip(shipped.motifs, counts, strict=True) if not motif.source}
+        known = {
+            m.id: count for m, count in zip(shipped.motifs, counts, strict=True) if m.source not in SOURCES.values()
+        }
     return [1 if each.sequences == 1 else max(INSTANCES, known.get(each.motif.id, 0)) for each in entries]
 
 
