@@ -80,6 +80,7 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.index import Index
     from cavscan.index.file import is_index
     from cavscan.scan import Scanner
+    from cavscan.write.contigs import TEXTS_ON_CONTIGS
     from cavscan.write.folder import check_folder
     from cavscan.write.job import Job, Scan
     from cavscan.write.publish import SUFFIXES, check_publishable
@@ -97,9 +98,10 @@ def run(args: argparse.Namespace) -> None:
     check_publishable(outputs | saved(args), [*inputs, *filter(None, [args.pfam2go])])
     index = Index(args.proteins) if is_index(args.proteins) else None
     if index is None:
-        proteins, census, _from_dna = open_source(args.proteins, translation(args), **reading(args))
+        proteins, census, from_dna = open_source(args.proteins, translation(args), **reading(args))
     else:
         translation(args).refuse(args.proteins, "an index")
+        from_dna = index.from_dna
     dictionaries = [Dictionary.load(path) for path in paths]
     ids = dict.fromkeys(motif.id for each in dictionaries for motif in each.motifs)
     go_terms = None if args.pfam2go is None else read_go_terms(args.pfam2go, ids)
@@ -120,16 +122,15 @@ def run(args: argparse.Namespace) -> None:
         track_motifs=args.track_motifs or (),
         alignments=any(kind in outputs for kind in WITH_ALIGNMENTS),
     )
+    texts = TEXTS_ON_CONTIGS if from_dna else TEXTS
     if index is None:
-        job = Job(
-            outputs, scanner.fingerprint, census.digest if census else "", go_terms, scanned_with=scanner.scanned_with
-        )
+        job = Job(outputs, scanner.fingerprint, census.digest if census else "", go_terms, texts, scanner.scanned_with)
         residues = census.residues if census else None
         scan: Scan = scanner.scan
     else:
         numbers = iter(range(len(index)))  # A resumed job uses some up, and the scan takes the rest.
         proteins, scan = map(index.__getitem__, numbers), lambda rest: scanner.scan_index(index, numbers)
-        job = Job(outputs, f"index {scanner.fingerprint}", index.digest, go_terms, scanned_with=scanner.scanned_with)
+        job = Job(outputs, f"index {scanner.fingerprint}", index.digest, go_terms, texts, scanner.scanned_with)
         residues = len(index.residues.letters)
     with options.residue_bar(residues) as advance:
         told = {"resumed": lambda done: advance(done, True), "advanced": lambda done: advance(done, False)}

@@ -77,6 +77,7 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.search.uncalled import uncalled_stretches
     from cavscan.system.files import rereadable
     from cavscan.train import Trainer
+    from cavscan.write.contigs import KINDS_ON_CONTIGS
     from cavscan.write.publish import check_publishable
     from cavscan.write.rankings import write_rankings
 
@@ -101,7 +102,7 @@ def run(args: argparse.Namespace) -> None:
     with ExitStack() as stack:
         asked_with = stack.enter_context(rereadable(args.queries))
         for_queries, for_targets = share_translation(asked_with, args.targets[0], translation(args))
-        targets, residues, _from_dna = read_targets(args.targets, for_targets, **reading(args))
+        targets, residues, from_dna = read_targets(args.targets, for_targets, **reading(args))
         searcher = Searcher(targets, exhaustive=args.exhaustive, model=args.model, **settings, **runtime)
         if args.alignment:
             trainer = Trainer(args.model or searcher.space.weights.id, **runtime)
@@ -133,7 +134,8 @@ def run(args: argparse.Namespace) -> None:
             if args.save_motifs:
                 motifs.dictionary(name_of_file(args.save_motifs)).save(args.save_motifs)
 
-        write_rankings(counted(), outputs, aligned_evalue=args.alignment_evalue or SIGNIFICANT)
+        kinds = KINDS_ON_CONTIGS if from_dna else KINDS
+        write_rankings(counted(), outputs, kinds, aligned_evalue=args.alignment_evalue or SIGNIFICANT)
     hits, asked = options.counted(tally["hits"], "hit"), options.counted(count, "query", "queries")
     converged = f"; {tally['converged']:,} converged" * (searcher.iterations > 1)
     log.info("%s, %s of them significant, for %s%s", hits, f"{tally['significant']:,}", asked, converged)

@@ -48,9 +48,12 @@ class _Frame:
 
     def gene(self, first: int, last: int, bits: float, with_stop: bool = False) -> Gene:
         _, start, end, strand = self.place.cut(3 * first, 3 * (last + with_stop))
-        rivals = 2e6 * self.stop * 2 ** -min(bits, 100)  # A megabase has two million codons.
+        # A megabase has two million codons, and each stretch has two ways to stand out.
+        rivals = 2 * 2e6 * self.stop * 2 ** -min(bits, 100)
         partial = "N" * (first == 0) + "C" * (last == len(self.letters))
-        return Gene(start, end, strand, self.letters[first:last].tobytes().decode(), partial, BY_CHANCE / rivals)
+        return Gene(
+            start, end, strand, self.letters[first:last].tobytes().decode(), partial, float(f"{BY_CHANCE / rivals:.2g}")
+        )
 
 
 def _frames(bases: bytes, code: Code) -> Iterator[_Frame]:

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 import pandas as pd
 
 from cavscan import ranking
+from cavscan.cds import COLUMNS as ON_CONTIG
 from cavscan.core import Result
 from cavscan.errors import UsageError
 from cavscan.formats import tsv
 from cavscan.ranking import Ranking
 
-_CAN_BE_UNKNOWN = "motif_start", "motif_end", "protein_length"
+_CAN_BE_UNKNOWN = "motif_start", "motif_end", "protein_length", "contig_start", "contig_end"
 
 
 def to_dataframe(results: Iterable[Result | Ranking] | Result | Ranking) -> pd.DataFrame:
@@ -23,5 +24,6 @@ def to_dataframe(results: Iterable[Result | Ranking] | Result | Ranking) -> pd.D
         records += each.records()
     if len(searched) > 1:
         raise UsageError("a scan and a search have different columns; make a DataFrame of each")
-    frame = pd.DataFrame(records, columns=ranking.COLUMNS if any(searched) else tsv.COLUMNS)
+    places = ON_CONTIG if any(ON_CONTIG[0] in record for record in records) else ()
+    frame = pd.DataFrame(records, columns=[*(ranking.COLUMNS if any(searched) else tsv.COLUMNS), *places])
     return frame.astype({name: "Int64" for name in _CAN_BE_UNKNOWN if name in frame})

@@ -32,7 +32,7 @@ def text(result: Result, columns: Sequence[str] = COLUMNS) -> str:
 
 def spelled(column: str, value: object) -> str:
     if isinstance(value, str):
-        return cell(value)
+        return value if column == "strand" else cell(value)  # A lone sign is no formula.
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "" if value is None else format(value, _DIGITS.get(column, ""))

@@ -39,7 +39,7 @@ class _Kept:
         weakref.finalize(self, self._file.close)
         try:
             for protein in self._proteins:
-                pickle.dump((protein.id, protein.sequence, protein.description), self._file)
+                pickle.dump(protein, self._file)
                 count += 1
         except Exception as error:
             self._error = error
@@ -52,7 +52,7 @@ class _Kept:
         if self._error:
             raise self._error
         self._file.seek(0)
-        return (Protein(*pickle.load(self._file)) for _ in range(self._count))
+        return (pickle.load(self._file) for _ in range(self._count))
 
 
 class Targets:

@@ -57,7 +57,7 @@ class TextKind:
 
 TEXTS = {
     "tsv": TextKind("calls as a table, with every field", tsv.text, (len(tsv.COLUMNS) - 1,), tsv.HEADER),
-    "bed": TextKind("calls as BED", bed.text, (8,)),
+    "bed": TextKind("calls as BED", bed.text, (8, 11)),
     "gff3": TextKind("calls as GFF3", gff3.text, (8,), gff3.HEADER, gff3.sequence_region, record_line=1),
     "summary": TextKind("one row a protein, with its architecture", summary.text, (6,), summary.HEADER),
     "domains": TextKind("the called residues as FASTA", domains.text, (0,), protein=_segment_owner),

@@ -19,9 +19,10 @@ from cavscan.read.fasta import check_proteins, read_proteins, write_proteins
 from cavscan.read.seen import SeenIds
 from cavscan.system.files import PathLike, check_outputs, filling, numbered_lines, rereadable, sync, text_output
 from cavscan.system.publication import publishing
+from cavscan.write.contigs import TEXTS_ON_CONTIGS
 from cavscan.write.families import member_row
 from cavscan.write.folder import replacing_tracks
-from cavscan.write.kinds import FAMILIES, TEXTS, first_column
+from cavscan.write.kinds import FAMILIES, TEXTS, TextKind, first_column
 from cavscan.write.publish import SUFFIXES, check_publishable, publish
 from cavscan.write.record import attach, scanned_with, with_record, without_record
 from cavscan.write.spool import open_spool
@@ -111,9 +112,9 @@ def _before_footer(lines: Iterator[tuple[int, str]], footer: str, part: PathLike
         raise InputError("the file is cut short: it lacks its closing lines", part)
 
 
-def _lines(kind: str, part: PathLike, *, preamble: bool) -> Iterator[str]:
+def _lines(kind: str, form: TextKind, part: PathLike, *, preamble: bool) -> Iterator[str]:
     """A part's lines after its header: those of the preamble, or the others."""
-    form, read = TEXTS[kind], numbered_lines(part, ended=True)
+    read = numbered_lines(part, ended=True)
     lines = ((number, bare) for number, line in read if (bare := without_record(line)) is not None)
     if "".join(f"{line}\n" for _, line in islice(lines, form.header.count("\n"))) != form.header:
         raise InputError(f"not the --{kind} output of a scan: it lacks the header", part, 1)
@@ -130,12 +131,13 @@ def _lines(kind: str, part: PathLike, *, preamble: bool) -> Iterator[str]:
 
 
 def _gather_text(kind: str, parts: Sequence[PathLike], out: PathLike, record: str) -> None:
-    form = TEXTS[kind]
+    of_dna = kind == "tsv" and any(line.endswith("\tstrand") for _, line in islice(numbered_lines(parts[0]), 1))
+    form = (TEXTS_ON_CONTIGS if of_dna else TEXTS)[kind]
     with text_output(out) as handle:
         handle.write(with_record(form.header, form.record_line, record))
         if form.preamble:
-            handle.writelines(line for part in parts for line in _lines(kind, part, preamble=True))
-        handle.writelines(_joined(parts, (_lines(kind, part, preamble=False) for part in parts), form.protein))
+            handle.writelines(line for part in parts for line in _lines(kind, form, part, preamble=True))
+        handle.writelines(_joined(parts, (_lines(kind, form, part, preamble=False) for part in parts), form.protein))
         handle.write(form.footer)
 
 
