@@ -221,7 +221,7 @@ def test_the_tables_agree_with_each_other_and_with_their_readers(outputs, querie
     subprocess.run(["gt", "gff3validator", "-typecheck", "so", outputs / "gff3"], check=True, capture_output=True)
 
 
-def test_alignments_hold_every_hit_and_hmmbuild_reads_them(run, outputs, queries, parts, targets):
+def test_alignments_hold_every_significant_hit_and_hmmbuild_reads_them(run, outputs, queries, parts, targets):
     sequences, rows = {protein.id: protein.sequence for protein in targets}, table((outputs / "tsv").read_text())
     stockholm = [record for each in AlignIO.parse(outputs / "stockholm", "stockholm") for record in each]
     for records in (stockholm, list(SeqIO.parse(outputs / "a3m", "fasta"))):
@@ -229,6 +229,7 @@ def test_alignments_hold_every_hit_and_hmmbuild_reads_them(run, outputs, queries
         cut = {
             f"{r['protein']}/{r['start']}-{r['end']}": sequences[r["protein"]][int(r["start"]) - 1 : int(r["end"])]
             for r in rows
+            if r["significant"] == "yes"
         }
         assert held == cut | {query.id: query.sequence for query in read_proteins(queries)}
     assert run("search", queries, *parts, "--a3m", f"{outputs}/each/").code == 0

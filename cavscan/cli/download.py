@@ -25,7 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "database",
         nargs="?",
         choices=DATABASES,
-        help="pfam completes the shipped dictionary, and makes that your default. Without one, weights are installed",
+        help="pfam completes the shipped dictionary, and makes that your default; swissprot is indexed for searches. "
+        "Without one, weights are installed",
     )
     parser.add_argument(
         "--to", type=Path, metavar="DIR", help="the folder to install in; default for a database: your data folder"
@@ -35,13 +36,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     source = database.add_mutually_exclusive_group()
     source.add_argument("--from", dest="source", metavar="FILE", help="such as Pfam-A.hmm.gz, in place of a download")
     source.add_argument("--site", metavar="URL", help="the folder of another release, or of a mirror")
+    database.add_argument("--restart", action="store_true", help="for swissprot: drop what a stopped run has indexed")
     database.add_argument("--threads", type=options.count, metavar="N", help="default: every core")
     database.add_argument("--device", choices=("auto", "cpu", "cuda", "mps"), default="auto", help="default: auto")
     offline = parser.add_argument_group("weights and dictionaries, for machines without a network")
     offline.add_argument(
         "--model",
         metavar="ID_OR_DIR",
-        help="8M, 35M, 150M, 650M, ESMC-300M, ESMC-600M, a hub id or a folder; default: the dictionary's, or 35M",
+        help="8M, 35M, 150M, 650M, ESMC-300M, ESMC-600M, a hub id or a folder; default: the dictionary's, or 35M. "
+        "For swissprot: small, or a folder with 35M",
     )
     offline.add_argument("--dictionary", metavar="FILE_OR_URL", help="also install this; pfam names the shipped one")
     offline.add_argument("--sha256", metavar="HEX", help="the checksum that the dictionary's file must have")
@@ -53,12 +56,14 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError(f"--dictionary, --sha256 and --no-model do not go with {args.database}")
     if not args.database and (args.source or args.site or not args.to):
         raise UsageError(f"name what to download ({', '.join(DATABASES)}), or give only --to for weights")
+    if args.restart and args.database != "swissprot":
+        raise UsageError("--restart goes with swissprot")
     installed = DATABASES[args.database](args) if args.database else _for_offline_use(args)
     if args.json:
         print(json.dumps(installed, indent=1))
     else:
         for option, entry in installed.items():
-            print(f"--{option} {entry['path']}  # SHA-256 {entry['sha256']}")
+            print(f"--{option} {entry['path']}  # SHA-256 {entry['sha256']}" if "sha256" in entry else entry["path"])
 
 
 def _described(path: Path, dictionary: "Dictionary") -> dict[str, str | int]:
@@ -95,7 +100,20 @@ def _pfam(args: argparse.Namespace) -> Installed:
     return {"dictionary": _described(path, dictionary)}
 
 
-DATABASES: dict[str, Callable[[argparse.Namespace], Installed]] = {"pfam": _pfam}
+def _swissprot(args: argparse.Namespace) -> Installed:
+    from cavscan.index.swissprot import download_swissprot
+    from cavscan.system.transfer import data_folder
+
+    how = {name: getattr(args, name) for name in ("source", "site", "model", "threads", "device", "restart")}
+    with step_bars() as progress:
+        index, release = download_swissprot(args.to, **how, progress=progress)
+    path = Path(index.path).resolve()
+    word = "swissprot" if Path(index.path).parent.resolve() == data_folder().resolve() else path
+    log.info("%s; search them with `cavscan search QUERIES %s`", options.counted(len(index), "protein"), word)
+    return {"index": {"path": str(path), "release": release, "proteins": len(index)}}
+
+
+DATABASES: dict[str, Callable[[argparse.Namespace], Installed]] = {"pfam": _pfam, "swissprot": _swissprot}
 
 
 def _for_offline_use(args: argparse.Namespace) -> Installed:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cavscan.core import Protein
-from cavscan.dictionary import DEFAULT_NAME, Dictionary
+from cavscan.dictionary import WORDS, Dictionary
 from cavscan.dna.source import Translation, is_dna, open_source
 from cavscan.errors import InputError, UsageError
 from cavscan.index import Index
@@ -33,11 +33,15 @@ def _short_enough(proteins: Iterable[Protein], path: PathLike, skip: bool, warn:
                 log.warning("%s; skipped", error)
 
 
+def _is_dictionary(path: PathLike) -> bool:
+    return binary_kind(path) == DICTIONARY or (path in WORDS and not Path(path).is_file())
+
+
 def read_queries(path: PathLike, dna: Translation, **reading: bool) -> tuple[Dictionary | Iterator[Protein], int]:
     """And their number. The file is read twice. `dna` applies only if it holds DNA."""
     if is_index(path):
         raise UsageError(f"{path} is an index, which holds targets; give the queries first, as FASTA or a dictionary")
-    if binary_kind(path) == DICTIONARY or (path == DEFAULT_NAME and not Path(path).is_file()):
+    if _is_dictionary(path):
         return (dictionary := Dictionary.load(path)), len(dictionary.motifs)
     if (found := sniff.format_of_file(path)) in sniff.ALIGNMENTS:
         raise UsageError(f"{path} looks like {found}; add --alignment to search with it as one motif")
@@ -53,7 +57,7 @@ def read_scanned(path: PathLike, dna: Translation, **reading: bool) -> list[Prot
     """The proteins of which parts will be the queries, so that they can have any length."""
     if is_index(path):
         return [*Index(path)]
-    if binary_kind(path) == DICTIONARY or (path == DEFAULT_NAME and not Path(path).is_file()):
+    if _is_dictionary(path):
         raise UsageError("--uncalled needs the proteins that were scanned as the queries, not a dictionary")
     return [*open_source(path, dna if is_dna(path) else Translation(), **reading).proteins]
 

@@ -13,10 +13,20 @@
         #set $asked = 'queries/' + re.sub(r'[^\w.-]', '_', str($queries.element_identifier))[:60]
         mkdir queries &&
         ln -s '$queries' '$asked' &&
-        ln -s '$targets' targets &&
+        #if $database.source == 'table'
+            ln -s '$database.installed.fields.path' targets &&
+        #else
+            ln -s '$database.targets' targets &&
+        #end if
+        #if $uncalled
+            ln -s '$uncalled' calls &&
+        #end if
         cavscan search '$asked' targets
         #if $alignment or $queries.is_of_type('stockholm', 'a3m')
             --alignment
+        #end if
+        #if $uncalled
+            --uncalled calls
         #end if
         --iterations $iterations
         #if str($thresholds.evalue)
@@ -27,6 +37,12 @@
         #end if
         #if str($thresholds.database_size)
             --database-size $thresholds.database_size
+        #end if
+        #if str($thresholds.top)
+            --top $thresholds.top
+        #end if
+        #if str($thresholds.alignment_evalue) and ('a3m' in str($formats) or 'stockholm' in str($formats))
+            --alignment-evalue $thresholds.alignment_evalue
         #end if
         --max-hits $thresholds.max_hits
         --query-coverage $thresholds.query_coverage
@@ -42,7 +58,22 @@
     <inputs>
         <param name="queries" type="data" format="fasta,fasta.gz,stockholm,safetensors" label="Queries" help="Each sequence of a FASTA file, or each motif of a dictionary, is searched with."/>
         <param argument="--alignment" type="boolean" truevalue="--alignment" falsevalue="" label="The queries are an alignment" help="Its rows then make one motif. A dataset of type stockholm or a3m always counts as one."/>
-        <param name="targets" type="data" format="fasta,fasta.gz,genbank,genbank.gz,embl,binary" label="Proteins or DNA to search" help="FASTA, GenBank, EMBL, or an index from cavscan index, which is far quicker to search again."/>
+        <param argument="--uncalled" type="data" format="tabular,gff3,bed,txt" optional="true" label="Calls on the queries" help="From cavscan scan, HMMER or InterProScan. With these, only the stretches that they leave are searched with."/>
+        <conditional name="database">
+            <param name="source" type="select" label="Where to search">
+                <option value="history" selected="true">A dataset from the history</option>
+                <option value="table">An installed index, such as Swiss-Prot</option>
+            </param>
+            <when value="history">
+                <param name="targets" type="data" format="fasta,fasta.gz,genbank,genbank.gz,embl,binary" label="Proteins or DNA to search" help="FASTA, GenBank, EMBL, or an index from cavscan index, which is far quicker to search again."/>
+            </when>
+            <when value="table">
+                <param name="installed" type="select" label="Index">
+                    <options from_data_table="cavscan_indexes"/>
+                    <validator type="no_options" message="No index is installed."/>
+                </param>
+            </when>
+        </conditional>
         <expand macro="dna"/>
         <expand macro="needed_model" help="Keep esm2_t12_35M, unless the index or the dictionary of queries was made with another of these."/>
         <param argument="--iterations" type="integer" value="1" min="1" max="20" label="Most rounds" help="After each round the hits join the query, as in jackhmmer. Three rounds find more remote relatives than one."/>
@@ -53,15 +84,19 @@
             <option value="bed">BED</option>
             <option value="gff3">GFF3</option>
             <option value="pairs">Pairwise alignments, to read</option>
-            <option value="a3m">Each query with its hits, as A3M</option>
-            <option value="stockholm">Each query with its hits, as Stockholm</option>
+            <option value="a3m">Each query with its significant hits, as A3M</option>
+            <option value="stockholm">Each query with its significant hits, as Stockholm</option>
             <option value="save-motifs">Each query's final motif, as a dictionary</option>
         </param>
         <section name="thresholds" title="Thresholds">
             <param argument="--evalue" type="float" optional="true" label="Highest E-value" help="Leave it empty for 50, which shows the remote hits. Hits are significant at 0.01.">
                 <expand macro="above_zero"/>
             </param>
-            <param argument="--max-hits" type="integer" value="500" min="1" label="Most proteins for a query"/>
+            <param argument="--max-hits" type="integer" value="500" min="1" label="Longest list of proteins for a query" help="A significant hit is never cut."/>
+            <param argument="--top" type="integer" optional="true" min="1" label="Only this many of a query's best proteins" help="This also leaves out significant hits."/>
+            <param argument="--alignment-evalue" type="float" optional="true" label="Highest E-value of a hit in A3M and Stockholm" help="Leave it empty for 0.01, so that they hold only significant hits.">
+                <expand macro="above_zero"/>
+            </param>
             <param argument="--query-coverage" type="float" value="0" min="0" max="1" label="Least share of the query that a hit spans"/>
             <param argument="--protein-coverage" type="float" value="0" min="0" max="1" label="Least share of its protein that a hit spans"/>
             <param argument="--inclusion" type="float" optional="true" label="Highest E-value of a hit that joins the query" help="Only with several rounds. Weaker hits count less. Leave it empty for 20, or the number of proteins over 500 if that is less.">
@@ -106,7 +141,10 @@
         <!-- One sequence against FASTA, in several rounds, with every output -->
         <test expect_num_outputs="9">
             <param name="queries" value="ubiquitin.faa" ftype="fasta"/>
-            <param name="targets" value="relatives.faa" ftype="fasta"/>
+            <conditional name="database">
+                <param name="source" value="history"/>
+                <param name="targets" value="relatives.faa" ftype="fasta"/>
+            </conditional>
             <param name="model" value="@DEFAULT_MODEL@"/>
             <param name="iterations" value="2"/>
             <param name="formats" value="tsv,blast-tab,domtblout,bed,gff3,pairs,a3m,stockholm,save-motifs"/>
@@ -139,7 +177,10 @@
         <!-- An alignment against an index -->
         <test expect_num_outputs="1">
             <param name="queries" value="sh3.sto" ftype="stockholm"/>
-            <param name="targets" value="format-1.cavi" ftype="binary"/>
+            <conditional name="database">
+                <param name="source" value="history"/>
+                <param name="targets" value="format-1.cavi" ftype="binary"/>
+            </conditional>
             <param name="model" value="@DEFAULT_MODEL@"/>
             <section name="thresholds">
                 <param name="evalue" value="0.001"/>
@@ -152,6 +193,25 @@
                 </assert_contents>
             </output>
         </test>
+        <!-- What the calls leave, against the index that the data manager's test installs -->
+        <test expect_num_outputs="1">
+            <param name="queries" value="proteins.faa" ftype="fasta"/>
+            <param name="uncalled" value="proteins.bed" ftype="bed"/>
+            <conditional name="database">
+                <param name="source" value="table"/>
+                <param name="installed" value="swissprot"/>
+            </conditional>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <section name="thresholds">
+                <param name="top" value="1"/>
+            </section>
+            <output name="tsv" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="P06239/1-\d+\tP06239\t1\t.*\tyes\t.*"/>
+                    <has_line_matching expression="O96001\tO96001\t.*"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**
@@ -161,11 +221,14 @@ so also finds relatives that share the query's structure but hardly any of its l
 
 To search the same proteins more than once, run **cavscan index** on them first.
 
+For a lead on what a scan left unnamed, give the scanned proteins as the queries, with their calls, and search Swiss-Prot
+if your administrator has installed it. The table shows each hit's protein name and organism.
+
 **Outputs**
 
 Hits come best first, and a protein can have several. The E-value counts the unrelated proteins that would score as well
-in this search. A hit is *significant* at 0.01. Weaker ones are listed too, as leads to check: set the highest E-value to
-0.01 before you train a motif on the alignments. Give the table of hits to **cavscan report** to see them along the query.
+in this search. A hit is *significant* at 0.01. Weaker ones are listed too, as leads to check, but stay out of
+A3M and Stockholm. Give the table of hits to **cavscan report** to see them along the query.
     ]]></help>
     <expand macro="citations"/>
 </tool>

@@ -46,8 +46,10 @@ steps:
     tool_version: 0.5.0+galaxy0
     in:
       queries: Query
-      targets: Index/index
+      database|targets: Index/index
     state:
+      database:
+        source: history
       model: facebook/esm2_t12_35M_UR50D
       iterations: 3
       formats: [tsv, stockholm]

@@ -1,5 +1,5 @@
 <tool id="data_manager_cavscan" name="cavscan data manager" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" tool_type="manage_data" license="MIT">
-    <description>install ESM-2 weights or a dictionary</description>
+    <description>install ESM-2 weights, a dictionary or Swiss-Prot</description>
     <macros>
         <import>macros.xml</import>
         <xml name="sha256">
@@ -15,6 +15,11 @@
         cavscan download --json --to '$out_file.extra_files_path'
         #if $install.what == 'weights'
             --model $install.model
+        #elif $install.what == 'swissprot'
+            swissprot --threads "\${GALAXY_SLOTS:-1}"
+            #if $install.sequences
+                --from '$install.sequences'
+            #end if
         #else
             --no-model --dictionary=$quote(str($install.dictionary)) --sha256 '$install.sha256'
         #end if
@@ -27,6 +32,7 @@
                 <option value="weights" selected="true">ESM-2 weights, from Hugging Face</option>
                 <option value="history">A dictionary from the history</option>
                 <option value="url">A dictionary from a web address</option>
+                <option value="swissprot">Swiss-Prot, indexed for searches</option>
             </param>
             <when value="weights">
                 <param argument="--model" type="select" label="Model">
@@ -47,13 +53,16 @@
                 </param>
                 <expand macro="sha256"/>
             </when>
+            <when value="swissprot">
+                <param name="sequences" type="data" format="fasta,fasta.gz" optional="true" label="A copy of uniprot_sprot.fasta.gz" help="Without one, the current release is downloaded. Indexing it takes about a day of one core, so give this job many."/>
+            </when>
         </conditional>
     </inputs>
     <outputs>
         <data name="out_file" format="data_manager_json"/>
     </outputs>
     <tests>
-        <!-- The tools' tests use what the first two install. -->
+        <!-- The tools' tests use what the first three install. -->
         <test expect_num_outputs="1">
             <output name="out_file">
                 <assert_contents>
@@ -75,6 +84,17 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_num_outputs="1">
+            <conditional name="install">
+                <param name="what" value="swissprot"/>
+                <param name="sequences" value="proteins.faa" ftype="fasta"/>
+            </conditional>
+            <output name="out_file">
+                <assert_contents>
+                    <has_json_property_with_text property="name" text="Swiss-Prot (proteins: 6)"/>
+                </assert_contents>
+            </output>
+        </test>
         <test expect_failure="true" expect_exit_code="1">
             <conditional name="install">
                 <param name="what" value="history"/>
@@ -92,6 +112,9 @@ The weights are fetched at a pinned revision, checked against a known SHA-256 an
 
 The built-in Pfam dictionary comes with the package. Install another to offer it to all users; it is added to the
 ``cavscan_dictionaries`` table. Install the model that it was trained with too, unless that is the built-in one.
+
+Swiss-Prot is checked against UniProt's MD5, indexed with esm2_t12_35M and added to the ``cavscan_indexes`` table, from
+which **cavscan search** offers it.
     ]]></help>
     <expand macro="citations"/>
 </tool>

@@ -30,4 +30,12 @@ if dictionary := installed.get("dictionary"):
             "path": file.name,
         }
     ]
+if index := installed.get("index"):
+    tables["cavscan_indexes"] = [
+        {
+            "value": f"swissprot-{index['release']}".rstrip("-"),
+            "name": f"Swiss-Prot {index['release']}".strip() + f" (proteins: {index['proteins']:,})",
+            "path": Path(index["path"]).name,
+        }
+    ]
 json.dump({"data_tables": tables}, sys.stdout)
