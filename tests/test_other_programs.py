@@ -230,8 +230,8 @@ def test_uniprot_table_that_cannot_be_used_is_refused(read, text, message):
         read(text)
 
 
-def test_own_table_headed_entry_is_still_bed(read):
-    assert read("Entry\tFrom\tTo\tMotif\n" + BED) == read(BED)
+def test_own_table_headed_entry_is_not_uniprots(read):
+    assert read("# counts from 0\nEntry\tFrom\tTo\tMotif\n" + BED) == read(BED)
 
 
 @pytest.mark.parametrize(
@@ -266,9 +266,10 @@ def test_first_row_without_positions_is_not_taken_for_a_header(read, header, row
 
 
 def test_first_row_with_words_for_positions_is_named(read, caplog):
-    assert read("V1\tV2\tV3\tV4\n" + BED) == read("P01112\tN-term\tC-term\tA\n" + BED) == read(BED)
+    told = "# counts from 0\n"
+    assert read(f"{told}V1\tV2\tV3\tV4\n{BED}") == read(f"{told}P01112\tN-term\tC-term\tA\n{BED}") == read(BED)
     (message,) = caplog.messages
-    assert "line 1: taken for a header" in message
+    assert "line 2: taken for a header" in message
 
 
 def test_na_is_an_id_like_any_other(read):

@@ -9,9 +9,9 @@ from cavscan.core import Call, Motif, Region
 from cavscan.errors import InputError
 from cavscan.formats import bed, hits, tsv
 from cavscan.formats.tables import MAX_HEADER_ROWS, POSITION_NAME, Faults, Row, attributes, decoded, rows
-from cavscan.read import domtblout, programs, sniff, uniprot_table
+from cavscan.read import counting, domtblout, programs, prosite, sniff, uniprot_table
 from cavscan.read.features import Feature, select, without_weak
-from cavscan.read.names import motif_named, motif_of_file, with_ids
+from cavscan.read.names import motif_named, motif_of_file, motif_of_profile, with_ids
 from cavscan.read.notes import uniprot_feature, with_copies_pooled
 from cavscan.system.files import PathLike, numbered_lines, rereadable
 
@@ -40,15 +40,17 @@ def _gaps(row: Row, start: int, end: int) -> tuple[tuple[int, int], ...]:
     return tuple(zip(edges[1:-1:2], edges[2::2], strict=True))
 
 
-def _bed(row: Row, unnamed: Motif, named: bool) -> Feature:
+def _bed(row: Row, unnamed: Motif, named: bool, first: int) -> Feature:
     """`named` says that the first row has a motif, so that a row without one is amiss."""
     if _SUMMARY.fullmatch(row[0]) and (" " not in row[0] or not row[3][:1].isalpha()):
         raise row.error(f"{row[0][:30]!r} sums up other rows, and is no protein; delete this row")
-    start, end = row.span(1, 2, first=0)
+    start, end = row.span(1, 2, first=first)
     if named and not row[3]:
         raise row.error("the motif (column 4) is missing, though the first row has one")
     label, _, name = row[3].partition("|")
     motif = unnamed if row[3] in ("", ".") else motif_named(label, name)
+    if first:  # It is no BED, so its further columns can hold anything.
+        return Feature(Region(_protein(row), start, end, motif), row.line, labels=tuple(row.fields[6:]))
     fields = (_protein(row), start, end, motif, row.number(4, "score", 0.0))
     if row[8] == bed.LOSER_COLOUR and row[6] == row[7]:
         return Feature(Call(*fields, lost_to="unknown"), row.line)
@@ -75,6 +77,14 @@ def _gff(row: Row) -> Feature | None:
             Region(protein, start, end, motif), row.line, row[2], note, analysis=row[1], program="InterProScan"
         )
     score = row.number(5, "score", 0.0)
+    if row[1].startswith("ps_scan"):
+        region, level = Region(protein, start, end, motif_named(row[2], name), score), values.get("level", "")
+        weak = prosite.is_weak(values.get("leveltag", level))
+        return Feature(region, row.line, row[2], weak=weak, program=prosite.PROGRAM)
+    if row[1].lower() == "fimo":  # Its names end in the protein's id and the strand.
+        programs.check_strand(row, 6)
+        motif = motif_of_profile(values.get("alias", ""), re.sub(rf"_{re.escape(protein)}[+.]?$", "", name))
+        return Feature(Region(protein, start, end, motif, score), row.line, row[2], program="FIMO")
     if "motif" not in values:
         motif = motif_named(name or note or row[2], "", note if name else "")
         return Feature(Region(protein, start, end, motif, score), row.line, row[2], note, program=row[1].strip("."))
@@ -104,15 +114,15 @@ def _hit(hit: hits.Listed) -> Feature:
     return Feature(region, protein_length=hit.protein_length, weak=not hit.significant, program="cavscan search")
 
 
-def _is_calls(row: Row) -> bool:
+def _is_calls(row: Row, stated: int | None) -> bool:
     """Whether this is the header of cavscan's TSV, or a row that has lost it."""
     names = {field.lower() for field in row}
     if names >= {"protein", "motif", "evalue"} or row[8] in ("family", "clan"):
         return True
-    if names >= {"protein", "start", "end"} and ("motif" in names or names <= set(tsv.COLUMNS)):
+    if stated is None and names >= {"protein", "start", "end"} and ("motif" in names or names <= set(tsv.COLUMNS)):
         raise row.error(
             "this could be BED, whose starts count from 0, or part of cavscan's TSV, whose starts count from 1; "
-            "for BED, put # before this header, and for the TSV, keep all its columns"
+            + counting.HOW_TO_TELL
         )
     return False
 
@@ -126,7 +136,8 @@ def _has_envelope(row: Row) -> bool:
 
 
 def _read_bed(path: PathLike, header: Row | None, leading: list[Row], faults: Faults) -> list[Feature]:
-    """`leading` holds the first rows of data."""
+    """BED, or a table with its first columns that says how it counts. `leading` holds the first rows of data."""
+    stated = counting.stated(path)
     for column in (0, 3, 4):
         if header and leading and len(header) >= len(leading[0]) and POSITION_NAME.fullmatch(header[column]):
             raise header.error(
@@ -136,13 +147,17 @@ def _read_bed(path: PathLike, header: Row | None, leading: list[Row], faults: Fa
     titles = header.fields if header else []
     # After a start and an end, BED's further columns may hold anything.
     titles = titles[:3] if header and re.fullmatch(r"(chrom)?start|begin|from", header[1], re.IGNORECASE) else titles
-    if leading and (_ONE_BASED.search(" ".join(titles)) or all(map(_has_envelope, leading))):
+    if stated is None and leading and (_ONE_BASED.search(" ".join(titles)) or all(map(_has_envelope, leading))):
         raise leading[0].error(
             "this looks like part of another program's table, which counts from 1; keep all its columns, "
-            "in their order, or if it is BED, take off any header and give it a sixth column that holds a dot"
+            f"in their order, or {counting.HOW_TO_TELL}"
         )
     unnamed, named = motif_of_file(path), bool(leading) and leading[0][3] not in ("", ".")
-    return list(faults.parse(rows(path, numeric=(1, 2)), lambda row: _bed(row, unnamed, named)))
+    features = list(faults.parse(rows(path, numeric=(1, 2)), lambda row: _bed(row, unnamed, named, stated or 0)))
+    if stated is None and leading:
+        with faults.at(leading[0].line):
+            counting.check_bed(path, header, leading[0])
+    return features
 
 
 def _on_proteins(table: Iterable[Row]) -> Iterator[Row]:
@@ -160,6 +175,9 @@ def read_features(path: PathLike, faults: Faults) -> list[Feature]:
     found = sniff.format_of_file(path)
     foreign = InputError(f"this looks like {found}, not a table of annotations", path)
     leading = list(islice(rows(path), MAX_HEADER_ROWS + 1))
+    stated, opening = counting.stated(path), counting.opening(path)
+    if opening and prosite.HEADING.match(opening[0]):
+        return list(prosite.read_listing(path, faults))
     # Rows from HMMER's website start with >, as FASTA does.
     if found in sniff.SEQUENCE_FORMATS and not (found == sniff.FASTA and leading and programs.table_of(leading[0])):
         raise foreign
@@ -168,7 +186,7 @@ def read_features(path: PathLike, faults: Faults) -> list[Feature]:
     if uniprot := uniprot_table.find_header(path):
         return with_copies_pooled(uniprot_table.read_table(*uniprot, faults))
     for index, row in enumerate(leading):
-        if _is_calls(row):
+        if _is_calls(row, stated):
             return [Feature(call, line, protein_length=length) for call, line, length in tsv.read_with_lengths(path)]
         if hits.is_of_hits(row):
             return [*map(_hit, hits.read_hits(path))]
@@ -178,6 +196,11 @@ def read_features(path: PathLike, faults: Faults) -> list[Feature]:
             raise row.error("this is HMMER's --tblout, which has no positions; use --domtblout")
         if programs.is_overview(row):
             return programs.read_overview(row, faults)
+        # Of a pattern's match, ps_scan gives only the place and the motif, and then a tab.
+        bare = len(row) == 4 and any(line.endswith(f"\t{row[3]}\t") for line in opening)
+        bare = bare and bool(prosite.ACCESSION.fullmatch(row[3])) and not counting.is_named_bed(path)
+        if stated != 0 and (bare or prosite.is_match(row)):
+            return prosite.read_table(path, faults)
         if table := programs.table_of(row):
             return programs.read_table(path, table, faults)
         if row.is_integer(1, 2) and found != sniff.GFF:

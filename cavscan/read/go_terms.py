@@ -16,6 +16,8 @@ def read_go_terms(path: PathLike, motifs: Collection[str]) -> dict[str, tuple[st
     for number, line in numbered_lines(path, "replace"):
         if not (line := line.strip()) or line.startswith("!"):
             continue
+        if _ENTRY.match(line) and re.search(r">\s*GO:\.(\s*;\s*GO:\.)?$", line):  # It says that there is no term.
+            continue
         entry, term = _ENTRY.match(line), line.rpartition(";")[2].strip()
         if not (entry and ">" in line and _TERM.fullmatch(term)):
             raise InputError("expected a line of pfam2go: Pfam:PF00001 7tm_1 > GO:membrane ; GO:0016020", path, number)

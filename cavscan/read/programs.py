@@ -32,6 +32,8 @@ TABLES = (
     Table("eggNOG-mapper", "protein name evalue score length # # start end coverage"),
     Table("dbCAN", "name # protein length evalue # # start end coverage"),
     Table("dbCAN-sub", "name - - - # protein length evalue # # start end coverage"),
+    Table("FIMO", "accession name protein start end strand odds evalue"),
+    Table("FIMO", "accession protein start end strand odds evalue"),  # before version 4.11.3
 )
 REFUSED = {
     _WEBSITE_SCAN: "this table from HMMER's website does not name its protein; add a first column with the id",
@@ -50,6 +52,8 @@ _LOOKS = {
     "identity": r"[0-9.,eE+]+",
     "evalue": r"[0-9]([.,][0-9]+)?([eE][-+]?[0-9]+)?",
     "coverage": r"[01]([.,][0-9]+)?|.*[eE]-[0-9]+",
+    "strand": r"[-+.]?|NA",
+    "odds": r"-?[0-9]+([.,][0-9]+)?([eE]-[0-9]+)?",
     "groups": r"\w+@[0-9]+.*",
 }
 _OVERVIEW_COLUMNS = ("hmmer", "dbcan_hmm")  # before and since dbCAN 5
@@ -68,10 +72,17 @@ def table_of(row: Row) -> Table | None:
     return table
 
 
+def check_strand(row: Row, column: int) -> None:
+    if row[column] == "-":
+        raise row.error("this match is on the reverse strand, so FIMO was given DNA, not proteins")
+
+
 def _feature(row: Row, at: dict[str, int], program: str) -> Feature:
     def text(role: str) -> str:
         return uncell(row[at[role]]) if role in at and row[at[role]] != "-" else ""
 
+    if "strand" in at:
+        check_strand(row, at["strand"])
     span = row.span(at["start"], at["end"], first=1)
     if not (header := text("protein").removeprefix(">").split()):  # A whole FASTA header can stand for the protein.
         raise row.error(f"the protein (column {at['protein'] + 1}) is missing")
@@ -79,7 +90,7 @@ def _feature(row: Row, at: dict[str, int], program: str) -> Feature:
         raise row.error(f"the motif (column {at.get('accession', at.get('name', 0)) + 1}) is missing")
     clan = text("clan") if text("clan")[:2] == "CL" else ""
     motif = motif_of_profile(text("name"), text("accession"), text("description"), clan)
-    score = next((row.number(at[role], "score") for role in ("score", "bits") if role in at), 0.0)
+    score = next((row.number(at[role], "score") for role in ("score", "bits", "odds") if role in at), 0.0)
     fields = (header[0], *span, motif, score)
     by_chance = "conditional" in at and row.number(at["conditional"], "conditional E-value") > INCLUSION_EVALUE
     return Feature(

@@ -1,6 +1,7 @@
 """Telling sequence formats apart by their first line."""
 
 import re
+from itertools import islice
 
 from cavscan.system.files import PathLike, numbered_pieces
 
@@ -16,6 +17,8 @@ NEXUS = "a NEXUS alignment"
 PIR = "PIR"
 GFF = "GFF"
 TABLE = "a table"
+HMMER = "a HMMER profile, which `train --hmm` takes"
+MEME = "a file of MEME's motifs, which `train --meme` takes"
 ALIGNMENTS = (STOCKHOLM, CLUSTAL, MSF, PHYLIP, NEXUS, PIR)
 ANNOTATED = (GENBANK, EMBL)
 SEQUENCE_FORMATS = (FASTA, UNIPROT, *ALIGNMENTS)
@@ -34,7 +37,8 @@ _SIGNATURES = {
     GENBANK: r"LOCUS  +\S",
     "FASTQ or SAM": r"@\S",
     GFF: r"##gff-version",
-    "a HMMER profile, which `train --hmm` takes": r"HMMER\d",
+    HMMER: r"HMMER\d",
+    MEME: r"MEME version",
     "a PDB or mmCIF structure": r"HEADER  |ATOM  |data_",
     "an RTF document": r"\{\\rtf",
     "a PDF document": r"%PDF",
@@ -50,5 +54,8 @@ def format_of_line(line: str) -> str:
 
 
 def format_of_file(path: PathLike) -> str:
-    """The format of the first line that is not blank."""
-    return format_of_line(next((line for _, line in numbered_pieces(path, "replace") if line.strip()), ""))
+    """The format of the first line that is not blank, or of MEME's first under its banner."""
+    lines = (line for _, line in numbered_pieces(path, "replace") if line.strip())
+    if (first := next(lines, "")).startswith("*****") and MEME in map(format_of_line, islice(lines, 20)):
+        return MEME
+    return format_of_line(first)
