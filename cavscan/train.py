@@ -15,12 +15,14 @@ from cavscan.embed.models import DEFAULT_MODEL, find_weights
 from cavscan.errors import InputError, UsageError
 from cavscan.methods import METHODS
 from cavscan.methods.interface import Fit, Setting
+from cavscan.methods.linear.made_up import matches_of
 from cavscan.methods.profile.importing import Importer, instances
 from cavscan.methods.profile.learner import ProfileLearner
 from cavscan.read.clans import read_clans
 from cavscan.read.given import as_proteins
 from cavscan.read.names import motif_named
 from cavscan.read.profiles import Entry, ProfileFile, list_profiles
+from cavscan.read.sites import as_examples
 from cavscan.records import MotifStats
 from cavscan.system.files import PathLike, rereadable
 from cavscan.system.parallel import Workers
@@ -71,9 +73,18 @@ class Trainer:
         return [Choice(found, representatives(found, limit, self.residues_per_motif)) for found in groups.values()]
 
     def train(
-        self, examples: object, name: str = "", version: str = "1", progress: Progress | None = None
+        self, examples: object = None, name: str = "", version: str = "1", progress: Progress | None = None
     ) -> Dictionary:
-        """From `Example`s, or from the bare segments of one motif, given as Scanner.scan takes proteins."""
+        """From `Example`s, or from the bare segments of one motif, given as Scanner.scan takes proteins.
+
+        With None, the motif is the pattern alone, and every match of it is a candidate.
+        """
+        if examples is None:
+            if not self.pattern:
+                raise UsageError("training needs examples, or a pattern")
+            motif = replace(motif_named(name or "motif", description=self.pattern), source="pattern")
+            made = self.train(as_examples(matches_of(self.pattern), motif), name, version, progress)
+            return replace(made, linear={id: replace(each, threshold=each.highest) for id, each in made.linear.items()})
         given = list(examples) if isinstance(examples, Iterator) else examples
         if not (isinstance(given, Collection) and all(isinstance(each, Example) for each in given)):
             motif = motif_named(name or "motif")
@@ -89,7 +100,10 @@ class Trainer:
         *,
         clans: PathLike | None = None,
     ) -> Dictionary:
-        """A motif for each profile of a HMMER3 file. `clans` is Pfam-A.clans.tsv, in place of the packaged table."""
+        """A motif for each profile of a HMMER3 file, or of a folder of such files.
+
+        `clans` is Pfam-A.clans.tsv, in place of the packaged table.
+        """
         with rereadable(path) as file:
             profiles = list_profiles("hmm", file, read_clans(clans) if clans else None)
             return self.train_selection([], name, version, progress, [profiles])

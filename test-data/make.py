@@ -10,14 +10,16 @@ from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 from Bio import SeqIO
 from Bio.Data.CodonTable import standard_dna_table
 from Bio.Seq import Seq, reverse_complement
 from Bio.SeqFeature import SeqFeature, SimpleLocation
 from Bio.SeqRecord import SeqRecord
 
-from cavscan.core import Protein, Region
+from cavscan.core import AMINO_ACIDS, Motif, Protein, Region
 from cavscan.formats.bed import bed_name
+from cavscan.formats.meme import meme_lines
 from cavscan.read.annotations import read_regions
 from cavscan.read.fasta import read_proteins, write_proteins
 
@@ -191,6 +193,11 @@ def write_linear(swissprot: dict[str, str]) -> None:
     save(HERE / "pip-proteins.faa", [Protein(key, swissprot[key]) for key in PIP])
     boxes = [(key, box) for key in PIP for box in re.finditer(PIP_BOX, swissprot[key])]
     (HERE / "pip.bed").write_text("".join(f"{key}\t{box.start()}\t{box.end()}\tPIP\n" for key, box in boxes))
+    fingers = [swissprot["P17026"][start : start + 23] for start in range(54, 167, 28)]
+    sites = {"PIP": [swissprot[key][box.start() : box.end()] for key, box in boxes], "finger": fingers}
+    shares = {name: np.equal.outer([[*site] for site in own], [*AMINO_ACIDS]).mean(0) for name, own in sites.items()}
+    lines = meme_lines((Motif(name), shares[name], len(own)) for name, own in sites.items())
+    (HERE / "two.meme").write_text("".join(lines).replace("0.000000", "0"))
     others = {key: PROTEINS[key] for key in ("P09067", "P01112", "O96001")}
     save(HERE / "pip-targets.faa", [Protein(key, swissprot[key], name) for key, name in (PIP_TARGETS | others).items()])
     save(HERE / "er-proteins.faa", [Protein(key, swissprot[key]) for key in KDEL])

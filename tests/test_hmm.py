@@ -102,10 +102,12 @@ def test_repeats_and_a_profile_that_is_too_long_are_named(file, caplog):
     same_id = headed(FINGER, "NAME  other", "ACC   PF00018.9")
     listed = list_profiles("hmm", file(SH3 + of_length(4001) + SH3 + same_id))
     assert [(entry.motif.id, entry.motif.name) for entry in listed.entries] == [
-        ("PF00018", "SH3_1"),
-        ("PF00018_2", "other"),
+        ("SH3_1", "SH3_1"),
+        ("other", "other"),
     ]
-    assert re.search(r"skipped PF00096, which has 4,001 .*copies of PF00018.*became PF00018_2", caplog.text, re.DOTALL)
+    assert re.search(
+        r"skipped PF00096, which has 4,001 .*copies of PF00018.*became SH3_1, other", caplog.text, re.DOTALL
+    )
 
 
 def test_one_profile_under_two_names_makes_two_motifs(file, tmp_path):

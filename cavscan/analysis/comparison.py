@@ -49,12 +49,15 @@ def count(pairs: Iterable[Pair]) -> dict[Verdict, int]:
 
 
 def identify(regions: Iterable[Region], known: Mapping[str, Motif]) -> list[Region]:
-    """The regions with their motifs as `known` has them. An HMM without an accession is recognised by its name."""
+    """The regions with their motifs as `known` has them.
+
+    An HMM without an accession is recognised by its name, and so is one that a dictionary knows by its name.
+    """
     names = Counter(motif.name for motif in known.values())
     motifs = {motif.name: motif for motif in known.values() if names[motif.name] == 1} | dict(known)
     return [
         replace(region, motif=replace(motif, name=motif.name or region.motif.name))
-        if (motif := motifs.get(region.motif.id))
+        if (motif := known.get(region.motif.name) or motifs.get(region.motif.id))
         else region
         for region in regions
     ]

@@ -1,7 +1,8 @@
-"""cavscan train --hmm"""
+"""cavscan train without examples: from --hmm, or from --pattern alone."""
 
 import argparse
 import logging
+from dataclasses import replace
 
 from cavscan.cli import options, training
 from cavscan.errors import UsageError
@@ -11,6 +12,25 @@ log = logging.getLogger(__name__)
 _FOR_EXAMPLES = ("annotations", "feature_type", "note", "max_examples", "pattern", "report")
 
 
+def _pattern(args: argparse.Namespace, model: str) -> None:
+    from cavscan.dictionary import name_of_file
+    from cavscan.train import Trainer
+
+    if not args.pattern:
+        raise UsageError("give one of --fasta, --meme, --hmm and --pattern")
+    if given := [name for name in (*_FOR_EXAMPLES, "clans") if name != "pattern" and getattr(args, name)]:
+        raise UsageError(f"--{given[0].replace('_', '-')} is of no use to a pattern without the examples of --fasta")
+    training.check_output(args, model, [args.negatives], prints=True)
+    how, name = (args.layer, args.method, training.negatives_of(args.negatives)), name_of_file(args.out)
+    trainer = Trainer(model, *how, threads=args.threads, device=args.device, cache=args.cache, pattern=args.pattern)
+    dictionary = replace(trainer.train(name=args.name or name), name=name)
+    dictionary.save(args.out)
+    log.info("wrote %s", args.out)
+    for motif, linear in {} if args.quiet else dictionary.linear.items():
+        matches = options.rounded(linear.highest * 1e6)
+        print(f"{motif}: every match of {args.pattern}; chance gives about {matches} in a million residues")
+
+
 def run(args: argparse.Namespace, model: str) -> None:
     from cavscan.dictionary import name_of_file
     from cavscan.read.clans import read_clans
@@ -18,6 +38,9 @@ def run(args: argparse.Namespace, model: str) -> None:
     from cavscan.system.files import rereadable
     from cavscan.train import Trainer
 
+    if args.hmm is None:
+        _pattern(args, model)
+        return
     if given := [name for name in _FOR_EXAMPLES if getattr(args, name)]:
         raise UsageError(f"--{given[0].replace('_', '-')} is for the examples of --fasta, and --hmm has none")
     training.check_output(args, model, [args.hmm, args.clans, args.negatives], prints=True)

@@ -2,15 +2,22 @@
 
 import argparse
 import logging
+import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from typing import TYPE_CHECKING
 
 from cavscan.cli import options
 from cavscan.cli.reading import add_dna, add_reading, reading, saved, translation
 from cavscan.core import SIGNIFICANT
 from cavscan.errors import UsageError
 from cavscan.write.rankings import KINDS
+
+if TYPE_CHECKING:
+    from cavscan.dictionary import Dictionary
+    from cavscan.system.files import PathLike
+    from cavscan.train import Trainer
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +28,11 @@ _SETTINGS = (
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("queries", metavar="QUERIES", help="FASTA, or a dictionary; each record or motif is a query")
+    parser.add_argument(
+        "queries",
+        metavar="QUERIES",
+        help="FASTA, a dictionary, HMMs, a folder of them, or MEME's motifs; each is a query",
+    )
     parser.add_argument(
         "targets",
         nargs="+",
@@ -31,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to find").add_argument
     add("--alignment", action="store_true", help="QUERIES is an alignment, whose rows make one motif")
     add("--uncalled", metavar="CALLS", help="search with only the stretches of the queries that these calls leave")
+    add("--pattern", action="store_true", help="QUERIES is a pattern, as in ELM or PROSITE, and not a file")
     add("--evalue", type=options.positive, metavar="X", help="the highest to report (default: 50); 0.01 is significant")
     add(
         "--max-hits",
@@ -65,11 +77,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_runtime(parser, options.SEARCH_MODEL_HELP)
 
 
+def _motif_maker(args: argparse.Namespace, path: "PathLike") -> "Callable[[Trainer], Dictionary] | None":
+    """For queries that have to be trained on first."""
+    from cavscan.align.pattern import parse_pattern
+    from cavscan.read import sniff
+    from cavscan.read.examples import read_examples
+    from cavscan.system.signatures import binary_kind
+
+    if args.pattern and parse_pattern(args.queries):
+        return lambda trainer: trainer.train(name="pattern")
+    found = sniff.format_of_file(path) if os.path.isfile(path) and not binary_kind(path) else ""
+    if found == sniff.HMMER or os.path.isdir(path):
+        return lambda trainer: trainer.import_hmms(path)
+    if found == sniff.MEME or args.alignment:
+        examples = read_examples(path, allow_dna=args.allow_dna, skip_invalid=args.skip_invalid)
+        return lambda trainer: trainer.train(examples)
+    return None
+
+
 def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary, name_of_file
     from cavscan.embed.models import model_files
     from cavscan.index.file import located
-    from cavscan.read.examples import read_examples
     from cavscan.report.inputs import regions_on
     from cavscan.search import Found, Searcher
     from cavscan.search.inputs import read_queries, read_scanned, read_targets, share_translation
@@ -88,8 +117,8 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError("the queries and the targets cannot both come from standard input")
     if args.uncalled == "-" and "-" in (args.queries, *args.targets):
         raise UsageError("the calls and the proteins cannot both come from standard input")
-    if args.uncalled is not None and args.alignment:
-        raise UsageError("--uncalled needs the proteins that were scanned as the queries, not an alignment")
+    if args.pattern and args.alignment:
+        raise UsageError("QUERIES is a pattern or an alignment, not both")
     if args.alignment_evalue and outputs.keys().isdisjoint(("a3m", "stockholm")):
         raise UsageError("--alignment-evalue needs --a3m or --stockholm")
     if args.inclusion and (args.iterations or 1) < 2:
@@ -100,15 +129,20 @@ def run(args: argparse.Namespace) -> None:
     settings = {name: value for name in _SETTINGS if (value := getattr(args, name)) is not None}
     runtime, tally, motifs = {"threads": args.threads, "device": args.device}, Counter[str](), Motifs()
     with ExitStack() as stack:
-        asked_with = stack.enter_context(rereadable(args.queries))
-        for_queries, for_targets = share_translation(asked_with, args.targets[0], translation(args))
+        asked_with = args.queries if args.pattern else stack.enter_context(rereadable(args.queries))
+        motifs_of = _motif_maker(args, asked_with)
+        if motifs_of and args.uncalled is not None:
+            raise UsageError("--uncalled needs the scanned proteins as the queries, not an alignment or motifs")
+        for_queries, for_targets = translation(args), translation(args)
+        if not motifs_of:
+            for_queries, for_targets = share_translation(asked_with, args.targets[0], translation(args))
         targets, residues, from_dna = read_targets(args.targets, for_targets, **reading(args))
         searcher = Searcher(targets, exhaustive=args.exhaustive, model=args.model, **settings, **runtime)
-        if args.alignment:
-            trainer = Trainer(args.model or searcher.space.weights.id, **runtime)
-            rows = read_examples(asked_with, allow_dna=args.allow_dna, skip_invalid=args.skip_invalid)
-            queries: object = (motif := trainer.train(rows))
-            count = len(motif.motifs)
+        if motifs_of:
+            pattern = args.queries if args.pattern else ""
+            made = motifs_of(Trainer(args.model or searcher.space.weights.id, pattern=pattern, **runtime))
+            queries: object = made
+            count = len(made.motifs)
         elif args.uncalled is not None:
             scanned = read_scanned(asked_with, for_queries, **reading(args))
             queries = (stretches := uncalled_stretches(scanned, regions_on(scanned, args.queries, args.uncalled)))

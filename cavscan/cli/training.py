@@ -20,7 +20,7 @@ MODEL_HELP = "small (the default), 8M, 35M, 150M, 650M, ESMC-300M, ESMC-600M, a 
 
 def add_examples(parser: argparse.ArgumentParser, or_hmms: bool = False) -> None:
     group = parser.add_argument_group("examples")
-    source = group.add_mutually_exclusive_group(required=True) if or_hmms else group
+    source = group.add_mutually_exclusive_group() if or_hmms else group
     source.add_argument(
         "--fasta",
         required=not or_hmms,
@@ -28,7 +28,8 @@ def add_examples(parser: argparse.ArgumentParser, or_hmms: bool = False) -> None
         help="segments or proteins in FASTA, an alignment (Stockholm, A3M, Clustal, ...) or a UniProt flat file",
     )
     if or_hmms:
-        source.add_argument("--hmm", metavar="FILE", help="HMMER3 profiles in place of examples, as in Pfam-A.hmm.gz")
+        source.add_argument("--meme", dest="fasta", metavar="FILE", help="MEME's or STREME's motifs, as text")
+        source.add_argument("--hmm", metavar="PATH", help="HMMER3 profiles, as in Pfam-A.hmm.gz, or a folder of them")
         group.add_argument("--clans", metavar="FILE", help="for --hmm: Pfam-A.clans.tsv; default: Pfam 38's clans")
     group.add_argument(
         "--annotations",

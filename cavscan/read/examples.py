@@ -12,6 +12,7 @@ from cavscan.read.alignments import read_rows
 from cavscan.read.annotations import read_features
 from cavscan.read.fasta import MAX_RESIDUES, looks_like_dna, read_proteins, read_segments
 from cavscan.read.features import Feature, commonest, label_of, select, without_weak
+from cavscan.read.meme import read_meme
 from cavscan.read.names import aliases, match_ids, motif_named, motif_of_file
 from cavscan.read.notes import with_copies_pooled
 from cavscan.read.stockholm import read_families
@@ -114,7 +115,7 @@ def read_examples(
     allow_dna: bool = False,
     skip_invalid: bool = False,
 ) -> list[Example]:
-    """Examples from segments, an alignment, a UniProt flat file, or proteins with any table of annotations.
+    """Examples from segments, an alignment, a UniProt flat file, MEME's motifs, or proteins with annotations.
 
     name: picks the motif of that id or name. If there is none, it names the file's only motif, or all that
         `feature_type` and `note` chose.
@@ -134,6 +135,8 @@ def read_examples(
             records = read_proteins(source, ungap=ungap, allow_dna=allow_dna, skip_invalid=skip_invalid)
             proteins = (entry[0] for entry in read_entries(source)) if found == sniff.UNIPROT else records
             examples = _cut(features, proteins, faults, annotations, source)
+        elif found == sniff.MEME:
+            examples = read_meme(source)
         elif found == sniff.UNIPROT:
             entries = list(read_entries(source))
             features = with_copies_pooled([feature for _, own in entries for feature in own])

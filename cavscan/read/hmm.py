@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from cavscan.system.text import plain
 _LETTERS = sorted(AMINO_ACIDS)  # as the file orders them
 _ORDER = [_LETTERS.index(letter) for letter in AMINO_ACIDS]
 _PRESSED = re.compile(rb"[\xb0-\xbf]\xed\xed\xe8|.[\xe6\xf0]\xe6\xb3|\xd3\xd3\xc9\xb3", re.DOTALL)
+_SUFFIX = re.compile(r"\.hmm3?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 _CUT = "the file is cut short: its last profile does not end with //; copy or download it again"
 
 _Lines = Iterator[tuple[int, str]]
@@ -59,8 +61,21 @@ class Profile:
         return sha256(self.emissions.tobytes() + f"{self.sequences} {self.is_consensus}".encode()).hexdigest()
 
 
+def _is_of_profiles(file: Path) -> bool:
+    """Databases keep lists, alignments and the files of hmmpress beside their profiles."""
+    if file.name.startswith(".") or not file.is_file():
+        return False
+    with file.open("rb") as content:
+        return bool(_SUFFIX.search(file.name)) or content.read(5) == b"HMMER"
+
+
 def read_hmms(path: PathLike) -> Iterator[Profile]:
-    """The protein profiles of a file, plain or compressed."""
+    """The protein profiles of a file, plain or compressed, or of all such files in a folder and under it."""
+    if os.path.isdir(path):
+        if not (files := sorted(filter(_is_of_profiles, Path(path).rglob("*")))):
+            raise InputError("this folder holds no file of HMMER3 profiles", path)
+        yield from chain.from_iterable(map(read_hmms, files))
+        return
     lines, count = numbered_pieces(path, "replace"), 0
     try:
         for number, line in lines:
@@ -83,6 +98,8 @@ def _foreign(line: str, count: int) -> str:
         return "a profile of HMMER2; convert the file with HMMER3's hmmconvert"
     if line.startswith("HHsearch"):
         return "a profile of HH-suite, not of HMMER; give its alignment as --fasta"
+    if line.startswith("*****"):
+        return "not a file of HMMER3 profiles; if it is a report of MEME, give it as --meme"
     if line.startswith("INFERNAL"):
         return "an RNA model of Infernal; cavscan takes profiles of proteins"
     if count:

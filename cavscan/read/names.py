@@ -36,6 +36,8 @@ def motif_of_profile(name: str, accession: str, description: str = "", clan: str
     # dbCAN's tables go by the name, also where a profile has kept the accession of the Pfam family that it came from.
     if dbcan := _DBCAN.fullmatch(name):
         return motif_named(dbcan[1], "", description or dbcan[2] or "", clan)
+    # SUPERFAMILY's accession is the number of a superfamily, which many of its profiles share.
+    accession = "" if name.isdecimal() and accession.isdecimal() else accession
     accession = "" if accession == "-" else _ANY_VERSION.sub(r"\1", accession) if name else accession
     return motif_named(accession or name, name if accession else "", description, clan)
 

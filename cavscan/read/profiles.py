@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -92,7 +92,7 @@ def list_profiles(
     `thresholds`, by id, take the place of the profiles' own. `progress` is called after each profile.
     """
     entries: dict[str, Entry] = {}
-    seen, copies, renamed = set(), [], []
+    seen, listed, copies, renamed = set(), [], [], list[str]()
     for profile in READERS[kind](path):
         motif, checksum = profile.motif, profile.checksum
         if progress:
@@ -108,11 +108,16 @@ def list_profiles(
             motif = with_facts(motif, packaged_facts()) if motif.id.startswith("PF") else motif
             gathering = _gathering(profile, (thresholds or {}).get(motif.id, profile.thresholds), path)
             motif = replace(motif, source=SOURCES[kind])
-            if motif.id in entries:
-                free = next(name for number in count(2) if (name := f"{motif.id}_{number}") not in entries)
-                motif = replace(motif, id=free)
-                renamed.append(free)
-            entries[motif.id] = Entry(motif, checksum, profile.sequences, length, gathering)
+            listed.append(Entry(motif, checksum, profile.sequences, length, gathering))
+    names: dict[str, set[str]] = {}
+    for entry in listed:
+        names.setdefault(entry.motif.id, set()).add(entry.motif.name)
+    for entry in listed:
+        # Where an accession does not tell profiles apart their names do, which every table of their hits has too.
+        own = motif_named(entry.motif.name).id if len(names[entry.motif.id]) > 1 else entry.motif.id
+        free = next(name for name in chain([own], (f"{own}_{number}" for number in count(2))) if name not in entries)
+        renamed += [free] * (free != entry.motif.id)
+        entries[free] = entry._replace(motif=replace(entry.motif, id=free))
     for ids, what in ((copies, "left out exact copies of"), (renamed, "different profiles share an id, and so became")):
         if ids:
             log.warning("%s: %s %s%s", path, what, ", ".join(ids[:5]), f" and {len(ids) - 5:,} more" * (len(ids) > 5))

@@ -11,11 +11,12 @@ from cavscan.records import Numbers
 MOST_SITES = 100
 
 
-def dealt(shares: Numbers, count: int) -> list[str]:
+def dealt(shares: Numbers, count: int, seed: int = 0) -> list[str]:
     """So many sites, whose letters have as nearly as can be these shares, which are [column, amino acid]."""
-    generator, columns = random.Random(0), []
+    generator, columns = random.Random(seed), []
     for column in shares:
-        places = np.cumsum(column).searchsorted((np.arange(count) + 0.5) / count * column.sum())
+        steps = np.arange(count) + generator.uniform(0.01, 0.99)
+        places = np.cumsum(column).searchsorted(steps / count * column.sum())
         columns.append(generator.sample([AMINO_ACIDS[place] for place in places], count))
     return ["".join(letters) for letters in zip(*columns, strict=True)]
 

@@ -9,10 +9,13 @@
     </expand>
     <command detect_errors="exit_code"><![CDATA[
         #import re
+        #from shlex import quote
         ## The motif of an alignment that nothing else names is named after its file.
-        #set $asked = 'queries/' + re.sub(r'[^\w.-]', '_', str($queries.element_identifier))[:60]
-        mkdir queries &&
-        ln -s '$queries' '$asked' &&
+        #if $queries
+            #set $asked = 'queries/' + re.sub(r'[^\w.-]', '_', str($queries.element_identifier))[:60]
+            mkdir queries &&
+            ln -s '$queries' '$asked' &&
+        #end if
         #if $database.source == 'table'
             ln -s '$database.installed.fields.path' targets &&
         #else
@@ -21,9 +24,13 @@
         #if $uncalled
             ln -s '$uncalled' calls &&
         #end if
-        cavscan search '$asked' targets
-        #if $alignment or $queries.is_of_type('stockholm', 'a3m')
-            --alignment
+        #if $queries
+            cavscan search '$asked' targets
+            #if $alignment or $queries.is_of_type('stockholm', 'a3m')
+                --alignment
+            #end if
+        #else
+            cavscan search --pattern $quote(str($pattern or '').lstrip('-')) targets
         #end if
         #if $uncalled
             --uncalled calls
@@ -56,7 +63,8 @@
         @MODEL@
     ]]></command>
     <inputs>
-        <param name="queries" type="data" format="fasta,fasta.gz,stockholm,safetensors" label="Queries" help="Each sequence of a FASTA file, or each motif of a dictionary, is searched with."/>
+        <param name="queries" type="data" format="fasta,fasta.gz,stockholm,safetensors,hmm3,txt" optional="true" label="Queries" help="Each sequence of a FASTA file is searched with, or each motif of a dictionary, of HMMER3 profiles or of MEME's text output."/>
+        <expand macro="text" argument="--pattern" label="Or else a pattern" help="As in ELM, such as Q..[ILM]..[FY][FY], or as in PROSITE. It is used only if no queries are chosen."/>
         <param argument="--alignment" type="boolean" truevalue="--alignment" falsevalue="" label="The queries are an alignment" help="Its rows then make one motif. A dataset of type stockholm or a3m always counts as one."/>
         <param argument="--uncalled" type="data" format="tabular,gff3,bed,txt" optional="true" label="Calls on the queries" help="From cavscan scan, HMMER or InterProScan. With these, only the stretches that they leave are searched with."/>
         <conditional name="database">
@@ -209,6 +217,34 @@
                 <assert_contents>
                     <has_line_matching expression="P06239/1-\d+\tP06239\t1\t.*\tyes\t.*"/>
                     <has_line_matching expression="O96001\tO96001\t.*"/>
+                </assert_contents>
+            </output>
+        </test>
+        <!-- HMMs as the queries -->
+        <test expect_num_outputs="1">
+            <param name="queries" value="two.hmm" ftype="hmm3"/>
+            <conditional name="database">
+                <param name="source" value="history"/>
+                <param name="targets" value="proteins.faa" ftype="fasta"/>
+            </conditional>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <output name="tsv" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="PF00018\tP62993\t.*"/>
+                </assert_contents>
+            </output>
+        </test>
+        <!-- A pattern -->
+        <test expect_num_outputs="1">
+            <param name="pattern" value="Q..[ILM]..[FY][FY]"/>
+            <conditional name="database">
+                <param name="source" value="history"/>
+                <param name="targets" value="pip-targets.faa" ftype="fasta"/>
+            </conditional>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <output name="tsv" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="pattern\tQ9UIF7\t523\t530\t.*"/>
                 </assert_contents>
             </output>
         </test>

@@ -9,13 +9,17 @@
         #import re
         #from shlex import quote
         ## A motif that nothing else names is named after its file.
-        #set $examples = 'examples/' + re.sub(r'[^\w.-]', '_', str($fasta.element_identifier))[:60]
-        mkdir examples &&
-        ln -s '$fasta' '$examples' &&
+        #if $fasta
+            #set $examples = 'examples/' + re.sub(r'[^\w.-]', '_', str($fasta.element_identifier))[:60]
+            mkdir examples &&
+            ln -s '$fasta' '$examples' &&
+        #end if
         #if $annotations
             ln -s '$annotations' annotations &&
         #end if
-        #if $fasta.is_of_type('hmm3', 'hmm2')
+        #if not $fasta
+            cavscan train --out trained.cavs
+        #elif $fasta.is_of_type('hmm3', 'hmm2')
             cavscan train --hmm '$examples' --out trained.cavs
         #else
             cavscan train --fasta '$examples' --out trained.cavs
@@ -59,12 +63,12 @@
         #end if
     ]]></command>
     <inputs>
-        <param argument="--fasta" type="data" format="fasta,fasta.gz,stockholm,hmm3,txt" label="Examples or HMMs" help="The motif's sequences in FASTA, an alignment, whole proteins, a UniProt flat file, or HMMER3 profiles of type hmm3."/>
-        <param argument="--annotations" type="data" format="bed,gff3,tabular,txt" optional="true" label="Where the motifs lie" help="Only for whole proteins in FASTA: BED, GFF3, or the table of HMMER, InterProScan, UniProt, eggNOG-mapper or dbCAN."/>
+        <param argument="--fasta" type="data" format="fasta,fasta.gz,stockholm,hmm3,txt" optional="true" label="Examples, HMMs or MEME's motifs" help="The motif's sequences in FASTA, an alignment, whole proteins, a UniProt flat file, MEME's text output, or HMMER3 profiles of type hmm3. A pattern needs none."/>
+        <param argument="--annotations" type="data" format="bed,gff3,tabular,txt" optional="true" label="Where the motifs lie" help="Only for whole proteins in FASTA: BED, GFF3, or the table of HMMER, InterProScan, UniProt, eggNOG-mapper, dbCAN, PROSITE or FIMO."/>
         <expand macro="text" argument="--name" label="Name of the motif" help="If the examples are of several motifs, this picks one; leave it empty to learn them all."/>
-        <expand macro="text" argument="--pattern" label="Pattern of a short motif" help="As in ELM, such as Q..[ILM]..[FY][FY], or as in PROSITE. Only its matches are candidates, and the model ranks them."/>
-        <param name="page" argument="--report" type="boolean" label="Also write a report with logos" help="Not for HMMs."/>
-        <param argument="--meme" type="boolean" label="Also write the motifs in MEME's format"/>
+        <expand macro="text" argument="--pattern" label="Pattern of a short motif" help="As in ELM, such as Q..[ILM]..[FY][FY], or as in PROSITE. Only its matches are candidates, and with examples the model ranks them."/>
+        <param name="page" argument="--report" type="boolean" label="Also write a report with logos" help="Not for HMMs, or for a pattern alone."/>
+        <param name="meme" type="boolean" label="Also write the motifs in MEME's format"/>
         <expand macro="model" optional="true" help="Leave it empty for the built-in encoder, which is the quickest. esm2_t12_35M finds more remote relatives, and a scan with its dictionary must choose it too."/>
         <section name="features" title="Choosing UniProt or GFF3 features">
             <expand macro="text" argument="--feature-type" label="Only features of this type" help="Such as DOMAIN or ZN_FING."/>
@@ -162,6 +166,27 @@
                 </assert_contents>
             </output>
         </test>
+        <!-- MEME's motifs -->
+        <test expect_num_outputs="2">
+            <param name="fasta" value="two.meme" ftype="txt"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <output name="assessment" ftype="txt">
+                <assert_contents>
+                    <has_line line="PIP: a linear motif of 8 residues"/>
+                </assert_contents>
+            </output>
+        </test>
+        <!-- A pattern alone -->
+        <test expect_num_outputs="2">
+            <param name="pattern" value="Q..[ILM]..[FY][FY]"/>
+            <param name="name" value="PIP"/>
+            <param name="model" value="@DEFAULT_MODEL@"/>
+            <output name="assessment" ftype="txt">
+                <assert_contents>
+                    <has_text text="PIP: every match of Q..[ILM]..[FY][FY]"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**
@@ -179,6 +204,8 @@ Any one of these will do. A few examples are enough, and diverse ones teach more
   (the first residue is 0), the end and the motif's name.
 - A UniProt flat file, with the type or the note of the features that you want.
 - HMMER3 profiles, such as Pfam-A.hmm, as a dataset of type hmm3. Each becomes a motif, and the assessment only counts them.
+- The motifs of MEME or STREME, as text.
+- Nothing but a pattern. Every match of it is then a candidate.
 
 **Short motifs**
 
