@@ -1,5 +1,6 @@
 """The report, and our files in igv.js, in headless Chromium. igv.js comes from `npm ci` in this folder."""
 
+import re
 import shutil
 import threading
 from contextlib import contextmanager
@@ -8,8 +9,9 @@ from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, Thread
 from pathlib import Path
 
 import pytest
+from browsers import launched_chromium
 from galaxy.util.sanitize_html import sanitize_html
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from showcase import ADAPTOR, KINASE, RESULTS, SH2, SH3, SISTER, protein, result, write_scan
 
 from cavscan.analysis.comparison import compare
@@ -25,11 +27,8 @@ SEQUENCE = RESULTS[0].protein.sequence
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "these tests need chromium on PATH"
-    flags = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+    with launched_chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
@@ -147,7 +146,7 @@ def test_a_protein_without_calls_can_be_found_and_opened(page):
     page.get_by_role("button", name="Proteins").click()
     page.fill("#search", "nothing")
     page.locator("#rows tbody tr").press("Enter")
-    expect(page.locator("#description")).to_have_text("90 residues · Nothing to find")
+    expect(page.locator("#description")).to_have_text("90 residues · Nothing to find · no call")
     assert page.locator("#drawing .region").count() == 0
 
 
@@ -271,7 +270,9 @@ def test_downloading_everything_gives_the_scans_own_files(visit, scan, calls):
     page = ready(visit(report(scan, calls=calls).as_uri()))
     page.get_by_label("Show losers").check()
     page.get_by_role("button", name="Score").click()
-    assert downloads(page) == written(scan)
+    saved, wanted = downloads(page), written(scan)
+    saved["domains"], losers = re.subn(rb">.*lost_to=.*\n[^>]*", b"", saved["domains"])
+    assert saved == wanted and losers == 1
 
 
 def test_a_download_is_what_a_scan_of_the_shown_calls_would_write(visit, tmp_path):
@@ -489,7 +490,7 @@ def test_markup_in_names_stays_text(visit, tmp_path):
 def test_a_scan_without_calls_still_gives_a_working_page(visit, tmp_path, proteins):
     page = visit(report(write_scan(tmp_path, [Result(each) for each in proteins])).as_uri())
     expect(page.locator("#count")).to_have_text("1 to 1 of 1" if proteins else "Nothing found")
-    expect(page.locator("#description")).to_have_text("0 residues" if proteins else "")
+    expect(page.locator("#description")).to_have_text("0 residues · no call" if proteins else "")
     assert figures(page)["calls"] == "0"
 
 
@@ -566,21 +567,3 @@ def test_igv_puts_a_call_and_its_track_on_the_right_residues(visit, scan, server
         "tracks/PF00017.bedgraph": steps,
         "bigwig/PF00017.bw": [[at, at + 1, value] for start, end, value in steps for at in range(start, end)],
     }
-
-
-def test_a_search_report_draws_hits_along_the_query_and_opens_their_alignments(visit, tmp_path):
-    table = (Path(__file__).parent / "fuzz/seeds/ubiquitin-hits.tsv").read_text()
-    row = "<b>q</b>\t<i>p</i>\t3\t6\t11\t15\t4.0\t2\tno\t0.8\t0.25\t0.4\t20\t10\t--><script>x\tMKVLA\tMK-LA\n"
-    (tmp_path / "hits.tsv").write_text(table + row)
-    assert main(["report", str(tmp_path / "hits.tsv"), "--out", str(tmp_path / "hits.html")]) == 0
-    page = visit((tmp_path / "hits.html").as_uri())
-    expect(page.locator("h2")).to_have_text(["ubiquitin", "<b>q</b>"])
-    expect(page.locator("details.significant")).to_have_count(table.count("\tyes\t"))
-    weak = page.locator("details.weak")
-    whole, bar = (weak.locator(name).bounding_box() for name in ("svg", "rect"))
-    assert [bar["x"] - whole["x"], bar["width"]] == pytest.approx([whole["width"] / 2, whole["width"] / 4], abs=1)
-    expect(weak.locator("pre")).to_be_hidden()
-    weak.locator("summary").click()
-    expect(weak.locator("pre")).to_be_visible()
-    assert "<b>q</b> 11 MKVLA 15" in (text := weak.locator("pre").inner_text()) and "--><script>x" in text
-    assert "<i>p</i>  3 MK-LA 6" in text

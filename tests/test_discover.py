@@ -166,9 +166,18 @@ def test_the_command_writes_every_output_and_keeps_names_as_text(run, index, dat
     assert [len(read_regions(tmp_path / kind)) for kind in ("bed", "gff3")] == [11, 11]
     assert (tmp_path / "a3m").read_text().count("\n>") == 11
     page = (tmp_path / "report").read_text()
-    assert html.escape(HOSTILE) in page and HOSTILE not in page and "<script>" not in page
-    assert "data:image/svg+xml" in page and page.count('class="copy"') == 1
-    assert [len(each) for each in re.findall("<code>(.*?)</code>", page)] == [int(row[3])] * 12
+    assert html.escape(HOSTILE) in page and HOSTILE not in page and page.count("<script>") == 1
+    assert "data:image/svg+xml" in page and "near copy of Q14847" in page and "calls of sh3.bed" in page
+
+
+def test_the_page_says_what_was_looked_at_and_what_was_checked(run, index, tmp_path):
+    (empty := tmp_path / "empty.bed").touch()
+    (all_called := tmp_path / "all.bed").write_text("".join(f"{p.id}\t0\t{len(p.sequence)}\tx\n" for p in [*index][5:]))
+    outputs = "--out", tmp_path / "out", "--report", (page := tmp_path / "page")
+    assert "known family" not in run("discover", index.path, "--calls", empty, *outputs).err
+    assert "No known family was looked for" in page.read_text() and "Known families: not checked" in page.read_text()
+    assert "outside the calls" in run("discover", index.path, "--calls", all_called, "--uncalled", *outputs).err
+    assert "looked outside the 9 calls of all.bed, and found no motif" in page.read_text()
 
 
 @pytest.mark.parametrize("count", [0, 4])
@@ -178,7 +187,7 @@ def test_nothing_found_gives_valid_empty_outputs(run, index, data, tmp_path, cou
     out, bed, page = (tmp_path / name for name in ("none.cavs", "none.bed", "none.html"))
     outcome = run("discover", fasta, "--out", out, "--bed", bed, "--report", page)
     assert (outcome.code, outcome.out.count("\n"), bed.read_text()) == (0, 1, "") and "found no motif" in outcome.err
-    assert "share no motif" in page.read_text()
+    assert "looked at all residues, and found no motif" in page.read_text()
     assert re.search(r"motifs +0\n", run("info", out).out)
     assert run("scan", data / "format-1.cavi", "--dictionary", out, "--bed", "-")[:2] == (0, "")
 

@@ -25,6 +25,17 @@ def test_conserved_letters_are_drawn_and_a_column_of_gaps_is_empty():
     assert (letters_in(svg, "#0969da"), letters_in(svg, "#cf222e"), letters_in(svg, "#1f2328")) == (1, 2, 0)
 
 
+def test_a_stack_keeps_the_height_of_its_rare_letters(monkeypatch):
+    drawn = []
+    monkeypatch.setattr(
+        "cavscan.report.logo.rendered", lambda figure, _: drawn.extend(figure.axes[0].patches) or b"<svg"
+    )
+    column = 0.5 * np.eye(len(AMINO_ACIDS))[[AMINO_ACIDS.index("W")]] + 0.5 * USUAL_SHARES
+    logo_svg(column)
+    top = max(each.get_path().get_extents(each.get_patch_transform()).y1 for each in drawn)
+    assert top == pytest.approx((column * np.log2(column / USUAL_SHARES)).sum(), rel=0.03)
+
+
 def stored(frequencies):
     return to_columns(np.zeros((len(frequencies), FEATURES)), np.log2(frequencies / USUAL_SHARES))
 

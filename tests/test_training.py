@@ -63,9 +63,21 @@ def test_a_stray_example_is_named_and_its_near_duplicate_does_not_vouch_for_it(r
 
 
 def test_unrelated_whole_proteins_get_a_hint_at_annotations(run, data, tmp_path):
-    outcome = run("train", "--fasta", data / "no-domains.faa", "--out", tmp_path / "d")
+    outcome = run("train", "--fasta", data / "no-domains.faa", "--out", tmp_path / "d", "--report", tmp_path / "page")
     assert "Held-out recall: 0 of 3" in outcome.out and "mark the motif in them with --annotations" in outcome.err
     assert len(re.findall(r"\S+ 1-\d+", outcome.out.partition("Outliers:")[2])) == 3
+    page = (tmp_path / "page").read_text()
+    assert "Do not rely on no-domains: it finds 0 of its 3" in page and "mark the motif in them with" in page
+
+
+def test_an_assessment_has_each_examples_letters_in_the_motifs_columns(data):
+    selection = (trainer := Trainer()).select(read_examples(data / "sh3.faa")[:4])
+    dictionary = trainer.train_selection(selection, "sh3")
+    [assessment] = trainer.learner.assess(dictionary, selection)
+    assert [each.example for each in assessment.examples] == selection[0].chosen
+    for example, row, score, found in assessment.examples:
+        assert row.replace("-", "").upper() == example.segment and (score > 0 or not found)
+        assert len(re.sub("[a-z]", "", row)) == dictionary.stats.length[0]
 
 
 def test_a_short_motif_is_found_in_a_protein_not_trained_on(data, proteins):

@@ -2,12 +2,19 @@
 
 import argparse
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cavscan.cli import options
 from cavscan.cli.lines import write_lines
 from cavscan.cli.reading import add_reading, reading
+from cavscan.cli.warned import kept_warnings
+from cavscan.core import Region
+
+if TYPE_CHECKING:
+    from cavscan.discover import Discoverer, Discovery
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +47,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_runtime(parser, "a size, a hub id or a folder; default: that of the index, or else 35M")
 
 
+def _known_from(path: str | None, calls: Sequence[Region] | None) -> str:
+    """What the motifs were checked against. Empty if that was nothing."""
+    from cavscan.dictionary import Dictionary
+
+    if calls is None:
+        shipped = Dictionary.load()
+        return f"the calls of a scan with {shipped.name} {shipped.version} ({len(shipped.motifs):,} motifs)"
+    count = sum(not call.lost for call in calls)
+    return f"the {options.counted(count, 'call')} of {Path(path or '').name}" * bool(count)
+
+
+def _how(discoverer: "Discoverer", found: "Discovery", among: str, known: str) -> list[tuple[str, str]]:
+    """What the page says of the run."""
+    where = f"outside {known}" if discoverer.uncalled and known else "at all residues"
+    result = options.counted(len(found.motifs), "motif") if found.motifs else "no motif"
+    looked = (
+        f"The run looked {where}, and found {result} that {discoverer.min_proteins} or more of {among} share with an "
+        f"E-value of up to {discoverer.evalue:g}. Its model was {found.dictionary.model}."
+    )
+    if discoverer.uncalled and known:
+        return [("", looked), ("", "The called residues were left out (--uncalled), and may be shared as well.")]
+    checked = f"Known families are {known}." if known else "No known family was looked for, as --calls holds no call."
+    return [("", looked), ("", checked)] if found.motifs else [("", looked)]
+
+
 def run(args: argparse.Namespace) -> None:
+    with kept_warnings() as notes:
+        _run(args, notes)
+
+
+def _run(args: argparse.Namespace, notes: Sequence[tuple[str, str]]) -> None:
     from cavscan.dictionary import DEFAULT_DICTIONARY, name_of_file
     from cavscan.discover import Discoverer, within_limits
     from cavscan.embed.models import model_files
@@ -83,16 +120,19 @@ def run(args: argparse.Namespace) -> None:
         found = discoverer.discover(proteins if index is None else index, calls)
     replace(found.dictionary, name=name_of_file(args.out)).save(args.out)
     write_rankings(found.motifs, instances)
+    write_lines([(outputs.get("summary"), table(found.motifs))])
+    among = options.counted(found.proteins, "protein")
+    among += f" ({found.distinct:,} distinct)" * (found.distinct < found.proteins)
     if args.report:
+        logging.getLogger("matplotlib").setLevel(logging.ERROR)  # as in `plot`
         from cavscan.report.motifs import write_motifs_report
 
-        write_motifs_report(found.motifs, args.report, Path(args.proteins).name * (args.proteins != "-"))
-    write_lines([(outputs.get("summary"), table(found.motifs))])
-    among = options.counted(found.proteins, "protein") + f" ({found.distinct:,} distinct)" * (
-        found.distinct < found.proteins
-    )
+        known, title = _known_from(args.calls, calls), Path(args.proteins).name * (args.proteins != "-")
+        said = [*_how(discoverer, found, among, known), *notes]
+        write_motifs_report(found.motifs, args.report, title, said, checked=bool(known))
     if found.motifs:
-        new = sum(not each.known for each in found.motifs)
-        log.info("%s in %s; %s without a known family", options.counted(len(found.motifs), "motif"), among, f"{new:,}")
+        new = f"; {sum(not each.known for each in found.motifs):,} without a known family" * (calls != [])
+        log.info("%s in %s%s", options.counted(len(found.motifs), "motif"), among, new)
     else:
-        log.info("found no motif that %s or more of %s share", discoverer.min_proteins, among)
+        where = " outside the calls" * (args.uncalled and calls != [])
+        log.info("found no motif that %s or more of %s share%s", discoverer.min_proteins, among, where)

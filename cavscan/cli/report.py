@@ -29,8 +29,9 @@ def scanned_proteins(args: argparse.Namespace) -> list[Protein]:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_scan_files(parser, "a scan's TSV or GFF3; its BED will do, but says less. Or a search's TSV, alone")
+    add_scan_files(parser, "a scan's TSV or GFF3; its BED will do, but says less. Or a search's TSV")
     parser.add_argument("--summary", metavar="TSV", help="the scan's summary, which tells all that was scanned")
+    parser.add_argument("--queries", metavar="FASTA", help="a search's queries, to list those without a hit too")
     parser.add_argument("--comparison", metavar="TSV", help="the table from `cavscan compare`, to show both sides")
     parser.add_argument(
         "--other-tool", default="", metavar="NAME", help="another name for the other side than the table's"
@@ -43,6 +44,8 @@ def _of_scan(calls: PathLike, args: argparse.Namespace) -> None:
     from cavscan.report.inputs import assemble, check_all_scanned, read_pairs, regions_on
     from cavscan.report.page import write_report
 
+    if args.queries:
+        raise UsageError(f"--queries goes with the table of a search, which {calls} is not")
     if not args.proteins:
         raise UsageError("the report of a scan needs --proteins, the FASTA file that was scanned")
     proteins = scanned_proteins(args)
@@ -55,15 +58,20 @@ def _of_scan(calls: PathLike, args: argparse.Namespace) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.formats.bedgraph import track_paths
-    from cavscan.formats.hits import is_table_of_hits, read_hits
+    from cavscan.formats.hits import is_table_of_hits
+    from cavscan.formats.rankings import read_rankings
+    from cavscan.read.fasta import read_proteins
     from cavscan.report.hits import write_hits_report
 
-    check_outputs([args.out], [args.calls, args.proteins, args.summary, args.comparison, *track_paths(args.tracks)])
+    inputs = args.calls, args.proteins, args.queries, args.summary, args.comparison
+    check_outputs([args.out], [*inputs, *track_paths(args.tracks)])
     with rereadable(args.calls) as calls:
         if not is_table_of_hits(calls):
             _of_scan(calls, args)
         elif args.tracks or args.summary or args.comparison:
             raise UsageError(f"{calls} is from a search, which has no tracks, summary or comparison")
         else:
-            write_hits_report(read_hits(calls), args.out, args.title or Path(args.calls).name)
+            queries = read_proteins(args.queries, **reading(args)) if args.queries else None
+            title = args.title or Path(args.calls).name
+            write_hits_report(read_rankings(calls, queries), args.out, title, all_queries=bool(args.queries))
     log.info("wrote %s", args.out)

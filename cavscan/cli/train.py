@@ -8,6 +8,7 @@ from math import log10
 from typing import TYPE_CHECKING
 
 from cavscan.cli import importing, options, training
+from cavscan.cli.warned import kept_warnings
 from cavscan.errors import UsageError
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ PROTEOME = 11_400_000  # residues in the human one, with one protein for each ge
 def configure(parser: argparse.ArgumentParser) -> None:
     training.add_examples(parser, or_hmms=True)
     training.add_output(parser)
-    parser.add_argument("--report", metavar="HTML", help="also write the report as a page, with each motif's logo")
+    parser.add_argument(
+        "--report", metavar="HTML", help="also write a page with each motif's verdict, logo and examples"
+    )
     group = parser.add_argument_group("method")
     group.add_argument(
         "--pattern",
@@ -113,6 +116,11 @@ def _described(
 
 
 def run(args: argparse.Namespace) -> None:
+    with kept_warnings() as notes:
+        _run(args, notes)
+
+
+def _run(args: argparse.Namespace, notes: Sequence[tuple[str, str]]) -> None:
     from cavscan.align.pattern import parse_pattern
     from cavscan.dictionary import name_of_file
     from cavscan.embed.models import DEFAULT_MODEL
@@ -141,17 +149,20 @@ def run(args: argparse.Namespace) -> None:
         if not args.quiet or args.report:
             assessments = trainer.learner.assess(dictionary, selection) if len(selection) <= ASSESSED else []
             described = [*_described(dictionary, selection, given, assessments, trainer.learner.judge, bool(negatives))]
+            unmeasured = [] if assessments else [f"Held-out recall is measured only for up to {ASSESSED} motifs."]
+            if failed := ", ".join(each.motif.id for each in assessments if each.failed):
+                hint = "; if they are whole proteins, mark the motif in them with --annotations" * (
+                    not args.annotations
+                )
+                log.warning("the examples of %s hardly find one another, so a scan will miss much%s", failed, hint)
         if args.report:
             logging.getLogger("matplotlib").setLevel(logging.ERROR)  # as in `plot`
             from cavscan.report.training import write_training_report
 
-            write_training_report(dictionary, described, args.report)
+            said = [*notes, *(("warning", line) for line in unmeasured)]
+            write_training_report(dictionary, described, assessments, args.report, said)
     for path in filter(None, (args.out, args.report)):
         log.info("wrote %s", path)
     if args.quiet:
         return
-    unmeasured = [] if assessments else [f"Held-out recall is measured only for up to {ASSESSED} motifs."]
     print(*map("\n  ".join, described), *unmeasured, sep="\n", flush=True)
-    if failed := [each.motif.id for each in assessments if each.found is not None and 2 * each.found < each.trained]:
-        hint = "" if args.annotations else "; if they are whole proteins, mark the motif in them with --annotations"
-        log.warning("the examples of %s hardly find one another, so a scan will miss much%s", ", ".join(failed), hint)

@@ -1,8 +1,8 @@
-"""What all pages share, and the frame of those that run no script: of a search, a discovery or a training."""
+"""What all pages share: one HTML file that holds its style, scripts and data."""
 
 import base64
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -10,6 +10,8 @@ from string import Template
 from cavscan import __version__
 from cavscan.report.layout import shorten
 from cavscan.system.files import PathLike, text_output
+
+_SCRIPTS = ("dom", "data", "address", "search", "filter", "downloads", "table", "views")
 
 
 def _asset(name: str) -> str:
@@ -26,27 +28,15 @@ def _inline(names: Iterable[str]) -> tuple[str, str]:
     return code, f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
 
 
-def text_table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-
-
-def logo_image(svg: str, motif: str) -> str:
-    address = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
-    return f'<div class="scroll"><img alt="The logo of {escape(motif)}" src="{address}"></div>'
-
-
-def write_page(
-    path: PathLike, title: str, preface: str, assets: Sequence[str] = (), template: str = "plain.html", **markup: str
-) -> None:
-    """`assets` are further styles and scripts. The source opens with the text `preface`, which is what Galaxy shows."""
-    style, style_hash = _inline(["report.css", *(name for name in assets if name.endswith(".css"))])
-    script, script_hash = _inline(scripts := [name for name in assets if name.endswith(".js")])
-    page = Template(_asset(template)).substitute(
+def write_page(path: PathLike, command: str, title: str, viewer: str, preface: str, **markup: str) -> None:
+    """`viewer` is the script that shows a row. The source opens with the text `preface`, which is what Galaxy shows."""
+    style, style_hash = _inline(["report.css"])
+    script, script_hash = _inline([*(f"{name}.js" for name in _SCRIPTS), viewer, "main.js"])
+    page = Template(_asset("page.html")).substitute(
         markup,
+        command=command,
         preface=escape(preface, quote=False),  # so that no name can end the comment
-        policy=f"default-src 'none'; img-src data:; style-src {style_hash}"
-        + f"; script-src {script_hash}" * bool(scripts),
+        policy=f"default-src 'none'; img-src data:; style-src {style_hash}; script-src {script_hash}",
         title=escape(shorten(title, 100)),
         style=style,
         script=script,

@@ -1,83 +1,45 @@
-"""The report of a search: each query's hits drawn along it, each opening to its alignment. It needs no script."""
+"""The page of a search."""
 
-import logging
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from html import escape
+from collections.abc import Sequence
+from dataclasses import replace
 
-from cavscan.formats.aligned import blocks
-from cavscan.formats.hits import Listed
-from cavscan.report.frame import text_table, write_page
-from cavscan.report.layout import shorten
+from cavscan.core import SIGNIFICANT, Hit
+from cavscan.formats import hits
+from cavscan.formats.aligned import member
+from cavscan.ranking import COLUMNS, Ranking
+from cavscan.report.aligned import Group, Kind, Row, write_aligned_report
+from cavscan.report.numbers import EVALUE, IDENTITY, SCORE
 from cavscan.system.files import PathLike
 
-log = logging.getLogger(__name__)
-
-MAX_HITS = 10_000  # on one page
-PLAIN_ROWS = 500
-_TITLES = "Protein", "Residues", "E-value", "Score", "Identity", "Along the query", "Description"
-_KEY = """Click a hit to see its alignment. Positions are 1-based and inclusive. An E-value counts the unrelated
-proteins that would score as well in this search. A blue bar is significant, with an E-value of at most 0.01, and a grey
-one is not."""
+MAX_HITS = 200_000  # on one page, unless more are significant
+_WORDS = {"call": "hit", "calls": "hits", "motif": "query", "motifs": "queries", "only": "Significant only"}
+_KEY = f"""An E-value counts the unrelated proteins that would score as well in this search. A hit is significant, and
+its bar is solid, if that is at most {SIGNIFICANT}."""
+SEARCH = Kind("search", _WORDS, "query", (EVALUE, SCORE, IDENTITY), hits.HEADER, _KEY)
 
 
-def _cells(hit: Listed) -> list[str]:
-    identity = sum(map(str.__eq__, *hit.rows)) / len(hit.rows[0])
-    return [
-        shorten(hit.protein, 60),
-        f"{hit.start + 1}-{hit.end}",
-        f"{hit.evalue:.2g}",
-        f"{hit.score:.1f}",
-        f"{identity:.0%}",
-    ]
+def row_of(hit: Hit, marks: Sequence[str]) -> Row:
+    """A hit with marks is pale."""
+    tsv = hits.tsv(Ranking(hit.motif, hit.consensus, (hit,)))
+    fields = dict(zip(COLUMNS, tsv.split("\t"), strict=True))
+    cells, texts = (fields["evalue"], fields["score"], f"{hit.identity:.1%}"), (tsv, member(hit))
+    return Row(hit.protein, hit.start, hit.end, (hit.motif_start, hit.motif_end), cells, marks, bool(marks), *texts)
 
 
-def _entry(hit: Listed) -> str:
-    cells = "".join(f"<span>{escape(cell)}</span> " for cell in _cells(hit))
-    columns, width = f"{hit.query_start + 1}-{hit.query_end}", hit.query_end - hit.query_start
-    bar = (
-        f'<svg viewBox="0 0 {hit.query_length} 1" preserveAspectRatio="none" role="img" aria-label="columns {columns}">'
-        f'<rect x="{hit.query_start}" width="{width}" height="1"></rect></svg>'
-    )
-    about = (
-        f"{hit.protein} {hit.description}".rstrip() + f"\nResidues {hit.start + 1}-{hit.end} of {hit.protein_length}, "
-        f"with {columns} of the query's {hit.query_length}; {'' if hit.significant else 'not '}significant\n\n"
-    )
-    aligned = blocks(hit.rows, (hit.query, hit.protein), (hit.query_start, hit.start))
-    return (
-        f'<details class="{"significant" if hit.significant else "weak"}"><summary class="hit">{cells}{bar}'
-        f"<span>{escape(shorten(hit.description, 200))}</span></summary>"
-        f"<pre>{escape(about + aligned.rstrip())}</pre></details>"
-    )
+def _group(ranking: Ranking) -> Group:
+    rows = [row_of(hit, ["not significant"] * (not hit.significant)) for hit in ranking.hits]
+    best = min(zip(ranking.hits, rows, strict=True), key=lambda each: each[0].evalue)[1] if rows else None
+    facts = {"Significant": str(sum(not row.pale for row in rows)), "Best hit": best.protein.id if best else ""}
+    return Group(ranking.motif, ranking.consensus, rows, facts | {"Best E-value": best.cells[0] if best else ""})
 
 
-def _section(number: int, hits: Sequence[Listed], most: int) -> Iterator[str]:
-    significant, first = sum(hit.significant for hit in hits), hits[0]
-    yield f'<section id="query-{number}"><h2>{escape(first.query)}</h2>'
-    yield f"<p>Length {first.query_length:,}. Hits: {len(hits):,}, of which significant: {significant:,}."
-    yield f" The first {most:,} are shown.</p>" if len(hits) > most else "</p>"
-    yield '<div class="scroll"><div class="hit titles">' + "".join(f"<b>{title}</b> " for title in _TITLES) + "</div>"
-    yield from map(_entry, hits[:most])
-    yield "</div></section>"
-
-
-def _plain(hits: Sequence[Listed]) -> str:
-    """What Galaxy shows of a page."""
-    rows = [["Query", *_TITLES[:5]], *([shorten(hit.query, 60), *_cells(hit)] for hit in hits[:PLAIN_ROWS])]
-    count = f"Hits: {len(hits):,}" + f", of which the first {PLAIN_ROWS} follow" * (len(hits) > PLAIN_ROWS)
-    return f"{count}\n\n{text_table(rows)}"
-
-
-def write_hits_report(hits: Sequence[Listed], path: PathLike, title: str = "") -> None:
-    """Hits keep their table's order. Of too many, each query shows its first."""
-    queries = defaultdict(list)
-    for hit in hits:
-        queries[hit.query].append(hit)
-    most = len(hits) if len(hits) <= MAX_HITS else max(MAX_HITS // len(queries), 1)
-    if any(len(own) > most for own in queries.values()):
-        log.warning("the table has over %s hits, so the page shows the first %s of each query", f"{MAX_HITS:,}", most)
-    links = (f'<a href="#query-{number}">{escape(shorten(query, 60))}</a>' for number, query in enumerate(queries, 1))
-    sections = (part for number, own in enumerate(queries.values(), 1) for part in _section(number, own, most))
-    body = f"<nav>{' '.join(links)}</nav>\n" * (len(queries) > 1)
-    body += "\n".join(sections) or "<section><p>The search found no hits.</p></section>"
-    write_page(path, title, _plain(hits), ["hits.css"], command="search", body=body, key=_KEY)
+def write_hits_report(rankings: Sequence[Ranking], path: PathLike, title: str = "", all_queries: bool = True) -> None:
+    """Unless `all_queries` says that those without a hit are among them, the page does not count the queries."""
+    evalues, found = sorted(hit.evalue for each in rankings for hit in each.hits), sum(bool(r.hits) for r in rankings)
+    totals = {"queries": len(rankings), "with a hit": found} if all_queries else {"queries with a hit": found}
+    totals |= {"hits": len(evalues), "significant": sum(evalue <= SIGNIFICANT for evalue in evalues)}
+    notes = [("", "A table names no query without a hit. To list those too, give --queries.")] * (not all_queries)
+    if len(evalues) > MAX_HITS and (cut := max(evalues[MAX_HITS], SIGNIFICANT)) < evalues[-1]:
+        rankings = [replace(each, hits=tuple(hit for hit in each.hits if hit.evalue <= cut)) for each in rankings]
+        notes.append(("warning", f"The page leaves out the hits with an E-value over {cut:.2g}. None is significant."))
+    write_aligned_report(path, SEARCH, title, [*map(_group, rankings)], totals, notes)

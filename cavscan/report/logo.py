@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import logomaker
 import numpy as np
-import pandas as pd
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from cavscan.core import AMINO_ACIDS
@@ -19,8 +19,9 @@ Source = Sequence[str] | Columns | Floats
 
 ROW = 50  # columns
 MAX_ROWS = 8  # a letter takes some milliseconds to draw
-_LEAST_BITS = 0.12  # a flatter letter could not be read
+_LEAST_BITS = 0.12  # a flatter letter could not be read, and joins the grey foot of its stack
 _GROUPS = {"AVLIMFWP": "#1f2328", "GSTYC": "#1a7f37", "NQ": "#8250df", "KRH": "#0969da", "DE": "#cf222e"}
+_COLOURS = {letter: colour for group, colour in _GROUPS.items() for letter in group}
 
 
 def logo_svg(source: Source, title: str = "") -> str:
@@ -62,9 +63,14 @@ def _drawn(source: Source, title: str, kind: str) -> bytes:
     size = min(WIDTH, max(1 + 0.25 * width, 0.075 * len(title))), 0.95 * len(firsts) + (0.45 if title else 0.25)
     with styled(title, (), size, kind) as figure:
         for axes, first in zip(figure.subplots(len(firsts), squeeze=False)[:, 0], firsts, strict=True):
-            part = heights[first : first + ROW]
-            table = pd.DataFrame(part * (part >= _LEAST_BITS), np.arange(len(part)) + first + 1, [*AMINO_ACIDS], float)
-            logomaker.Logo(table, ax=axes, font_name="DejaVu Sans", color_scheme=_GROUPS, baseline_width=0, vpad=0.04)
+            for column, stack in enumerate(heights[first : first + ROW], first + 1):
+                floor = float(stack[stack < _LEAST_BITS].sum())
+                axes.add_patch(Rectangle((column - 0.45, 0), 0.9, floor, color="#d0d7de", linewidth=0))
+                for height, name in sorted(
+                    e for e in zip(stack.tolist(), AMINO_ACIDS, strict=True) if e[0] >= _LEAST_BITS
+                ):
+                    look = {"color": _COLOURS[name], "font_name": "DejaVu Sans", "vpad": 0.04}
+                    logomaker.Glyph(column, name, floor, floor := floor + height, ax=axes, **look)
             axes.set(xlim=(first + 0.5, first + width + 0.5), ylim=(0, max(2, bits.max())), ylabel="Bits")
             axes.xaxis.set_major_locator(MaxNLocator(15, integer=True, steps=[1, 2, 5, 10]))
             for letter in axes.patches:

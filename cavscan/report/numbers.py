@@ -18,15 +18,14 @@ class Number:
     """The side of a limit that the filter keeps."""
     example: str
     """A limit, shown in the empty filter."""
+    share: bool = False
+    """Whether it lies between 0 and 1."""
 
 
 SCORE = Number("score", "Score", "higher", "50")
-NUMBERS = (
-    SCORE,
-    Number("evalue", "E-value", "lower", "1e-5"),
-    Number("probability", "Probability", "higher", "0.9"),
-    Number("presence", "Presence", "higher", "0.9"),
-)
+EVALUE = Number("evalue", "E-value", "lower", "1e-5")
+IDENTITY = Number("identity", "Identity", "higher", "30%", share=True)
+NUMBERS = SCORE, EVALUE, *(Number(name, name.title(), "higher", "0.9", True) for name in ("probability", "presence"))
 
 
 def are_whole(results: Iterable[Result]) -> bool:

@@ -1,4 +1,4 @@
-"""The report: one HTML file that holds its style, scripts and data."""
+"""The page of a scan."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,11 @@ from cavscan.report.frame import write_page
 from cavscan.report.payload import data_elements
 from cavscan.system.files import PathLike
 
-_SCRIPTS = ("dom", "data", "filter", "table", "views", "downloads", "viewer", "address", "main")
+_KEY = """An E-value counts the chance hits this good to expect in the protein.
+A probability is the chance that a curated annotation would put this family here, and a presence that it would put this
+family or a relative here. For a candidate of a linear motif, both only restate how rare the site is by chance; under
+0.5 it is weak, and may well be chance. No call does not mean no domain: a scan finds only the motifs in its dictionary.
+A jagged end marks a partial call, a pale box a call at clan level or a weak candidate, and a dashed box a loser."""
 
 
 def write_report(
@@ -28,5 +32,5 @@ def write_report(
     other_tool = other_tool or ", ".join(sorted({pair.other_tool for pair in pairs} - {""}))
     other_tool = layout.shorten(other_tool, 40).strip() or "another tool"
     parts = static.parts(results, pairs, other_tool, all_scanned)
-    data = "\n".join(data_elements(results, pairs, other_tool, all_scanned))
-    write_page(path, title, parts.pop("preface"), [f"{name}.js" for name in _SCRIPTS], "page.html", data=data, **parts)
+    data = "".join(data_elements(results, pairs, other_tool, all_scanned))
+    write_page(path, "report", title, "viewer.js", data=data, key=_KEY, **parts)

@@ -6,25 +6,27 @@ instead, so that opens with the calls as plain text.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from cavscan.analysis.comparison import Pair, count
 from cavscan.core import Region, Result
-from cavscan.report.frame import text_table
 from cavscan.report.layout import is_weak, label, marks, shorten, spoken
 from cavscan.report.numbers import cells, known_numbers
 
 MAX_ROWS = 500
 MAX_MOTIFS = 15
-_PLURAL = re.compile(r"^(protein|call|motif|loser|weak candidate)s\b")
+_PLURAL = re.compile(r"^(protein|call|motif|loser|weak candidate|hit|instance|example)s\b")
+
+Notes = Sequence[tuple[str, str]]
+"""Paragraphs, each with its class: `verdict`, `warning` or none."""
 
 
 def _place(region: Region | None) -> list[object]:
     return [region.start + 1, region.end, label(region.motif)] if region else [""] * 3
 
 
-def _table(title: str, columns: Sequence[str], rows: Sequence[Iterable[object]], limit: int = MAX_ROWS) -> str:
+def table(title: str, columns: Sequence[str], rows: Sequence[Iterable[object]], limit: int = MAX_ROWS) -> str:
     def line(tag: str, row: Iterable[object]) -> str:
         return "".join(f'<{tag} align="left" nowrap>{escape(shorten(str(cell), 100))}</{tag}>' for cell in row)
 
@@ -34,16 +36,21 @@ def _table(title: str, columns: Sequence[str], rows: Sequence[Iterable[object]],
     return f'<section class="scroll"><h2>{title}</h2>{note}\n{table}</section>' if rows else ""
 
 
-def _singular(name: str) -> str:
-    return _PLURAL.sub(r"\1", name)
+def plain(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """A table as text, without any cells past its columns."""
+    texts = [[shorten(str(cell), 60) for cell in row[: len(columns)]] for row in [columns, *rows[:MAX_ROWS]]]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    heading = f"{title}: {len(rows):,}" + f", of which the first {MAX_ROWS} follow" * (len(rows) > MAX_ROWS)
+    return "\n".join([heading, "", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in texts)])
 
 
-def _figures(numbers: dict[str, int]) -> str:
-    tiles = (
-        f"<td><big><b>{number:,}</b></big><br>{escape(_singular(name) if number == 1 else name)}</td>"
-        for name, number in numbers.items()
-    )
-    return f'<table cellpadding="8"><tr>{"".join(tiles)}</tr></table>'
+def summary(numbers: Mapping[str, int], notes: Notes = ()) -> str:
+    def tile(name: str, number: int) -> str:
+        name = _PLURAL.sub(r"\1", name).replace("queries", "query") if number == 1 else name
+        return f"<td><big><b>{number:,}</b></big><br>{escape(name)}</td>"
+
+    said = "".join(f'<p class="{kind}">{escape(text)}</p>\n' for kind, text in notes)
+    return f'{said}<table cellpadding="8"><tr>{"".join(map(tile, numbers, numbers.values()))}</tr></table>'
 
 
 def _comparison(pairs: Sequence[Pair], tool: str) -> tuple[str, str]:
@@ -58,8 +65,8 @@ def _comparison(pairs: Sequence[Pair], tool: str) -> tuple[str, str]:
         [p.protein, spoken(p.verdict, tool), *_place(p.ours), *_place(p.theirs)] for p in pairs if p.verdict != "agreed"
     ]
     return (
-        key + _figures({spoken(verdict, tool): number for verdict, number in count(pairs).items()}),
-        _table("Differences", ("Protein", "Verdict", "Start", "End", "cavscan", "Start", "End", tool), rows),
+        key + summary({spoken(verdict, tool): number for verdict, number in count(pairs).items()}),
+        table("Differences", ("Protein", "Verdict", "Start", "End", "cavscan", "Start", "End", tool), rows),
     )
 
 
@@ -78,15 +85,7 @@ def parts(results: Sequence[Result], pairs: Sequence[Pair], other_tool: str, all
     calls, numbers = [call for result in results for call in result.winners], known_numbers(results)
     columns = ["Protein", "Start", "End", "Motif", "Id", *(each.heading for each in numbers), "Notes", "Description"]
     rows: list[Sequence[object]] = [
-        [
-            call.protein,
-            *_place(call),
-            call.motif.id,
-            *cells(call, numbers),
-            ", ".join(marks(call)),
-            call.motif.description,
-        ]
-        for call in calls
+        [c.protein, *_place(c), c.motif.id, *cells(c, numbers), ", ".join(marks(c)), c.motif.description] for c in calls
     ]
     motifs, called = {call.motif.id: call.motif for call in calls}, len({call.protein for call in calls})
     counts = Counter(call.motif.id for call in calls).most_common()
@@ -102,16 +101,11 @@ def parts(results: Sequence[Result], pairs: Sequence[Pair], other_tool: str, all
     }
     verdicts, differences = _comparison(pairs, other_tool)
     unlisted = "" if all_scanned else _unlisted(results)
-    text = [[shorten(str(cell), 60) for cell in row[:-1]] for row in [columns, *rows[:MAX_ROWS]]]
-    preface = [
-        "Proteins" + f": {len(results):,}, of which" * all_scanned + f" with a call: {called:,}",
-        f"Calls: {len(calls):,}" + f", of which the first {MAX_ROWS} follow" * (len(calls) > MAX_ROWS) + "\n",
-        text_table(text),
-    ]
+    preface = "Proteins" + f": {len(results):,}, of which" * all_scanned + f" with a call: {called:,}\n"
     return {
-        "preface": "\n".join(preface),
-        "summary": _figures(totals | {name: n for name, n in marked.items() if n}) + unlisted + verdicts,
-        "tables": _table("Commonest motifs", ("Motif", "Id", "Calls", "Description"), commonest, MAX_MOTIFS)
-        + _table("Calls", columns, rows)
+        "preface": preface + plain("Calls", columns[:-1], rows),
+        "summary": summary(totals | {name: n for name, n in marked.items() if n}) + unlisted + verdicts,
+        "tables": table("Commonest motifs", ("Motif", "Id", "Calls", "Description"), commonest, MAX_MOTIFS)
+        + table("Calls", columns, rows)
         + differences,
     }

@@ -25,6 +25,9 @@
         #if $summary
             --summary '$summary'
         #end if
+        #if $queries
+            --queries '$queries'
+        #end if
         #if $comparison
             --comparison '$comparison' --other-tool=$quote(str($other_tool or ''))
         #end if
@@ -34,6 +37,7 @@
     <inputs>
         <param name="calls" type="data" format="tabular,gff3,bed" label="Calls or hits" help="The table, GFF3 or BED from cavscan scan, or the table from cavscan search."/>
         <param argument="--proteins" type="data" format="fasta,fasta.gz" optional="true" label="The proteins that were scanned" help="A scan needs them, and a search does not."/>
+        <param argument="--queries" type="data" format="fasta,fasta.gz" optional="true" label="The queries of the search" help="With them, the report of a search also lists the queries without a hit."/>
         <param argument="--summary" type="data" format="tabular" optional="true" label="The summary from the same scan" help="With it, the report also counts the proteins without a call, and refuses any that were not scanned."/>
         <expand macro="tracks" help="The bedGraph collection from the same scan, to draw under each protein."/>
         <param argument="--comparison" type="data" format="tabular" optional="true" label="Verdicts from cavscan compare" help="To show the other tool's regions as well."/>
@@ -74,7 +78,7 @@ Most Galaxy servers do not run a page's scripts, and show it as plain text. You 
 with their positions at the top. **Download the report and open it** to search, filter and save the calls and to zoom into each
 protein's domains and tracks. The file needs no network.
 
-From the table of **cavscan search** alone, it draws each query's hits along it. Click a hit to see its alignment.
+From the table of **cavscan search**, it makes a page on which you can filter the hits, see their alignments and save them.
     ]]></help>
     <expand macro="citations"/>
 </tool>

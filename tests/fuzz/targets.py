@@ -12,7 +12,7 @@ from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Result
 from cavscan.formats import aligned, bed, bedgraph, families, gff3, summary, tsv
 from cavscan.formats.comparison import comparison_lines, read_comparison
-from cavscan.formats.hits import read_hits
+from cavscan.formats.rankings import read_rankings
 from cavscan.genome.genes import Genes
 from cavscan.read.annotations import read_regions
 from cavscan.read.clans import read_clans
@@ -82,7 +82,7 @@ def pattern(path: Path) -> None:
 
 
 def hits(path: Path) -> None:
-    write_hits_report(read_hits(path), path.with_name("page.html"))
+    write_hits_report(read_rankings(path), path.with_name("page.html"))
 
 
 def family(kind: str) -> tuple[Callable[[Path], object], list[bytes]]:

@@ -1,4 +1,4 @@
-// Reads what payload.py packs.
+// Reads what packing.py packs. The hits of a search, and examples and instances, are all `calls` here.
 
 function unpack(id) {
   const text = atob($(id).value);
@@ -9,28 +9,40 @@ function unpack(id) {
 
 async function readIndex() {
   const index = await unpack("index").json();
-  const motifs = new Map(index.motifs.map((motif) => [motif.id, motif]));
-  for (const protein of index.proteins) {
-    const { calls, theirs } = protein;
-    for (const region of [...calls, ...theirs]) Object.assign(region, { protein, motif: motifs.get(region.motif) });
-    protein.tracks = protein.tracks.map((id) => motifs.get(id));
-    protein.pairs = protein.pairs.map(([verdict, i, j]) => ({ protein, verdict, ours: calls[i], theirs: theirs[j] }));
-    for (const { ours, verdict } of protein.pairs) if (ours && !ours.marks.includes(verdict)) ours.marks.unshift(verdict);
+  const { proteins, calls, pairs = [], theirs = [] } = index;
+  const motifs = new Map(index.motifs.map((motif) => [motif.id, Object.assign(motif, { calls: [] })]));
+  for (const protein of proteins) {
+    Object.assign(protein, { calls: [], theirs: [], tracks: protein.tracks?.map((id) => motifs.get(id)) });
   }
-  index.calls = index.proteins.flatMap((protein) => protein.calls);
-  for (const call of index.calls) call.values = call.cells.map((cell) => (isNaN(parseFloat(cell)) ? null : +cell));
-  return index;
+  for (const [side, regions] of Object.entries({ calls, theirs })) {
+    regions.forEach((region, place) => {
+      Object.assign(region, { place, protein: proteins[region.protein], motif: motifs.get(region.motif) });
+      region.values = region.cells.map((cell) => (cell && +cell) || toNumber(cell));
+      region.protein[side].push(region);
+      region.motif[side]?.push(region);
+    });
+  }
+  index.pairs = pairs.map(([verdict, i, j, rivals], place) => {
+    const [ours, their] = [calls[i], theirs[j]];
+    if (ours && !ours.marks.includes(verdict)) ours.marks.unshift(verdict);
+    return { place, verdict, ours, theirs: their, protein: (ours ?? their).protein, rivals: rivals.map((k) => calls[k]) };
+  });
+  return Object.assign(index, { findProtein: finder(proteins), findMotif: finder(index.motifs) });
+}
+
+async function readTexts({ name, size }, items) {
+  const blocks = [];
+  for (const { place } of items) blocks[Math.floor(place / size)] ??= await unpack(`${name}-${Math.floor(place / size)}`).json();
+  return items.map(({ place }) => blocks[Math.floor(place / size)][place % size]);
 }
 
 async function readResidues(protein) {
   const block = await unpack(`block-${protein.block}`).arrayBuffer();
   const row = (i) => new Int8Array(block, protein.offset + i * protein.length, protein.length);
+  const values = (i) => Float32Array.from(row(i + 1), (level) => level * protein.step);
   return {
     sequence: new TextDecoder().decode(row(0)),
     decimals: Math.max(0, Math.ceil(-Math.log10(protein.step))),
-    tracks: protein.tracks.map((motif, i) => ({
-      motif,
-      values: Float32Array.from(row(i + 1), (level) => level * protein.step),
-    })),
+    tracks: protein.tracks.map((motif, i) => ({ motif, values: values(i) })),
   };
 }

@@ -1,45 +1,49 @@
-// Joins the parts, and puts them in place of the static tables.
+// Joins the parts, and puts them in place of the static tables. `Viewer` is viewer.js for a scan, or else alignments.js.
 
 async function start() {
   document.title = `cavscan: ${$("title").textContent}`; // a sanitiser would spill a title element onto the page
   const index = await readIndex();
-  const { proteins } = index;
-  const viewer = new Viewer(index, (protein, span) => history.replaceState(null, "", addressOf(protein, span)));
-  const downloads = new Downloads(index);
-  new Filter(index, () => (table.refresh(), viewer.draw()));
+  const { words, downloads, along } = index;
+  const views = [callsView, proteinsView, motifsView, ...(index.otherTool ? [comparisonView] : [])].map((view) => ({
+    downloads,
+    noun: words.call,
+    ...view(index),
+  }));
+  const table = new Table(index, views);
+  const viewer = new Viewer(index, table);
+  const [last, changed] = [{}, (part, value) => last[part] !== (last[part] = JSON.stringify(value))];
+  let faults;
 
   async function follow() {
-    const { name, span } = readAddress();
-    const usual = () => [proteins.find((protein) => protein.calls.length) ?? proteins[0]].filter(Boolean);
-    const found = name ? proteinsNamed(proteins, name) : usual();
+    const { protein: name, residues, of, search = "", ...state } = readAddress();
+    const motif = of ?? state[words.motif];
+    const overview = along ? !name && !motif && index.motifs.length !== 1 && views[2] : !index.calls.length && views[1];
+    const view = views.find(({ name }) => name === state.tab) || overview || views[0];
+    if (view === views[2]) delete state[words.motif]; // that tab is for choosing one
+    const filtered = changed("filter", [state, view.name]);
+    if (filtered) faults = applyFilter(index, state);
+    if (filtered) table.choose(view, state.sort);
+    if ($("search").value !== search) $("search").value = search;
+    if (changed("search", search) || filtered) table.search(search, faults);
+
+    const found = name ? index.findProtein(name) : [];
     const protein = found.length === 1 ? found[0] : null;
-    const some = found.slice(0, 3).map(({ id }) => id).join(", ") + (found.length > 3 ? ", ..." : "");
-    $("notice").textContent = found.length
-      ? `${name} matches ${count(found.length)} proteins: ${some}`
-      : `Protein ${name} was not found in this report.`;
-    $("notice").hidden = !name || !!protein;
-    table.reveal(name && protein ? protein : undefined, span);
-    await viewer.open(protein, span);
-    if (name) $(protein ? "viewer" : "notice").scrollIntoView({ block: "nearest" });
+    const [, first, end] = residues?.match(/^(\d+)-(\d+)$/) ?? [];
+    const span = first && { start: first - 1, end: +end };
+    const fits = (row) => row.start === span?.start && row.end === span?.end && (!of || row.motif?.id === of);
+    const absent = (kind, id) => `${capital(kind)} ${id} was not found in this report.`;
+    const several = found.length > 1 && `${name} matches ${count(found.length)} proteins: ${some(found.map(({ id }) => id))}`;
+    const noMotif = motif && !index.motifs.some(({ id }) => id === motif) && absent(words.motif, motif);
+    $("notice").textContent = noMotif || several || (name && !protein ? absent("protein", name) : "");
+    const moved = changed("open", [name, residues, of]);
+    if (moved) table.reveal(protein, fits);
+    await viewer.open(!$("notice").textContent, protein, span, motif);
+    if (moved && name) $(protein ? viewer.opened : "notice")?.scrollIntoView({ block: "nearest" });
   }
 
-  function open(protein, span) {
-    const address = addressOf(protein, span);
-    if (new URL(address, location).href !== location.href) history.pushState(null, "", address);
-    follow();
-  }
-
-  function listCalls(motif) {
-    $("search").value = `"${motif.id}"`;
-    table.choose(views[0]);
-  }
-
-  const views = [callsView(index, open), proteinsView(index, open), motifsView(index, listCalls)];
-  if (index.otherTool) views.push(comparisonView(index, open));
-  const table = new Table(views, (calls) => downloads.offer(calls));
-  table.choose(index.calls.length ? views[0] : views[1]);
+  buildFilter(index);
   $("static").remove();
-  $("app").hidden = $("key").hidden = false;
+  $("app").hidden = false;
   history.scrollRestoration = "manual";
   on(window, { hashchange: follow });
   await follow();

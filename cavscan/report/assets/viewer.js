@@ -2,67 +2,52 @@
 
 const [MARGIN, LANE, TRACK] = [16, 28, 58]; // pixels
 
-function regionShape(region, left, right, top, height) {
-  const { colour } = region.motif;
-  const tooth = (end) => (region.lacks.includes(end) ? Math.min(height / 4, (right - left) / 4) : 0);
-  const side = (x, depth) => [0, 1, 2, 3, 4].map((i) => `${x + depth * (i % 2)},${top + (height * i) / 4}`);
-  const points = [...side(left, tooth("N")), ...side(Math.max(right, left + 1), -tooth("C")).reverse()].join(" ");
-  const paint = {
-    solid: { fill: colour, stroke: "white", "stroke-width": right - left > 2 ? 0.5 : 0 },
-    pale: { fill: `color-mix(in srgb, ${colour} 25%, white)`, stroke: colour },
-    lost: { fill: "white", stroke: colour, "stroke-dasharray": "4 3" },
-  };
-  return svg("polygon", { class: "region", points, ...paint[region.look] });
-}
-
-function thumbnail(protein, width = 220) {
-  const x = (position) => (position / protein.length) * width;
-  const shapes = protein.winners.map((call) => regionShape(call, x(call.start), x(call.end), 1, 14));
-  return svg("svg", { width, height: 16 }, svg("rect", { y: 7, width, height: 2, fill: "#c3c9d0" }), ...shapes);
-}
-
 const shortened = (text, letters) => (text.length > letters ? `${text.slice(0, letters - 1)}\u2026` : text);
 
 class Viewer {
-  // `zoomed(protein, span)` is told when the user zooms.
-  constructor({ otherTool }, zoomed) {
-    Object.assign(this, { otherTool, zoomed });
+  opened = "viewer";
+
+  constructor({ otherTool, proteins }) {
+    Object.assign(this, { otherTool, usual: proteins.find((protein) => protein.calls.length) ?? proteins[0] });
+    const [left, right] = [-1, 1].map((side) => () => this.pan(side * Math.ceil((this.end - this.start) / 2)));
     on($("drawing"), {
-      pointerdown: (event) => (this.anchor = this.positionOf(event)),
+      pointerdown: (event) => this.press(event),
       pointermove: (event) => this.point(event),
       pointerup: (event) => this.release(event),
       pointerleave: () => this.leave(),
+      keydown: keys({ ArrowLeft: left, ArrowRight: right }),
     });
-    on($("whole"), { click: () => this.zoom(0, this.protein.length) });
+    on($("left"), { click: left });
+    on($("right"), { click: right });
+    on($("whole"), { click: () => go(opening(this.protein)) });
     new ResizeObserver(() => this.width !== $("stage").clientWidth && this.draw()).observe($("stage"));
   }
 
-  // Without a protein, the viewer closes. Without a span that lies in the protein, it shows the whole.
-  async open(protein, span) {
-    const request = (this.request = {});
-    const residues = protein && (await readResidues(protein));
+  // Unless the address is `known`, the viewer closes. Without a span that lies in the protein, it shows the whole.
+  async open(known, named, span) {
+    const [protein, request] = [known && (named ?? this.usual), (this.request = {})];
+    const residues = protein && protein !== this.protein && (await readResidues(protein));
     if (this.request !== request) return; // a later click has overtaken this one
     Object.assign(this, { protein, ...residues });
     $("viewer").hidden = !protein;
     if (!protein) return;
     $("protein").replaceChildren(link(protein.id, PROTEINS));
-    $("description").textContent = [`${count(protein.length)} residues`, protein.description].filter(Boolean).join(" \u00b7 ");
+    const lacking = (protein.hidden || !protein.winners.length) && noCall(protein, "call");
+    const facts = [`${count(protein.length)} residues`, protein.description, lacking];
+    $("description").textContent = facts.filter(Boolean).join(" \u00b7 ");
     const inside = span && 0 <= span.start && span.start < span.end && span.end <= protein.length;
-    this.show(inside ? span.start : 0, inside ? span.end : protein.length);
-  }
-
-  zoom(start, end) {
-    this.show(start, end);
-    this.zoomed(this.protein, { start, end });
-  }
-
-  show(start, end) {
-    Object.assign(this, { start, end });
-    $("whole").disabled = end - start === this.protein.length;
+    const { start, end } = Object.assign(this, inside ? span : { start: 0, end: protein.length });
+    $("whole").disabled = end - start === protein.length;
+    [$("left").disabled, $("right").disabled] = [start === 0, end === protein.length];
     $("span").textContent = end ? `Sequence of ${start + 1}-${end}` : "No sequence";
     $("residues").textContent = this.sequence.slice(start, end);
     this.leave();
     this.draw();
+  }
+
+  pan(residues) {
+    const by = Math.max(-this.start, Math.min(this.protein.length - this.end, residues));
+    go(opening(this.protein, { start: this.start + by, end: this.end + by }), "replaceState");
   }
 
   x(position) {
@@ -94,7 +79,7 @@ class Viewer {
       for (const value of values) [low, high] = [Math.min(low, value), Math.max(high, value)];
     }
     for (const track of this.drawn) this.drawTrack(track, low, high > low ? high : 1);
-    fill($("drawing"), { width: this.width, height: this.top + 4 }, []);
+    fill($("drawing"), { viewBox: `0 0 ${this.width} ${this.top + 4}` }, []);
   }
 
   add(tag, attributes, ...children) {
@@ -111,7 +96,7 @@ class Viewer {
     const { start, end, protein } = this;
     $("overview").replaceChildren();
     if (end - start === protein.length) return;
-    const whole = thumbnail(protein);
+    const whole = picture(protein.length, protein.winners);
     const x = (position) => (position / protein.length) * whole.getAttribute("width");
     whole.append(svg("rect", { class: "frame", x: x(start), y: -2, width: Math.max(1, x(end - start)), height: 20 }));
     $("overview").append(whole);
@@ -214,17 +199,26 @@ class Viewer {
     );
     tip.hidden = $("pointer").hidden = false;
     const [x, y] = [this.x(position + 0.5), event.clientY - $("stage").getBoundingClientRect().top];
-    tip.style.left = `${x > this.width / 2 ? x - tip.offsetWidth - 16 : x + 16}px`;
+    const left = x > this.width / 2 ? x - tip.offsetWidth - 16 : x + 16;
+    tip.style.left = `${Math.max(0, Math.min(left, this.width - tip.offsetWidth))}px`;
     tip.style.top = `${Math.min(y + 16, this.top - tip.offsetHeight)}px`;
   }
 
+  // The capture keeps a drag alive outside the drawing.
+  press(event) {
+    if (event.button) return;
+    Object.assign(this, { anchor: this.positionOf(event), pressed: event.target.region });
+    $("drawing").setPointerCapture(event.pointerId);
+  }
+
   release(event) {
-    const position = this.positionOf(event);
-    const [first, last] = [position, this.anchor ?? position].sort((a, b) => a - b);
-    const { region } = event.target;
+    const [position, anchor] = [this.positionOf(event), this.anchor];
+    if (anchor === null) return;
+    const [start, last] = [position, anchor].sort((a, b) => a - b);
     this.anchor = null;
-    if (last > first && (last - first) * this.scale > 4) this.zoom(first, last + 1);
-    else if (region) this.zoom(region.start, region.end);
+    if (event.shiftKey) this.pan(anchor - position);
+    else if ((last - start) * this.scale > 4) go(opening(this.protein, { start, end: last + 1 }));
+    else if (this.pressed) go(opening(this.protein, this.pressed));
   }
 
   leave() {
