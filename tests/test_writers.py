@@ -103,8 +103,8 @@ def test_domains_hold_the_called_residues_and_no_losers(tmp_path):
 def test_interproscan_has_its_columns_and_no_losers():
     md5 = hashlib.md5(PROTEIN.sequence.encode()).hexdigest()
     whole, nested = interproscan.text(RESULT).splitlines()
-    assert whole == f"P1\t{md5}\t100\tcavscan\tPF00018\tSH3 domain\t1\t60\t1.5E-12\tT\t-\t-\t-\t-\t-"
-    assert "[partial=C,nested_in=PF00018,spans_stop]\t51\t70\t" in nested
+    assert whole == f"P1\t{md5}\t100\tPfam\tPF00018\tSH3 domain\t1\t60\t1.5E-12\tT\t-\t-\t-\t-\t-"
+    assert nested.split("\t")[3:5] == ["cavscan", "mine"] and "[" not in nested
 
 
 def test_jalview_positions_follow_a_range_in_the_id_and_text_is_no_markup():

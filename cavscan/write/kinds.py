@@ -62,6 +62,14 @@ TEXTS = {
     "summary": TextKind("one row a protein, with its architecture", summary.text, (6,), summary.HEADER),
     "domains": TextKind("the called residues as FASTA", domains.text, (0,), protein=_segment_owner),
     "interproscan": TextKind("calls in the columns of InterProScan's TSV", interproscan.text, (12, 14)),
+    "interproscan-xml": TextKind(
+        "calls in the layout of InterProScan's XML, for funannotate",
+        interproscan.xml,
+        (0,),
+        interproscan.XML_HEADER,
+        footer=interproscan.XML_FOOTER,
+        protein=interproscan.xml_owner,
+    ),
     "domtblout": TextKind(
         "calls in the layout of hmmscan's",
         domtblout.of_scan,
@@ -94,5 +102,5 @@ FAMILIES = {
     "stockholm": "each motif with its calls, as Stockholm",
 }
 WITH_ALIGNMENTS = ("domtblout", "pfam-scan", "pairs", *FAMILIES)
-WITH_GO_TERMS = ("interproscan", "gff3")
+WITH_GO_TERMS = ("interproscan", "interproscan-xml", "gff3")
 WITH_TRACKS = ("tracks", "bigwig", "jalview-annotations")

@@ -13,7 +13,7 @@
         --out gathered
     ]]></command>
     <inputs>
-        <param name="parts" type="data_collection" collection_type="list" format="tabular,bed,gff3,fasta,stockholm,txt" label="One output of the parts' scans"/>
+        <param name="parts" type="data_collection" collection_type="list" format="tabular,bed,gff3,fasta,stockholm,txt,xml" label="One output of the parts' scans"/>
         <param name="kind" type="select" label="Which output it is">
             <option value="tsv" selected="true">Table of calls</option>
             <option value="bed">BED</option>
@@ -21,6 +21,7 @@
             <option value="summary">Summary</option>
             <option value="domains">FASTA of the called residues</option>
             <option value="interproscan">Table in InterProScan's columns</option>
+            <option value="interproscan-xml">XML in the layout of InterProScan's, for funannotate</option>
             <option value="domtblout">Table in the layout of hmmscan's</option>
             <option value="pfam-scan">Table in the layout of pfam_scan.pl's</option>
             <option value="pairs">Each call's alignment with its motif</option>
@@ -36,6 +37,7 @@
                 <when input="kind" value="bed" format="bed"/>
                 <when input="kind" value="gff3" format="gff3"/>
                 <when input="kind" value="domains" format="fasta"/>
+                <when input="kind" value="interproscan-xml" format="xml"/>
                 <when input="kind" value="domtblout" format="txt"/>
                 <when input="kind" value="pfam-scan" format="txt"/>
                 <when input="kind" value="pairs" format="txt"/>

@@ -84,6 +84,7 @@
             <option value="summary">Summary: one row a protein, with its architecture</option>
             <option value="domains">FASTA of the called residues</option>
             <option value="interproscan">Table in InterProScan's columns</option>
+            <option value="interproscan-xml">XML in the layout of InterProScan's, for funannotate</option>
             <option value="domtblout">Table in the layout of hmmscan's</option>
             <option value="pfam-scan">Table in the layout of pfam_scan.pl's</option>
             <option value="pairs">Each call's alignment with its motif, to read</option>
@@ -136,6 +137,9 @@
         </data>
         <data name="interproscan" format="tabular" from_work_dir="calls.interproscan" label="${tool.name} on ${on_string}: InterProScan table">
             <filter>'interproscan' in formats</filter>
+        </data>
+        <data name="interproscan_xml" format="xml" from_work_dir="calls.interproscan-xml" label="${tool.name} on ${on_string}: InterProScan XML">
+            <filter>'interproscan-xml' in formats</filter>
         </data>
         <data name="domtblout" format="txt" from_work_dir="calls.domtblout" label="${tool.name} on ${on_string}: HMMER table">
             <filter>'domtblout' in formats</filter>
@@ -203,7 +207,7 @@
             </output>
             <output name="interproscan" ftype="tabular">
                 <assert_contents>
-                    <has_line_matching expression="P01112\t\w{32}\t189\tcavscan\tPF00071\t[^\t]*\t[2-8]\t16[1-7]\t.*\tGO:0003924\|GO:0005525\t-"/>
+                    <has_line_matching expression="P01112\t\w{32}\t189\tPfam\tPF00071\t[^\t]*\t[2-8]\t16[1-7]\t.*\tGO:0003924\|GO:0005525\t-"/>
                 </assert_contents>
             </output>
             <output name="pfam_scan" ftype="txt">
