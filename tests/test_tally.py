@@ -180,6 +180,10 @@ def test_the_heatmap_shows_the_counts_of_the_rows_that_differ_most(run):
     order, shown = ["g7", *GENOMES[:7]], texts("h.svg")
     assert [text for text in shown if text in GENOMES] == order == [*table(Path("counts").read_text())][2:]
     assert {"island  PF99999", "soil", "gut", "q = 0.089"} <= set(shown) and "Ras  PF00071" not in shown
+    plot_heatmap(
+        Tally({"a": [Call("p", 0, 9, SH3)] * 9, "b": [Call("p", 0, 9, m) for m in (SH3, RAS)]}), "v.svg", top=1
+    )
+    assert "Ras  PF00071" in texts("v.svg") and "SH3_1  PF00018" not in texts("v.svg")
     plot_heatmap(tally := Tally(["g0.tsv"], count="copies"), "one.svg")
     assert {*map(str, tally.counts["g0"]), "=1+1  own", "Copies"} <= set(texts("one.svg"))
     plot_heatmap(tally, "list.svg", tally.compare_proteins(["P7"]))

@@ -93,4 +93,4 @@ def run(args: argparse.Namespace) -> None:
             temporary.write_bytes(heatmap(tally, kind, tested, groups, args.top, order))
     write_lines([(table, count_lines(tally)), (test, () if tested is None else enrichment_lines(tested))])
     outcome = "" if tested is None else f"; {(tested['q_value'] < 0.05).sum():,} with a q-value under 0.05"
-    log.info("%s: %s in %s%s", _ROWS[args.by], f"{len(tally.counts):,}", counted(len(genomes), "genome"), outcome)
+    log.info("%s: %s in %s%s", _ROWS[args.by], f"{len(tally.labels):,}", counted(len(genomes), "genome"), outcome)

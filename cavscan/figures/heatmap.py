@@ -49,11 +49,11 @@ def _clustered(values: NDArray[np.float64]) -> list[int]:
     return list(leaves_list(linkage(np.log1p(values), "average")) if len(values) > 2 else range(len(values)))
 
 
-def _most_varied(counts: pd.DataFrame, top: int) -> pd.DataFrame:
-    values = counts.to_numpy()
-    spread = [np.log1p(part).var(axis=1) for part in np.array_split(values, 1 + values.size // 1_000_000)]
-    chosen = counts.iloc[np.lexsort((-values.sum(axis=1), -np.concatenate(spread).round(9)))[:top]]
-    return chosen.iloc[_clustered(chosen.to_numpy())] if len(counts.columns) > 1 else chosen
+def _most_varied(tally: Tally, top: int) -> pd.DataFrame:
+    logs = tally.matrix.astype(float).log1p()
+    mean, squares = (each.sum(axis=1) / len(tally.genomes) for each in (logs, logs.power(2)))
+    chosen = tally.counts_of(tally.labels.index[np.lexsort((-mean, (mean**2 - squares).round(9)))[:top]])
+    return chosen.iloc[_clustered(chosen.to_numpy())] if len(tally.genomes) > 1 else chosen
 
 
 def _columns(shown: pd.DataFrame, groups: Mapping[str, str]) -> list[str]:
@@ -84,15 +84,15 @@ def heatmap(
     """`order` says that the tally's columns are in the order to keep, and may bring their tree."""
     if not 0 < top <= MOST_ROWS:
         raise UsageError(f"a heatmap has 1 to {MOST_ROWS} rows")
-    if tally.counts.empty or (tested is not None and tested.empty):
+    if tally.labels.empty or (tested is not None and tested.empty):
         raise InputError("there are no calls to draw a heatmap of")
     unit, digits = tally.count.capitalize(), "{:.0f}"
     if tested is None:
-        shown = _most_varied(tally.counts, top)
+        shown = _most_varied(tally, top)
     else:
         tested = tested.iloc[:top].sort_values("commoner_in", key=lambda side: side.factorize()[0], kind="stable")
-        shown = tally.counts.loc[tested.index]
-        if len(tally.counts.columns) == 1:
+        shown = tally.counts_of(tested.index)
+        if len(tally.genomes) == 1:
             having, lacking = (tested[[f"listed_{each}", f"rest_{each}"]].to_numpy() for each in ("with", "without"))
             shown = pd.DataFrame(100 * having / (having + lacking), tested.index, ["listed", "rest"])
             unit, digits = "Proteins (%)", "{:.2g}"

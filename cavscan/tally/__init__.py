@@ -10,6 +10,7 @@ from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csc_array
 
 from cavscan.core import Motif, Region, Result
 from cavscan.dictionary import DEFAULT_NAME, Dictionary
@@ -86,15 +87,22 @@ class Tally:
             log.warning("%d motifs, such as %s, have no GO terms without their dictionary", len(unknown), min(unknown))
 
         keys = sorted(numbers)
-        places = np.argsort([numbers[key] for key in keys])
-        table = np.zeros((len(keys), len(columns)), np.int32)
-        for column, (numbered, values) in enumerate(columns):
-            table[places[numbered], column] = values
-        index = pd.Index(keys, name=by, dtype=str)
-        self.counts = pd.DataFrame(table, index, [*genomes], copy=False)
-        """A row for each id, in their order, and a column for each genome."""
-        self.labels = pd.DataFrame([*self._labels(keys)], index, LABELS, str)
+        places = np.argsort([numbers[key] for key in keys]).astype(np.int32)
+        numbered, values = map(np.concatenate, zip(*columns, strict=True))
+        firsts = np.cumsum([0, *(len(column[0]) for column in columns)], dtype=np.int32)
+        self.genomes = [*genomes]
+        self.matrix = csc_array((values, places[numbered], firsts), (len(keys), len(columns))).tocsr()
+        """The counts without their zeros. For the architectures of a thousand genomes, those would fill gigabytes."""
+        self.labels = pd.DataFrame([*self._labels(keys)], pd.Index(keys, name=by, dtype=str), LABELS, str)
         """The name and the description of each row."""
+
+    @cached_property
+    def counts(self) -> pd.DataFrame:
+        """A row for each id, in their order, and a column for each genome."""
+        return self.counts_of(self.labels.index)
+
+    def counts_of(self, ids: pd.Index) -> pd.DataFrame:
+        return pd.DataFrame(self.matrix[self.labels.index.get_indexer(ids)].toarray(), ids, self.genomes)
 
     @cached_property
     def _known(self) -> dict[str, Motif]:
@@ -144,16 +152,14 @@ class Tally:
         """For each row, whether more of one group's genomes have it than of the other's. `groups` names each one's."""
         from cavscan.tally.enrichment import enrichment  # scipy.stats takes a second to import
 
-        if missing := [genome for genome in self.counts if genome not in groups]:
+        if missing := [genome for genome in self.genomes if genome not in groups]:
             raise InputError(f"{missing[0]} is in no group")
-        sides = [*dict.fromkeys(group for genome, group in groups.items() if genome in self.counts)]
+        sides = [*dict.fromkeys(group for genome, group in groups.items() if genome in self.genomes)]
         if len(sides) != 2:
             listed = ", ".join(map(str, sides[:5])) + ", ..." * (len(sides) > 5)
             raise InputError(f"a test needs two groups, but the genomes are in {len(sides)}: {listed}")
-        members = [np.array([groups[genome] == side for genome in self.counts]) for side in sides]
-        present = self.counts.to_numpy() > 0
-        holders = np.stack([present.sum(axis=1, where=each) for each in members], axis=1)
-        return enrichment(self.labels, [*map(str, sides)], holders, [int(each.sum()) for each in members])
+        members = np.array([[groups[genome] == side for side in sides] for genome in self.genomes], int)
+        return enrichment(self.labels, [*map(str, sides)], (self.matrix > 0) @ members, members.sum(axis=0).tolist())
 
     def compare_proteins(self, listed: Iterable[str], background: Iterable[str] | None = None) -> pd.DataFrame:
         """For each row, whether more of the listed proteins have it than of the rest of the one genome's.
@@ -162,7 +168,7 @@ class Tally:
         """
         from cavscan.tally.enrichment import enrichment
 
-        if len(self.counts.columns) != 1:
+        if len(self.genomes) != 1:
             raise UsageError("a list of proteins is tested against one proteome; give one file of calls")
         called, names = set(self._calls.proteins), [*dict.fromkeys(listed)]
         everyone = called
@@ -181,7 +187,7 @@ class Tally:
             raise InputError("every protein is listed, so none is left to compare them with")
         held = set(self._held(self._calls))
         counts = Counter((key, protein in chosen) for protein, key in held if protein in everyone)
-        holders = np.array([[counts[key, True], counts[key, False]] for key in self.counts.index], int).reshape(-1, 2)
+        holders = np.array([[counts[key, True], counts[key, False]] for key in self.labels.index], int).reshape(-1, 2)
         met, sizes = holders.any(axis=1), (len(chosen), len(everyone) - len(chosen))
         return enrichment(self.labels[met], ("listed", "rest"), holders[met], sizes)
 

@@ -1,8 +1,8 @@
 """A tally and its tests as tab-separated text."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
-import numpy as np
 import pandas as pd
 
 from cavscan.formats.headed import cell
@@ -15,12 +15,11 @@ def _line(cells: Iterable[object]) -> str:
 
 
 def count_lines(tally: Tally) -> Iterator[str]:
-    yield _line([tally.by, *tally.labels, *tally.counts]) + "\n"
-    counts = tally.counts.to_numpy()
-    for labels, row in zip(tally.labels.itertuples(), counts, strict=True):
-        # Most cells of a large table are 0, and str() of each would take longer than all the counting.
-        cells, held = ["0"] * len(row), np.flatnonzero(row)
-        for column, value in zip(held.tolist(), row[held].tolist(), strict=True):
+    yield _line([tally.by, *tally.labels, *tally.genomes]) + "\n"
+    matrix = tally.matrix
+    for labels, (first, end) in zip(tally.labels.itertuples(), pairwise(matrix.indptr), strict=True):
+        cells = ["0"] * len(tally.genomes)
+        for column, value in zip(matrix.indices[first:end].tolist(), matrix.data[first:end].tolist(), strict=True):
             cells[column] = str(value)
         yield "\t".join([*map(cell, labels), *cells]) + "\n"
 
