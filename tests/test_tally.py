@@ -252,6 +252,7 @@ def test_genomes_are_named_by_what_tells_their_files_apart(paths, names):
         ",0\n0,P1\n1,P2\n",
         "P1, P2\n",
         "P1 P2",
+        "P1\tgene\nP2\tx\n",
         ">P1 a kinase\nMKW\n>P2\nMKW\n",
         "[&R] ('P1':0.1,\nP2:0.2)95/100:0;\n",
         "#NEXUS\nbegin trees;\ntranslate 1 P1, 2 P2;\ntree one = [&R] (1:0.1,2:0.2);\nend;\n",
@@ -272,6 +273,8 @@ def test_a_tree_like_a_ladder_is_not_too_deep():
     [
         "Strains\ngenome,habitat,year\nE coli,the gut,2020\nb.fna.gz,soil,2021\nother,sea,2022\n",
         '"genome" "group"\n"1" "E_coli" "the gut"\n"2" "runs/b.tsv" "soil"\n',
+        "the gut\tE coli\nsoil\tb\nSoil\tb\n",
+        "name,year,Group\nE coli,2020,the gut\nb,2021,soil\n",
         "\ufeffE coli; the gut\r\nb; soil\r\n;\r\n",
     ],
 )

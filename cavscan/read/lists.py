@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -45,6 +46,8 @@ def _column(lines: list[str]) -> list[str]:
     """The column of ids that a header names, or else the first. A single line is a list in itself."""
     table = [_split(line) for line in lines if line.strip(',;" \t')]
     for place, titles in enumerate(table[: MAX_HEADER_ROWS + 1]):
+        if re.fullmatch(r"(?!0$|V1$)[^\s#]*\d\S*", titles[0]):  # an id, so whatever follows is no header
+            break
         below = [row for row in table[place + 1 :] if row != titles and not row[0].startswith("#")]
         # R has no title above the names of rows, which are numbers unless they are the ids.
         shifted = bool(below) and all(len(row) == len(titles) + 1 for row in below)
@@ -129,10 +132,9 @@ def find_listed(names: Iterable[str], ids: Collection[str]) -> dict[str, str]:
 
 
 def _without_suffix(name: str) -> str:
-    path = Path(name)
-    path = path.with_suffix("") if path.suffix in COMPRESSED else path
-    # The version in GCF_000005845.2 is no suffix.
-    return str(path.with_suffix("") if re.fullmatch(r"\.[A-Za-z]\w*", path.suffix) else path)
+    """The version in GCF_000005845.2 is no suffix."""
+    name = next((name.removesuffix(each) for each in COMPRESSED if name.endswith(each)), name)
+    return re.sub(r"(?<=[^/])\.[A-Za-z]\w*$", "", name)
 
 
 def genome_names(paths: Sequence[PathLike]) -> list[str]:
@@ -158,26 +160,38 @@ def find_genomes(names: Iterable[str], genomes: Collection[str]) -> dict[str, st
     known = {name.replace(" ", "_"): each for name, each in known.items()} | known
     found = {}
     for name in names:
-        spellings = name, name.replace(" ", "_"), _without_suffix(name), _without_suffix(Path(name).name)
+        spellings = name, name.replace(" ", "_"), _without_suffix(name), _without_suffix(os.path.basename(name))
         if genome := next(filter(None, map(known.get, spellings)), None):
             found[name] = genome
     return found
 
 
+def _grouped(table: Sequence[tuple[int, list[str]]], genomes: Collection[str]) -> list[tuple[int, str, str]]:
+    """The line, genome and group of each row that has both."""
+    found = find_genomes({cell for _, row in table for cell in row if cell}, genomes)
+    matches = {(column, found[cell]) for _, row in table for column, cell in enumerate(row) if cell in found}
+    if not (columns := Counter(column for column, _ in sorted(matches))):
+        return []
+    named = columns.most_common(1)[0][0]
+    rows = [(number, dict(enumerate(row))) for number, row in table if row[named:] and row[named] in found]
+    filled = sorted({column for _, row in rows for column, cell in row.items() if cell} - {named})
+    width = len(rows[0][1])
+    # R has no title above the names of rows.
+    headers = ([""] * (len(row) == width - 1) + row for number, row in table if number < rows[0][0])
+    titled = [column for row in headers for column, cell in enumerate(row) if cell.lower() in ("group", "groups")]
+    column = next(iter([*titled, *(each for each in filled if each > named), *filled[::-1]]), -1)
+    return [(number, found[row[named]], row[column]) for number, row in rows if row.get(column, "") not in _NO_GROUP]
+
+
 def read_groups(path: PathLike, genomes: Collection[str]) -> dict[str, str]:
-    """Each genome's group, which is the cell after its name. A header and the rows of others are passed over."""
-    lines = [(number, line) for number, line in numbered_lines(path) if line.strip()]
-
-    def reading(delimiter: str) -> list[tuple[int, str, str]]:
-        table = [(number, [*_cells(line, delimiter), ""]) for number, line in lines]
-        found = find_genomes({cell for _, row in table for cell in row[:2] if cell}, genomes)
-        # The first column may be the row numbers of R or pandas.
-        columns = [[(n, found[row[c]], row[c + 1]) for n, row in table if row[c] in found] for c in (0, 1)]
-        return max(columns, key=lambda rows: len({genome for _, genome, group in rows if group}))
-
+    """Each genome's group: in the column of that title, or else beside its name. Other rows are passed over."""
+    lines = [*numbered_lines(path)]
+    tables = ([(number, _cells(line, delimiter)) for number, line in lines] for delimiter in _DELIMITERS)
     groups: dict[str, str] = {}
-    for number, genome, group in max(map(reading, _DELIMITERS), key=lambda rows: sum(bool(row[2]) for row in rows)):
-        if group not in _NO_GROUP and groups.setdefault(genome, group) != group:
+    spellings: dict[str, str] = {}
+    for number, genome, spelled in max((_grouped(table, genomes) for table in tables), key=len):
+        group = spellings.setdefault(unicodedata.normalize("NFKC", spelled).casefold(), spelled)
+        if groups.setdefault(genome, group) != group:
             raise InputError(f"{genome} is in two groups, {groups[genome]} and {group}", path, number)
     if missing := [genome for genome in genomes if genome not in groups]:
         more = f" and {len(missing) - 1:,} more" * (len(missing) > 1)

@@ -10,6 +10,7 @@ from pathlib import Path
 from cavscan.align.pattern import parse_pattern
 from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Result
+from cavscan.errors import InputError
 from cavscan.formats import aligned, bed, bedgraph, families, gff3, summary, tsv
 from cavscan.formats.comparison import comparison_lines, read_comparison
 from cavscan.formats.rankings import read_rankings
@@ -21,11 +22,14 @@ from cavscan.read.exclusions import read_ids
 from cavscan.read.fasta import read_proteins
 from cavscan.read.go_terms import read_go_terms
 from cavscan.read.interpro import parse_page
+from cavscan.read.lists import read_groups, read_list
 from cavscan.read.profiles import list_profiles
 from cavscan.read.recipe import read_recipe
 from cavscan.records import to_letters
 from cavscan.report.hits import write_hits_report
 from cavscan.system.text import CONTROL
+from cavscan.tally import Tally
+from cavscan.tally.tables import count_lines
 
 from . import dictionaries, indexes
 
@@ -95,6 +99,16 @@ def family(kind: str) -> tuple[Callable[[Path], object], list[bytes]]:
     return rewrite, ["".join(line for name in "ab" for line in aligned.FORMS[kind](Motif(name), "MKW", rows)).encode()]
 
 
+def tallied(path: Path) -> None:
+    """The quick reader may pass over a fault in a column that it does not count by, but must not count otherwise."""
+    tally = Tally({"a": path}, by="architecture", dictionaries=())
+    try:
+        calls = tsv.read_calls(path)
+    except InputError:
+        return
+    assert [*count_lines(tally)] == [*count_lines(Tally({"a": calls}, by="architecture"))]
+
+
 def genes(path: Path) -> None:
     Genes(path).find("P01112")
 
@@ -138,6 +152,10 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "clans": (read_clans, files("clans.tsv")),
     "pfam2go": (lambda path: read_go_terms(path, {"PF00071", "PF00018"}), files("pfam2go.txt")),
     "ids": (read_ids, [b'P01112\n"P62993",GRB2\n>sp|P06239|LCK_HUMAN Tyrosine-protein kinase\nP09067\t1\t9\n']),
+    "list": (read_list, [b'"","id"\n"1","P1"\n"2","P2"\n', b">P1 a\nMK\n>P2\nMK\n"]),
+    "tree": (read_list, [b"(('P 1':0.1,P2:0.2)95:0.1,P3:1e-2);\n", b"#NEXUS\nbegin trees;\ntree a = (P1,P2);\nend;\n"]),
+    "groups": (lambda path: read_groups(path, "ab"), [b"genome,group\na.fna,soil\nb,gut\nc,gut\nd,sea\n"]),
+    "tally": (tallied, [CALLS_TSV]),
     "interpro": (lambda path: parse_page(path.read_bytes(), "PF00017"), files("interpro.json")),
     "calls": (tsv.read_with_lengths, [CALLS_TSV]),
     "summary": (summary.read_scanned, [(summary.HEADER + summary.text(RESULT)).encode()]),
