@@ -78,6 +78,15 @@ def test_the_page_on_short_motifs_runs_and_says_what_happens(run, checkout):
     assert outcome.attempted > 0 == outcome.failed
 
 
+def test_the_page_on_dna_runs(run, checkout):
+    lines = re.search(r"```sh\n(.*?)```", (ROOT / "docs/dna.md").read_text(), re.DOTALL)[1].splitlines()
+    assert [run(*shlex.split(line)[1:]).code for line in lines] == [0] * 3
+    assert (checkout / "calls.bed").read_text() == (checkout / "annotated.bed").read_text() != ""
+    assert re.search(r"^b1\t\d+\t\d+\tP08622\t\d+\t-\t", (checkout / "hits.bed").read_text(), re.M)
+    outcome = doctest.testfile(str(ROOT / "docs/dna.md"), module_relative=False)
+    assert outcome.attempted > 0 == outcome.failed
+
+
 def test_the_api_page_runs(checkout):
     outcome = doctest.testfile(str(ROOT / "docs/api.md"), module_relative=False)
     assert outcome.attempted > 0 == outcome.failed

@@ -14,7 +14,7 @@ from Bio.SeqFeature import Location, SeqFeature
 from Bio.SeqRecord import SeqRecord
 from made_genomes import bases, coding_dna
 
-from cavscan import CavscanError, read_genes, read_proteins
+from cavscan import CavscanError, Index, read_genes, read_proteins
 from cavscan.dna import reading
 from cavscan.dna.code import genetic_code
 from cavscan.formats.labels import label, labelled
@@ -243,7 +243,17 @@ def test_qualifiers_are_honoured_and_doubtful_features_are_named(genes, caplog):
         ("AB000001.2_3", "LPG", 20),
         ("edited", "MKWWAAAA", None),
     ]
-    assert "of pseudogenes, which are left out: dead" in caplog.text and "no place on the contig: edited" in caplog.text
+    assert "of pseudogenes, left out: dead" in caplog.text and "no place on the contig: edited" in caplog.text
+
+
+def test_prokkas_name_that_runs_into_the_length_is_kept(genes, data):
+    rest = (data / "assembly-a.gbk").read_text().split("//")[0].partition("KEYWORDS")[2]
+    head = "LOCUS       NODE_1_length_2491_cov_27.62282491 bp   DNA linear       20-JAN-2020\nACCESSION   \nVERSION\n"
+    assert genes(f"{head}KEYWORDS{rest}//\n")[0].cds.pieces[0].contig == "NODE_1_length_2491_cov_27.6228"
+
+
+def test_an_index_of_genes_that_was_released_opens_whole(data):
+    assert list(Index(data / "format-1-genes.cavi")) == list(read_genes(data / "assembly-a.gbk"))
 
 
 def test_genes_can_be_found_anew_in_a_genbank_file(data):

@@ -90,7 +90,7 @@ def annotated_proteins(path: PathLike, code: int | None, skip_invalid: bool) -> 
                 try:
                     protein = _protein(feature, contig, code)
                 except _LeftOutError as cause:
-                    note(f"{cause}, which are left out", names[0])
+                    note(f"{cause}, left out", names[0])
                     continue
                 if not (name := next((each for each in names if seen.first_place(each, read) == read), "")):
                     raise InputError(f"duplicate id {names[-1]}; give each CDS its own locus_tag", path, contig.line)

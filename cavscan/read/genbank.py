@@ -1,6 +1,7 @@
 """GenBank and EMBL files. Biopython parses their features, but would hold a long sequence several times over."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -32,7 +33,7 @@ def _parsed(lines: list[str], kind: str, path: PathLike, line: int) -> "SeqRecor
     from Bio import SeqIO
 
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # They are about layout, such as Prokka's long LOCUS lines.
+        warnings.simplefilter("ignore")  # They are about the widths of columns.
         try:
             text = "\n".join([*lines, _SEQUENCE_LINES[kind], "//\n"])
             record: SeqRecord = SeqIO.read(io.StringIO(text), _NAMES[kind])
@@ -44,6 +45,10 @@ def _parsed(lines: list[str], kind: str, path: PathLike, line: int) -> "SeqRecor
     return record
 
 
+def _name(opening: str) -> str:
+    return opening.split()[1].rstrip(";")
+
+
 def annotated_contigs(path: PathLike) -> Iterator[AnnotatedContig]:
     lines = numbered_lines(path)
     for first, opening in lines:
@@ -52,7 +57,7 @@ def annotated_contigs(path: PathLike) -> Iterator[AnnotatedContig]:
         if (kind := sniff.format_of_line(opening)) not in sniff.ANNOTATED:
             cause = f"a GenBank or EMBL record starts with LOCUS or ID, but this is {opening[:30]!r}"
             raise InputError(cause, path, first)
-        head, contig, in_sequence = [opening], AnnotatedContig(opening.split()[1].rstrip(";"), first), False
+        head, contig, in_sequence = [opening], AnnotatedContig(_name(opening), first), False
         for number, text in lines:
             if text.startswith("//"):
                 break
@@ -62,7 +67,9 @@ def annotated_contigs(path: PathLike) -> Iterator[AnnotatedContig]:
                 head.append(text)
         else:
             raise InputError(f"the file is cut short: record {contig.id} does not end with //", path, first)
-        record = _parsed(head, kind, path, first)
+        # Prokka runs a long name, such as SPAdes gives, into the length.
+        head[0] = re.sub(rf"^(LOCUS +\S+?)({len(contig.bases)} bp )", r"\1 \2", opening)
+        record, contig.id = _parsed(head, kind, path, first), _name(head[0])
         # Annotators write a placeholder, or nothing, for the accession of a contig that has none yet.
         if record.id and any(map(str.isdigit, record.id.partition(".")[0])):
             contig.id = record.id

@@ -10,9 +10,11 @@ from pathlib import Path
 from cavscan.align.pattern import parse_pattern
 from cavscan.analysis.comparison import Pair
 from cavscan.core import Call, Motif, Protein, Result
+from cavscan.dna.reading import read_genes
 from cavscan.errors import InputError
 from cavscan.formats import aligned, bed, bedgraph, families, gff3, summary, tsv
 from cavscan.formats.comparison import comparison_lines, read_comparison
+from cavscan.formats.labels import label, labelled
 from cavscan.formats.rankings import read_rankings
 from cavscan.genome.genes import Genes
 from cavscan.read.annotations import read_regions
@@ -113,6 +115,16 @@ def genes(path: Path) -> None:
     Genes(path).find("P01112")
 
 
+def dna(way: str) -> Callable[[Path], object]:
+    def read(path: Path) -> None:
+        for protein in read_genes(path, way, threads=1):
+            protein.check()
+            assert protein.id.split() == [protein.id] and labelled(label(protein), protein.sequence) == protein
+            protein.place(0, len(protein.sequence))
+
+    return read
+
+
 def recipe(path: Path) -> None:
     """The files that a mutant names are not opened, since they can lie anywhere."""
     read = read_recipe(path, {"DATA": "data"})
@@ -166,6 +178,8 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "manifest": (tracks(bedgraph.MANIFEST), [TRACKS[bedgraph.MANIFEST]]),
     "pattern": (pattern, [b"(^M{0,1}|[^P].{1,3})[ILM]..(FY|F)?$", b"<M-x(2,4)-{P}-[ST](2)-[G>]."]),
     "genes": (genes, files("genes.gff3", "genes.gtf")),
+    "contigs": (dna("transcripts"), [b">a x\n 1 ATGgcn uuRACG\n>b\n>c\n" + b"ATGAAAGAA" * 20]),
+    "genbank": (dna("annotated"), files("assembly-a.gbk")),
     "recipe": (recipe, files("recipe.yaml")),
     "dictionary": (dictionaries.use, [dictionaries.build(plan) for plan in PLANS]),
     "hits": (hits, files("ubiquitin-hits.tsv")),
