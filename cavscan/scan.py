@@ -19,11 +19,12 @@ from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.restoring import Restorer
 from cavscan.judge.calling import Caller, Limits
+from cavscan.judge.gathering import Gate
 from cavscan.methods import METHODS
 from cavscan.methods.profile.finder import ProfileFinder
 from cavscan.native.devices import GPU_BATCH
 from cavscan.read.given import as_proteins
-from cavscan.records import Embedded, Floats, MotifStats
+from cavscan.records import Embedded, Floats, Hits, MotifStats
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
 from cavscan.write.record import record_of, short_list
@@ -49,6 +50,7 @@ class Scanner:
     model: a folder with the dictionary's weights, in place of the hub's copy.
     presence, probability, evalue: a call must pass each that is given. With neither of the first two, the presence
         has its default.
+    cut_ga: a call must pass the gathering thresholds of its family's HMM, and needs no presence unless one is given.
     exhaustive: align every motif, without the prefilter.
     motifs: report only these accessions, names or clans. The others still compete with them.
     tracks: give each protein the tracks of the motifs called in it, and those of `track_motifs`.
@@ -65,6 +67,7 @@ class Scanner:
         evalue: float | None = None,
         probability: float | None = None,
         presence: float | None = None,
+        cut_ga: bool = False,
         exhaustive: bool = False,
         motifs: Iterable[str] | None = None,
         keep_losers: bool = False,
@@ -90,14 +93,17 @@ class Scanner:
         if alignments and not self._aligner:
             raise UsageError("the window method calls windows, which have no alignments")
         stats = MotifStats.join(dictionary.stats for dictionary in loaded)
-        limits, self._evalue = Limits(presence, probability, evalue), evalue
+        profiles = {name: profile for each in loaded for name, profile in each.gathering.items()}
+        self._gate = Gate(known, stats, profiles) if cut_ga else None
+        limits = Limits(presence, probability, evalue)
+        limits, self._evalue = Limits(presence or 0, probability, evalue or math.inf) if cut_ga else limits, evalue
         linear = {self._numbers[name][0]: (m.threshold, m.highest) for d in loaded for name, m in d.linear.items()}
         self._in_context = any(m.scoring.weights.any() for each in loaded for m in each.linear.values())
         self.caller = Caller(known, stats, self.finder.judge, limits, keep_losers, linear)
 
         settings = {
             **{"presence": presence, "probability": probability, "evalue": evalue},
-            **{"exhaustive": exhaustive, "keep_losers": keep_losers},
+            **{"cut_ga": cut_ga, "exhaustive": exhaustive, "keep_losers": keep_losers},
             "motifs": None if motifs is None else short_list(self._reported),
             "track_motifs": short_list(self._tracked) or None,
         }
@@ -171,7 +177,7 @@ class Scanner:
         return chain.from_iterable(workers.map(self._results, batches, ahead=2))
 
     def _results(self, batch: Sequence[Embedded]) -> list[Result]:
-        found = iter(self.finder.hits([embedded for embedded in batch if embedded.protein.sequence]))
+        found = iter(self._hits([embedded for embedded in batch if embedded.protein.sequence]))
         results = []
         for embedded in batch:
             protein = embedded.protein
@@ -187,6 +193,10 @@ class Scanner:
             result = Result(protein, calls, tracks, tuple(aligned), expected=self._expected(embedded))
             results.append(replace(result, scanned_with=self.scanned_with))
         return results
+
+    def _hits(self, batch: Sequence[Embedded]) -> list[Hits]:
+        pairs = zip(batch, self.finder.hits(batch), strict=True)
+        return [self._gate(each.protein.sequence, hits) if self._gate else hits for each, hits in pairs]
 
     def _number(self, motif: Motif) -> int:
         return self._numbers[motif.id][motif.variant]

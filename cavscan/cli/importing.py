@@ -5,7 +5,7 @@ import logging
 from dataclasses import replace
 
 from cavscan.cli import options, training
-from cavscan.errors import UsageError
+from cavscan.errors import InputError, UsageError
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ def _pattern(args: argparse.Namespace, model: str) -> None:
 
     if not args.pattern:
         raise UsageError("give one of --fasta, --meme, --hmm and --pattern")
-    if given := [name for name in (*_FOR_EXAMPLES, "clans") if name != "pattern" and getattr(args, name)]:
+    if given := [name for name in (*_FOR_EXAMPLES, "clans", "thresholds") if name != "pattern" and getattr(args, name)]:
         raise UsageError(f"--{given[0].replace('_', '-')} is of no use to a pattern without the examples of --fasta")
     training.check_output(args, model, [args.negatives], prints=True)
     how, name = (args.layer, args.method, training.negatives_of(args.negatives)), name_of_file(args.out)
@@ -35,6 +35,7 @@ def run(args: argparse.Namespace, model: str) -> None:
     from cavscan.dictionary import name_of_file
     from cavscan.read.clans import read_clans
     from cavscan.read.profiles import list_profiles
+    from cavscan.read.thresholds import read_thresholds
     from cavscan.system.files import rereadable
     from cavscan.train import Trainer
 
@@ -43,10 +44,13 @@ def run(args: argparse.Namespace, model: str) -> None:
         return
     if given := [name for name in _FOR_EXAMPLES if getattr(args, name)]:
         raise UsageError(f"--{given[0].replace('_', '-')} is for the examples of --fasta, and --hmm has none")
-    training.check_output(args, model, [args.hmm, args.clans, args.negatives], prints=True)
+    training.check_output(args, model, [args.hmm, args.clans, args.thresholds, args.negatives], prints=True)
     known, negatives = read_clans(args.clans) if args.clans else None, training.negatives_of(args.negatives)
+    thresholds = read_thresholds(args.thresholds) if args.thresholds else None
     with rereadable(args.hmm) as path, training.cache_folder(args) as cache:
-        file = list_profiles("hmm", path, known)
+        file = list_profiles("hmm", path, known, thresholds=thresholds)
+        if thresholds and thresholds.keys().isdisjoint(entry.motif.id for entry in file.entries):
+            raise InputError(f"lists none of the profiles, such as {file.entries[0].motif.id}", args.thresholds)
         file = file.only(args.name) if args.name else file
         trainer = Trainer(
             model, args.layer, args.method, negatives, threads=args.threads, device=args.device, cache=cache

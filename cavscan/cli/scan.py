@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 
 from cavscan.cli import options
 from cavscan.cli.reading import add_dna, add_reading, reading, saved, translation
@@ -23,7 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--dictionary",
         action="append",
         metavar="FILE",
-        help="repeat it to use several; pfam names the shipped one; default: $CAVSCAN_DICTIONARY, or pfam",
+        help="repeat it to use several; pfam is the shipped one, and pfam-a what `download pfam` makes; "
+        "default: $CAVSCAN_DICTIONARY, or else pfam-a if it is there, or else pfam",
     )
     search.add_argument(
         "--motifs",
@@ -47,6 +49,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=options.positive,
         metavar="X",
         help="the most chance hits to expect in the protein, as in hmmscan",
+    )
+    search.add_argument(
+        "--cut-ga",
+        action="store_true",
+        help="call by the gathering thresholds of the HMMs that the dictionary was made from, and not by presence",
     )
     search.add_argument("--exhaustive", action="store_true", help="align every motif, without the prefilter; slow")
     search.add_argument("--keep-losers", action="store_true", help="also report, marked, calls that lost their region")
@@ -74,7 +81,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary
+    from cavscan.dictionary import DEFAULT_DICTIONARY, DEFAULT_NAME, Dictionary
     from cavscan.dna.source import open_source
     from cavscan.embed.models import model_files
     from cavscan.index import Index
@@ -115,6 +122,7 @@ def run(args: argparse.Namespace) -> None:
         evalue=args.evalue,
         probability=args.probability,
         presence=args.presence,
+        cut_ga=args.cut_ga,
         exhaustive=args.exhaustive,
         motifs=args.motifs,
         keep_losers=args.keep_losers,
@@ -142,6 +150,8 @@ def run(args: argparse.Namespace) -> None:
         options.counted(tally.proteins, "protein"),
         options.counted(tally.residues, "residue"),
     )
+    if not (args.dictionary or os.environ.get("CAVSCAN_DICTIONARY")) and paths == [DEFAULT_NAME]:
+        log.info("the shipped dictionary has only part of Pfam; `cavscan download pfam` completes it")
     for motif, expected in tally.expected.items():
         found = options.counted(tally.by_motif.get(motif, 0), "candidate")
         log.info("%s: %s, beside %s expected by chance", motif, found, options.rounded(expected))

@@ -130,6 +130,8 @@ def _run(args: argparse.Namespace, notes: Sequence[tuple[str, str]]) -> None:
     if args.hmm is not None:
         importing.run(args, model)
         return
+    if args.thresholds:
+        raise UsageError("--thresholds goes with --hmm")
     if args.clans:
         raise UsageError("--clans goes with --hmm; to give clans to examples, list them in a recipe for `build`")
     if args.pattern:

@@ -31,6 +31,7 @@ def add_examples(parser: argparse.ArgumentParser, or_hmms: bool = False) -> None
         source.add_argument("--meme", dest="fasta", metavar="FILE", help="MEME's or STREME's motifs, as text")
         source.add_argument("--hmm", metavar="PATH", help="HMMER3 profiles, as in Pfam-A.hmm.gz, or a folder of them")
         group.add_argument("--clans", metavar="FILE", help="for --hmm: Pfam-A.clans.tsv; default: Pfam 38's clans")
+        group.add_argument("--thresholds", metavar="FILE", help="for --hmm: KOfam's ko_list, for `scan --cut-ga`")
     group.add_argument(
         "--annotations",
         metavar="FILE",

@@ -37,6 +37,7 @@
         #end if
         $thresholds.exhaustive
         $thresholds.keep_losers
+        $thresholds.cut_ga
         #for $kind in $formats
             --$kind 'calls.$kind'
         #end for
@@ -114,6 +115,7 @@
             <param argument="--evalue" type="float" optional="true" label="Highest E-value" help="The chance hits to accept in one protein, as in hmmscan. Leave it empty for no limit.">
                 <expand macro="above_zero"/>
             </param>
+            <param argument="--cut-ga" type="boolean" truevalue="--cut-ga" falsevalue="" label="Call by the gathering thresholds of the HMMs" help="As hmmscan does with --cut_ga. It needs a dictionary made from HMMs that have them, such as all of Pfam or NCBIfam; the built-in one has none."/>
             <param argument="--exhaustive" type="boolean" truevalue="--exhaustive" falsevalue="" label="Align every motif, without the prefilter" help="This is many times slower, and seldom adds a call."/>
             <param argument="--keep-losers" type="boolean" truevalue="--keep-losers" falsevalue="" label="Also report calls that lost their residues to a better one" help="They are marked."/>
         </section>

@@ -24,6 +24,9 @@
         #else
             cavscan train --fasta '$examples' --out trained.cavs
         #end if
+        #if $advanced.thresholds
+            --thresholds '$advanced.thresholds'
+        #end if
         #if $advanced.clans
             --clans '$advanced.clans'
         #end if
@@ -82,6 +85,7 @@
             <param argument="--layer" type="integer" optional="true" min="1" label="Layer of the model" help="Leave it empty for the last."/>
             <param argument="--max-examples" type="integer" optional="true" min="1" label="Most examples of one motif" help="Leave it empty for 100."/>
             <param argument="--negatives" type="data" format="fasta,fasta.gz" optional="true" label="Proteins without the motifs" help="None are needed."/>
+            <param argument="--thresholds" type="data" format="tabular,txt" optional="true" label="Thresholds of the HMMs" help="KOfam's ko_list, for scans that call by gathering thresholds. Those of Pfam and NCBIfam are in the HMMs."/>
             <param argument="--clans" type="data" format="tabular,txt" optional="true" label="Clans of the HMMs" help="Pfam-A.clans.tsv. Without it, Pfam's families get the clans of Pfam 38."/>
         </section>
         <expand macro="reading"/>

@@ -1,5 +1,5 @@
 <tool id="data_manager_cavscan" name="cavscan data manager" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" tool_type="manage_data" license="MIT">
-    <description>install ESM-2 weights, a dictionary or Swiss-Prot</description>
+    <description>install ESM-2 weights, all of Pfam, a dictionary or Swiss-Prot</description>
     <macros>
         <import>macros.xml</import>
         <xml name="sha256">
@@ -20,6 +20,11 @@
             #if $install.sequences
                 --from '$install.sequences'
             #end if
+        #elif $install.what == 'pfam'
+            pfam --threads "\${GALAXY_SLOTS:-1}"
+            #if $install.hmms
+                --from '$install.hmms'
+            #end if
         #else
             --no-model --dictionary=$quote(str($install.dictionary)) --sha256 '$install.sha256'
         #end if
@@ -30,6 +35,7 @@
         <conditional name="install">
             <param name="what" type="select" label="What to install">
                 <option value="weights" selected="true">ESM-2 weights, from Hugging Face</option>
+                <option value="pfam">All of Pfam, from its current release</option>
                 <option value="history">A dictionary from the history</option>
                 <option value="url">A dictionary from a web address</option>
                 <option value="swissprot">Swiss-Prot, indexed for searches</option>
@@ -41,6 +47,9 @@
                     <option value="150M">esm2_t30_150M</option>
                     <option value="650M">esm2_t33_650M</option>
                 </param>
+            </when>
+            <when value="pfam">
+                <param name="hmms" type="data" format="hmm3,txt,binary" optional="true" label="Pfam-A.hmm" help="Plain or compressed. Leave it empty to download the current release."/>
             </when>
             <when value="history">
                 <param argument="--dictionary" type="data" format="safetensors" label="Dictionary"/>
@@ -105,12 +114,24 @@
                 <has_text text="has SHA-256"/>
             </assert_stderr>
         </test>
+        <test expect_num_outputs="1">
+            <conditional name="install">
+                <param name="what" value="pfam"/>
+                <param name="hmms" value="two.hmm" ftype="hmm3"/>
+            </conditional>
+            <output name="out_file">
+                <assert_contents>
+                    <has_json_property_with_text property="model" text="cavscan/esm2-small"/>
+                    <has_text text="pfam-a-unknown-"/>
+                </assert_contents>
+            </output>
+        </test>
     </tests>
     <help><![CDATA[
 Run this once with its defaults: search, index and discover need the weights of esm2_t12_35M, and no tool downloads anything.
 The weights are fetched at a pinned revision, checked against a known SHA-256 and added to the ``huggingface`` data table.
 
-The built-in Pfam dictionary comes with the package. Install another to offer it to all users; it is added to the
+The built-in dictionary has part of Pfam. *All of Pfam* completes it from a release, which takes about half a core-hour. Install that or another to offer it to all users; it is added to the
 ``cavscan_dictionaries`` table. Install the model that it was trained with too, unless that is the built-in one.
 
 Swiss-Prot is checked against UniProt's MD5, indexed with esm2_t12_35M and added to the ``cavscan_indexes`` table, from

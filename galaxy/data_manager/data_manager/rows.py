@@ -21,6 +21,8 @@ if model := installed.get("model"):
     ]
 if dictionary := installed.get("dictionary"):
     file = Path(dictionary["path"])
+    if file.stem == "pfam-a":  # Each release needs a name of its own.
+        file = file.rename(file.with_stem(f"pfam-a-{dictionary['version']}-{dictionary['sha256'][:8]}"))
     tables["cavscan_dictionaries"] = [
         {
             "value": file.stem,
