@@ -11,12 +11,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from made_data import ROOT
+from made_results import contents
 from made_results import contents
 
 from cavscan import Dictionary
 from cavscan.core import Motif
 from cavscan.dictionary import file as dictionary_file
 from cavscan.embed.models import find_weights
+from cavscan.embed.store import stored
 from cavscan.errors import DictionaryError
 from cavscan.formats import bedgraph, gff3
 
@@ -137,12 +140,35 @@ def test_a_file_name_in_another_encoding_names_a_motif(run):
     assert Dictionary.load("d").motifs[0].id == "dom\ufffd"
 
 
-def test_a_damaged_cache_is_named(run):
-    command = ["train", "--fasta", "sh3.faa", "--out", "d", "--cache", "deep/cache", "--quiet"]
+def test_a_damaged_cache_gives_the_same_dictionary(run):
+    command = ["train", "--hmm", ROOT / "test-data/two.hmm", "--out", "d", "--cache", "deep/cache", "--quiet"]
     assert run(*command).code == 0
-    (file,) = Path("deep/cache").iterdir()
-    os.truncate(file, 500)
-    assert refused(run(*command), f"{file}: these cached embeddings are damaged")
+    whole, file = Path("d").read_bytes(), max(Path("deep/cache").iterdir(), key=os.path.getmtime)
+    saved = file.read_bytes()
+    at = saved.rindex(b"NUMPY") + 200
+    for damaged in (saved[:at] + bytes(512) + saved[at + 512 :], bytes(512) + saved[512:], saved[:500]):
+        file.write_bytes(damaged)
+        done = run(*command)
+        assert (done.code, f"{file} is damaged" in done.err, Path("d").read_bytes() == whole) == (0, True, True)
+
+
+def test_damage_anywhere_in_a_cache_is_made_anew():
+    def rows(embedded):
+        def embed(sequences):
+            for sequence in sequences:
+                embedded.append(sequence)
+                yield np.full((40, 256), len(sequence), np.int8)
+
+        return [each.tolist() for each in stored(embed, ["A", "CC", "A", "DDD"], Path("cache"), "space", "encoder")]
+
+    whole, (file,) = rows([]), Path("cache").iterdir()
+    saved, counts = file.read_bytes(), set()
+    for at in range(0, len(saved), 512):
+        file.write_bytes(saved[:at] + bytes(512) + saved[at + 512 :])
+        embedded = []
+        assert rows(embedded) == whole
+        counts.add(len(embedded))
+    assert {1, 3} <= counts
 
 
 def test_gather_refuses_cut_parts_and_reads_pipes(run):
@@ -159,15 +185,16 @@ def test_gather_refuses_cut_parts_and_reads_pipes(run):
 
 def test_a_split_stopped_among_its_renames_leaves_no_mixed_set(run, monkeypatch):
     assert run("split", "proteins.faa", "--parts", 3, "--out", "parts").code == 0
-    rename = Path.replace
+    rename, earlier = Path.replace, contents(Path("parts"))
 
     def stopped(source, target):
         rename(source, target)
+        monkeypatch.setattr(Path, "replace", rename)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Path, "replace", stopped)
     assert run("split", "sh3.faa", "--parts", 3, "--out", "parts").code == 130
-    assert os.listdir("parts") == ["part-0003.faa"]
+    assert contents(Path("parts")) == earlier
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ def test_error_keeps_earlier_outputs_and_the_work_done(tmp_path, earlier, expect
 
 @pytest.mark.parametrize("size", [0, 5_000, 100_000])
 def test_full_disk_while_scanning_keeps_earlier_outputs(tmp_path, earlier, expected, size):
-    assert "OutputError: cannot save results" in accident(tmp_path, "file-size-limit", size).stderr
+    assert "OutputError: cannot write" in accident(tmp_path, "file-size-limit", size).stderr
     assert contents(tmp_path, hidden=False) == earlier
     assert (finish(tmp_path) < 40) == (size == 100_000)
     assert contents(tmp_path) == expected

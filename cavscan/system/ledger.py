@@ -44,7 +44,7 @@ class Ledger:
         if code == sqlite3.SQLITE_BUSY:
             raise OutputError(f"another scan or command is writing the same output: it holds {self.path}") from None
         if code not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG):
-            raise OutputError(f"cannot save results in {self.path}: {error}") from None
+            raise OutputError(f"cannot write {self.path}: {error}") from None
         if not self._warned:
             log.warning("%s is damaged; what it has lost is made anew", self.path)
         self._warned = True

@@ -73,4 +73,4 @@ def open_spool(folder: Path | None) -> Iterator[Spool]:
                 database.executescript(_SCHEMA)
             yield Spool(database)
     except sqlite3.DatabaseError as error:
-        raise OutputError(f"cannot save results in {folder or 'TMPDIR'}: {error}") from None
+        raise OutputError(f"cannot write the results that wait in {folder or 'TMPDIR'}: {error}") from None
