@@ -81,7 +81,7 @@ def _gff(row: Row) -> Feature | None:
         region, level = Region(protein, start, end, motif_named(row[2], name), score), values.get("level", "")
         weak = prosite.is_weak(values.get("leveltag", level))
         return Feature(region, row.line, row[2], weak=weak, program=prosite.PROGRAM)
-    if row[1].lower() == "fimo":  # Its names end in the protein's id and the strand.
+    if name and {"pvalue", "sequence"} <= values.keys():  # FIMO's names end in the protein's id and the strand.
         programs.check_strand(row, 6)
         motif = motif_of_profile(values.get("alias", ""), re.sub(rf"_{re.escape(protein)}[+.]?$", "", name))
         return Feature(Region(protein, start, end, motif, score), row.line, row[2], program="FIMO")

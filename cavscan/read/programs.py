@@ -53,7 +53,7 @@ _LOOKS = {
     "evalue": r"[0-9]([.,][0-9]+)?([eE][-+]?[0-9]+)?",
     "coverage": r"[01]([.,][0-9]+)?|.*[eE]-[0-9]+",
     "strand": r"[-+.]?|NA",
-    "odds": r"-?[0-9]+([.,][0-9]+)?([eE]-[0-9]+)?",
+    "odds": r"-?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?",
     "groups": r"\w+@[0-9]+.*",
 }
 _OVERVIEW_COLUMNS = ("hmmer", "dbcan_hmm")  # before and since dbCAN 5
