@@ -12,6 +12,7 @@ from cavscan.analysis.comparison import compare
 from cavscan.cli import main
 from cavscan.core import AMINO_ACIDS, Call, Example, Hit, Motif, Region
 from cavscan.discovered import SharedMotif
+from cavscan.formats import tsv
 from cavscan.formats.comparison import comparison_lines
 from cavscan.methods.interface import Assessment, HeldOut
 from cavscan.ranking import Ranking
@@ -59,6 +60,8 @@ def scan(folder):
         for name in ("O15230", HOSTILE, UNIPROT)
     ]
     write_scan(folder, results := [*RESULTS, *odd, *many])
+    recorded = (tsv.text(replace(each, scanned_with="mine-1 presence=0.5")) for each in results)
+    (folder / "calls.tsv").write_text("".join([tsv.HEADER, *recorded]))
     theirs = [Region(ADAPTOR, 9, 61, SH3, 70), Region(ADAPTOR, 198, 240, SH3, 20)]
     (folder / "both.tsv").write_text("".join(comparison_lines(compare([c for r in results for c in r.calls], theirs))))
     files = {"proteins": "proteins.faa", "tracks": "tracks", "comparison": "both.tsv", "out": "scan.html"}

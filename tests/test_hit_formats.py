@@ -10,7 +10,8 @@ from pyhmmer import easel, plan7
 
 from cavscan import read_examples, read_proteins, read_regions
 from cavscan.cli import main
-from cavscan.formats.hits import read_hits
+from cavscan.formats.hits import read_hits, tsv
+from cavscan.formats.rankings import read_rankings
 from cavscan.headers import named
 from cavscan.write.job import Tally
 from cavscan.write.rankings import KINDS
@@ -129,8 +130,8 @@ def test_a_hit_shows_its_proteins_name_and_organism(found, tmp_path):
     shown = {(row["protein_name"], row["organism"]) for row in csv.DictReader(lines, delimiter="\t")}
     assert shown == {("Polyubiquitin", "Mus musculus"), ("pyrrolysine protein", "Methanosarcina barkeri"), ("", "")}
     (tmp_path / "older").write_text("".join(line.rsplit("\t", 2)[0] + "\n" for line in lines))
-    for hits in (read_hits(found / "tsv"), read_hits(tmp_path / "older")):
-        assert {(hit.protein_name, hit.organism) for hit in hits} == shown and [hit.line for hit in hits] == lines[1:]
+    for table in found / "tsv", tmp_path / "older":
+        assert "".join(map(tsv, read_rankings(table))).splitlines() == lines[1:]
 
 
 @pytest.mark.parametrize(

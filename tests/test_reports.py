@@ -103,6 +103,12 @@ def test_limits_are_read_as_people_write_them_or_refused_in_words(visit):
     assert "99 is no share from 0" in page.text("#why")
 
 
+def test_the_page_and_its_table_say_what_the_scan_was_made_with(visit, folder):
+    page = visit("scan", "losers=yes")
+    assert "Scanned with mine-1 presence=0.5." in page.text("#summary")
+    assert page.download("TSV") == (folder / "calls.tsv").read_text()
+
+
 def test_a_fasta_of_losers_has_their_residues(visit):
     header, residues = visit("scan", "losers=yes&search=PF07653").download("FASTA").splitlines()
     assert header.endswith("lost_to=PF00018") and residues == RESULTS[0].protein.sequence[12:62]

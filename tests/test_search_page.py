@@ -57,3 +57,11 @@ def test_a_page_with_too_many_hits_drops_only_chance_ones(tmp_path, monkeypatch)
     write_hits_report([replace(RANKINGS[0], hits=HITS[::-1]), RANKINGS[2]], tmp_path / "page")
     page = (tmp_path / "page").read_text()
     assert "Hits: 3\n" in page and "not significant" not in page and "E-value over 0.01" in page
+
+
+def test_a_search_writes_its_own_page_with_the_queries_that_found_nothing(run, data, tmp_path):
+    (queries := tmp_path / "q.faa").write_text((data / "ubiquitin.faa").read_text() + ">lonely\nMKWVTFISLLFLFSSAYS\n")
+    options = "--model", "small", "--evalue", "1e-9", "--report", tmp_path / "page"
+    assert "\nubiquitin\t" in run("search", queries, data / "ubiquitin.faa", *options).out
+    page = (tmp_path / "page").read_text()
+    assert "<b>2</b></big><br>queries</td><td><big><b>1</b></big><br>with a hit" in page

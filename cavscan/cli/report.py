@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from cavscan.cli.reading import add_reading, reading
@@ -43,6 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _of_scan(calls: PathLike, args: argparse.Namespace) -> None:
     from cavscan.report.inputs import assemble, check_all_scanned, read_pairs, regions_on
     from cavscan.report.page import write_report
+    from cavscan.write.record import scanned_with
 
     if args.queries:
         raise UsageError(f"--queries goes with the table of a search, which {calls} is not")
@@ -50,6 +52,8 @@ def _of_scan(calls: PathLike, args: argparse.Namespace) -> None:
         raise UsageError("the report of a scan needs --proteins, the FASTA file that was scanned")
     proteins = scanned_proteins(args)
     results = assemble(proteins, regions_on(proteins, args.proteins, calls), args.tracks)
+    record = scanned_with(calls)
+    results = [replace(result, scanned_with=record) for result in results]
     all_scanned = check_all_scanned(results, args.proteins, args.tracks, args.summary)
     pairs = read_pairs(args.comparison, results) if args.comparison else []
     title = args.title or Path(args.proteins).name

@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cavscan.cli import options
@@ -71,6 +72,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="X",
         help="the highest E-value of a hit in --a3m and --stockholm (default: 0.01)",
     )
+    outputs.add_argument("--report", metavar="HTML", help="a page on which to filter, align and save the hits")
     outputs.add_argument("--save-motifs", metavar="FILE", help="each query's final motif, as a dictionary")
     add_reading(parser)
     add_dna(parser)
@@ -99,6 +101,7 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary, name_of_file
     from cavscan.embed.models import model_files
     from cavscan.index.file import located
+    from cavscan.ranking import Ranking
     from cavscan.report.inputs import regions_on
     from cavscan.search import Found, Searcher
     from cavscan.search.inputs import read_queries, read_scanned, read_targets, share_translation
@@ -123,9 +126,8 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError("--alignment-evalue needs --a3m or --stockholm")
     if args.inclusion and (args.iterations or 1) < 2:
         raise UsageError("--inclusion needs --iterations 2 or more")
-    check_publishable(
-        outputs | saved(args) | ({} if args.save_motifs is None else {"motifs": args.save_motifs}), inputs
-    )
+    others = {name: path for name in ("save_motifs", "report") if (path := getattr(args, name)) is not None}
+    check_publishable(outputs | saved(args) | others, inputs)
     settings = {name: value for name in _SETTINGS if (value := getattr(args, name)) is not None}
     runtime, tally, motifs = {"threads": args.threads, "device": args.device}, Counter[str](), Motifs()
     with ExitStack() as stack:
@@ -157,12 +159,16 @@ def run(args: argparse.Namespace) -> None:
             searcher.progress = lambda done: advance(done, False)
         bar = stack.enter_context(options.progress(count, "search", "searches"))
 
+        reported: list[Ranking] = []
+
         def counted() -> Iterator[Found]:
             for found in stack.enter_context(closing(searcher.search(queries))):
                 tally.update(hits=len(found.hits), significant=sum(hit.significant for hit in found.hits))
                 tally.update(converged=found.converged)
                 if args.save_motifs:
                     motifs.add(found.final, found.reference)
+                if args.report:
+                    reported.append(Ranking(found.motif, found.consensus, found.hits))
                 bar.update()
                 yield found
             if args.save_motifs:
@@ -170,6 +176,11 @@ def run(args: argparse.Namespace) -> None:
 
         kinds = KINDS_ON_CONTIGS if from_dna else KINDS
         write_rankings(counted(), outputs, kinds, aligned_evalue=args.alignment_evalue or SIGNIFICANT)
+    if args.report:
+        from cavscan.report.hits import write_hits_report
+
+        title = f"{Path(args.queries).name} in {', '.join(Path(each).name for each in args.targets)}"
+        write_hits_report(reported, args.report, title)
     hits, asked = options.counted(tally["hits"], "hit"), options.counted(count, "query", "queries")
     converged = f"; {tally['converged']:,} converged" * (searcher.iterations > 1)
     log.info("%s, %s of them significant, for %s%s", hits, f"{tally['significant']:,}", asked, converged)

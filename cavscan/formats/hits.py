@@ -103,10 +103,6 @@ class Listed(NamedTuple):
     protein_length: int
     description: str
     rows: tuple[str, str]
-    protein_name: str = ""
-    organism: str = ""
-    line: str = ""
-    """Its cells in the order of HEADER, without an end of line."""
 
 
 def is_table_of_hits(path: PathLike) -> bool:
@@ -134,10 +130,7 @@ def _listed(row: Row, at: Mapping[str, int]) -> Listed:
         raise row.error("the aligned letters do not fit the positions; is the file cut short?")
     query, protein, description = (uncell(row[at[name]]) for name in ("query", "protein", "description"))
     judged = row.number(at["score"], "score"), row.number(at["evalue"], "evalue"), row[at["significant"]] == "yes"
-    names, rest = named(protein, description), COLUMNS[2:14]
-    cells = cell(query), cell(protein), *(row[at[name]] for name in rest), cell(description), upper, lower
-    places, line = (start, end, first, last), "\t".join([*cells, *map(cell, names)])
-    return Listed(query, protein, *places, *judged, columns, length, description, (upper, lower), *names, line)
+    return Listed(query, protein, start, end, first, last, *judged, columns, length, description, (upper, lower))
 
 
 def read_hits(path: PathLike) -> list[Listed]:

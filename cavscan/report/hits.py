@@ -38,7 +38,7 @@ def write_hits_report(rankings: Sequence[Ranking], path: PathLike, title: str = 
     evalues, found = sorted(hit.evalue for each in rankings for hit in each.hits), sum(bool(r.hits) for r in rankings)
     totals = {"queries": len(rankings), "with a hit": found} if all_queries else {"queries with a hit": found}
     totals |= {"hits": len(evalues), "significant": sum(evalue <= SIGNIFICANT for evalue in evalues)}
-    notes = [("", "A table names no query without a hit. To list those too, give --queries.")] * (not all_queries)
+    notes = [("", "A table names no query without a hit. To list those, give --queries.")] * (not all_queries)
     if len(evalues) > MAX_HITS and (cut := max(evalues[MAX_HITS], SIGNIFICANT)) < evalues[-1]:
         rankings = [replace(each, hits=tuple(hit for hit in each.hits if hit.evalue <= cut)) for each in rankings]
         notes.append(("warning", f"The page leaves out the hits with an E-value over {cut:.2g}. None is significant."))

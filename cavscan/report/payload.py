@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.analysis.comparison import Pair
-from cavscan.core import Call, Motif, Protein, Region, Result
+from cavscan.core import Call, Motif, Region, Result
 from cavscan.formats.comparison import comparison_lines
 from cavscan.report import layout
 from cavscan.report.numbers import Number, are_whole, cells, known_numbers
@@ -41,10 +41,10 @@ def _regions(calls: Sequence[Call], numbers: Sequence[Number], protein: int) -> 
     ]
 
 
-def _texts(protein: Protein, call: Call) -> list[str]:
+def _texts(result: Result, call: Call) -> list[str]:
     """A scan writes no loser's residues, but a reader who lists losers wants them."""
-    tsv, bed = (TEXTS[kind].text(Result(protein, (call,))) for kind in ("tsv", "bed"))
-    fasta = TEXTS["domains"].text(Result(protein, (replace(call, lost_to=""),)))
+    tsv, bed = (TEXTS[kind].text(replace(result, calls=(call,))) for kind in ("tsv", "bed"))
+    fasta = TEXTS["domains"].text(replace(result, calls=(replace(call, lost_to=""),)))
     return [tsv, bed, fasta.replace("\n", f" lost_to={call.lost_to}\n", call.lost)]
 
 
@@ -86,7 +86,7 @@ def data_elements(results: Sequence[Result], pairs: Sequence[Pair], tool: str, a
     yield element(f"block-{blocks}", block)
     if are_whole(results):
         index["downloads"] = [download("texts", *file, TEXTS[kind].header) for kind, file in _FILES.items()]
-        yield from text_elements("texts", (_texts(each.protein, call) for each in results for call in each.calls))
+        yield from text_elements("texts", (_texts(each, call) for each in results for call in each.calls))
     order = {result.protein.id: n for n, result in enumerate(results)}
     compared = sorted(_compared(pairs), key=lambda each: order[each[0].protein])
     their = {region: n for n, region in enumerate(others)}

@@ -100,11 +100,12 @@ def parts(results: Sequence[Result], pairs: Sequence[Pair], other_tool: str, all
         "losers": sum(call.lost for result in results for call in result.calls),
     }
     verdicts, differences = _comparison(pairs, other_tool)
+    made = [("", f"Scanned with {each.scanned_with}.") for each in results[:1] if each.scanned_with]
     unlisted = "" if all_scanned else _unlisted(results)
     preface = "Proteins" + f": {len(results):,}, of which" * all_scanned + f" with a call: {called:,}\n"
     return {
         "preface": preface + plain("Calls", columns[:-1], rows),
-        "summary": summary(totals | {name: n for name, n in marked.items() if n}) + unlisted + verdicts,
+        "summary": summary(totals | {name: n for name, n in marked.items() if n}, made) + unlisted + verdicts,
         "tables": table("Commonest motifs", ("Motif", "Id", "Calls", "Description"), commonest, MAX_MOTIFS)
         + table("Calls", columns, rows)
         + differences,

@@ -94,6 +94,7 @@
             <option value="pairs">Pairwise alignments, to read</option>
             <option value="a3m">Each query with its significant hits, as A3M</option>
             <option value="stockholm">Each query with its significant hits, as Stockholm</option>
+            <option value="report">Report, on which to filter, align and save the hits</option>
             <option value="save-motifs">Each query's final motif, as a dictionary</option>
         </param>
         <section name="thresholds" title="Thresholds">
@@ -139,6 +140,9 @@
         </data>
         <data name="stockholm" format="stockholm" from_work_dir="hits.stockholm" label="${tool.name} on ${on_string}: Stockholm">
             <filter>'stockholm' in formats</filter>
+        </data>
+        <data name="report" format="html" from_work_dir="hits.report" label="${tool.name} on ${on_string}: report">
+            <filter>'report' in formats</filter>
         </data>
         <data name="motifs" format="safetensors" from_work_dir="hits.save-motifs" label="${tool.name} on ${on_string}: dictionary">
             <filter>'save-motifs' in formats</filter>
