@@ -206,10 +206,10 @@ def test_longer_examples_are_linear_only_if_they_share_no_fold(trainer, data, ex
 
 def test_the_report_the_logo_and_memes_format_show_the_motif(run, pip, examples, tmp_path):
     (bare := tmp_path / "bare.faa").write_text("".join(f">{e.protein.id}\n{e.segment}\n" for e in examples))
-    options = "--name", "<b>", "--out", tmp_path / "d", "--report", tmp_path / "page.html", "--quiet"
+    options = "--name", "<u>", "--out", tmp_path / "d", "--report", tmp_path / "page.html", "--quiet"
     assert run("train", "--fasta", bare, *options) == (0, "", "")
     page = (tmp_path / "page.html").read_text()
-    assert "&lt;b&gt;: a linear motif of 8" in page and "<b>" not in page and "Expected by chance" in page
+    assert "&lt;u&gt;: a linear motif of 8" in page and "<u>" not in page and "Expected by chance" in page
     assert ElementTree.fromstring(base64.b64decode(re.search('base64,([^"]+)', page)[1])).tag.endswith("svg")
 
     assert run("plot", tmp_path / "d", "--out", tmp_path / "logo.png").code == 0
