@@ -47,7 +47,6 @@ def test_a_wrapper_has_the_options_of_its_command_and_no_others(run, command):
     if command != "gather":
         given |= {option.get("value") for option in tool.iterfind(".//param[@name='formats']/option")}
         given |= {option.get("value") for option in tool.iterfind(".//param[@name='kind']/option")} - {"none"}
-    given -= {"meme"} if command == "train" else set()  # it is that of `info`
     assert given == taken - {"quiet", "restart", "cache", "device"}
 
 

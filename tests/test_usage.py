@@ -30,7 +30,7 @@ def here(tmp_path, monkeypatch):
         ("info --cpu 2", "there is no option --cpu; see `cavscan info --help`"),
         ("scan a.faa b.faa", "b.faa is one input too many"),
         ("scan p.faa --threads 0", "'0' is not a whole number above 0; see `cavscan scan --help`"),
-        ("scan", "required: PROTEINS"),
+        ("scan", "required: SEQUENCES"),
         ("scan p.faa --\x1b[2J", "\ufffd[2J"),
         ("layers --fasta p.faa --query q.faa", "--plot draws"),
         ("download --to d --dictionary pfam --model 8M --no-model", "not both"),

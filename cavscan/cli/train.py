@@ -127,7 +127,7 @@ def _run(args: argparse.Namespace, notes: Sequence[tuple[str, str]]) -> None:
     from cavscan.train import Trainer
 
     model = args.model or DEFAULT_MODEL
-    if args.hmm is not None:
+    if args.fasta is None:
         importing.run(args, model)
         return
     if args.thresholds:

@@ -71,7 +71,7 @@ def examples(path: Path, annotations: Path | None = None) -> None:
 def annotations(path: Path) -> None:
     for region in read_regions(path):
         assert 0 <= region.start < region.end
-        assert not CONTROL.search("".join([region.protein, *astuple(region.motif)]))
+        assert not CONTROL.search("".join([region.protein, *map(str, astuple(region.motif))]))
     examples(DATA / "proteins.faa", path)
 
 
@@ -79,7 +79,7 @@ def hmms(path: Path) -> None:
     listed = list_profiles("hmm", path)
     for profile in listed.profiles(dict.fromkeys(entry.checksum for entry in listed.entries)):
         assert profile.emissions.shape[1] == 20 and (abs(profile.emissions.sum(axis=1) - 1) < 1e-4).all()
-        assert profile.sequences > 0 and not CONTROL.search("".join(astuple(profile.motif)))
+        assert profile.sequences > 0 and not CONTROL.search("".join(map(str, astuple(profile.motif))))
 
 
 def pattern(path: Path) -> None:
