@@ -48,6 +48,12 @@ def test_a_benchmark_prints_its_table(script, command, row):
     assert re.search(row, script(f"benchmarks/{name}", *options))
 
 
+def test_the_benchmark_of_a_searchs_page_uses_the_page(monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path), "--queries", "2", "--hits", "10", "--browsers", "chromium"])
+    runpy.run_path(str(ROOT / "benchmarks/report.py"), run_name="__main__")
+    assert "| chromium: find a protein |" in capsys.readouterr().out
+
+
 def test_the_benchmark_of_tally_agrees_with_its_peers(monkeypatch, capsys, tmp_path):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     monkeypatch.setattr(sys, "argv", ["", str(tmp_path), "--genomes", "6", "--calls", "50"])
