@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("dictionary", nargs="?", metavar="DICTIONARY", help="default: $CAVSCAN_DICTIONARY, or pfam")
+    parser.add_argument("dictionary", nargs="?", metavar="DICTIONARY", help="default: as for scan")
     for name, purpose in (("motifs", "keep"), ("without", "drop")):
         parser.add_argument(
             f"--{name}",

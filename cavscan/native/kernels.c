@@ -8,6 +8,7 @@
 #include "chains.h"
 #include "align.h"
 #include "columns.h"
+#include "forward.h"
 #include "prefilter.h"
 #include "pairs.h"
 #include "seeds.h"
