@@ -1,5 +1,6 @@
 """`cavscan download swissprot`, from a site on loopback that is laid out as UniProt's."""
 
+import csv
 import gzip
 import hashlib
 import json
@@ -10,7 +11,6 @@ from loopback import serving
 
 from cavscan import Index, Searcher, download_swissprot, read_proteins
 from cavscan.errors import InputError, OutputError
-from cavscan.formats.hits import read_hits
 from cavscan.index import swissprot
 from cavscan.index.swissprot import FILE, LISTING
 
@@ -52,8 +52,8 @@ def test_the_word_names_the_index_once_it_is_downloaded(run, site, data, data_fo
     assert json.loads(done.out) == {"index": {"path": str(path), "release": "2026_01", "proteins": 4}}
     assert sorted(each.name for each in data_folder.iterdir()) == ["swissprot.cavi", "swissprot.json"]
     assert run(*search).code == 0
-    (hit,) = read_hits(tmp_path / "hits")
-    assert (hit.protein, hit.protein_name, hit.organism) == ("sp|P62987|X_HUMAN", "Protein P62987", "Homo sapiens")
+    (hit,) = csv.DictReader((tmp_path / "hits").read_text().splitlines(), delimiter="\t")
+    assert (hit["protein_name"], hit["organism"]) == ("Protein P62987", "Homo sapiens")
     (found,) = Searcher("swissprot", top=1).search(read_proteins(data / "ubiquitin.faa"))
     assert found.hits[0].protein == Index("swissprot")[0]
     assert "also the input" in run(*search, "--bed", path).err

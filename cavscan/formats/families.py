@@ -60,7 +60,7 @@ def _with_insertions(row: str, marks: str) -> str:
 
 
 def read_stockholm(path: PathLike) -> Iterator[Family]:
-    name, first, descriptions, rows = "", 0, {}, []
+    name, first, descriptions, rows = "", 0, {}, list[Member]()
     for number, line in numbered_lines(path, ended=True):
         match bool(first), line.split():
             case False, ["#", "STOCKHOLM", "1.0"]:

@@ -39,12 +39,6 @@ class Release(NamedTuple):
     md5: str
 
 
-class Installed(NamedTuple):
-    index: Index
-    release: str
-    """Such as 2026_01. It is empty if the sequences came from a file."""
-
-
 def _published(site: str) -> tuple[Release, int]:
     """And the bytes of its file."""
     url = f"{site}/{LISTING}"
@@ -114,8 +108,10 @@ def download_swissprot(
     device: str = "auto",
     restart: bool = False,
     progress: Progress = lambda unit, done, total: None,
-) -> Installed:
+) -> tuple[Index, str]:
     """Fetch the current Swiss-Prot and index it, unless that is done. A call that was stopped goes on when repeated.
+
+    Returns the index and its release, such as 2026_01, which is empty if the sequences came from a file.
 
     to: the folder, if not the user's data folder. The word `swissprot` names only the index in that one.
     source: a copy of uniprot_sprot.fasta.gz, which spares the download.
@@ -138,7 +134,7 @@ def download_swissprot(
             release, size = _published(site)
         if (known := _recorded(finished)) and known.md5 == release.md5 and (index := _usable(path, space)):
             log.info("%s is up to date", path)
-            return Installed(index, known.name)
+            return index, known.name
         if size:
             _announce(round(size * RESIDUES_A_BYTE), path, embedder, threads)
             _record(release, begun)
@@ -154,9 +150,11 @@ def download_swissprot(
             nonlocal done
             progress("residue", done := done + more, residues)
 
-        runtime = {"model": model, "threads": threads, "device": device, "restart": restart}
-        index = Index.build(read_proteins(fasta, checked=True), path, space=space, progress=advance, **runtime)  # type: ignore[arg-type]
+        proteins = read_proteins(fasta, checked=True)
+        index = Index.build(
+            proteins, path, space=space, model=model, threads=threads, device=device, restart=restart, progress=advance
+        )
         _record(release, finished)
         fetched.unlink(missing_ok=True)
         begun.unlink(missing_ok=True)
-    return Installed(index, release.name)
+    return index, release.name
