@@ -7,6 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.collections import PolyCollection
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from numpy.typing import NDArray
 
@@ -55,7 +56,7 @@ def _outline(left: float, right: float, shape: str, partial: str, tooth: float) 
 
 def _key(name: str, look: Look) -> Line2D:
     corners = _outline(-1.8, 1.8, look.shape, "", 0.8)
-    marker = np.vstack([corners, corners[:1]])
+    marker = Path(np.vstack([corners, corners[:1]]), closed=True)
     return Line2D([], [], label=name, color=look.colour, marker=marker, markersize=11, linewidth=0, markeredgewidth=0)
 
 
@@ -93,7 +94,7 @@ def architectures(rows: Sequence[Row], tree: Listed | None, kind: str) -> bytes:
             draw_tree(panels[0], tree)
         axes = panels[-1]
         axes.set(xlim=(edge(0), edge(longest)), xlabel="Residue")
-        axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+        axes.locator_params("x", integer=True)
         axes.set_yticks(range(len(rows)), labels, fontsize=6.5)
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
@@ -117,9 +118,10 @@ def architectures(rows: Sequence[Row], tree: Listed | None, kind: str) -> bytes:
             if widths[call.motif.id] + 3 + 3 * bool(call.partial or shape != "RE") < (end - start) * points:
                 middle, ink = edge(start) + (end - start) / 2, "black" if pale else "white"
                 axes.text(middle, place, names[call.motif.id], color=ink, size=_FONT, ha="center", va="center_baseline")
-        styles = {f"{name}s": [each[name] for each in paints] for name in ("facecolor", "edgecolor", "linewidth")}
+        faces, edges, lines = ([each[name] for each in paints] for name in ("facecolor", "edgecolor", "linewidth"))
         if outlines:
-            axes.add_collection(PolyCollection(outlines, **styles), autolim=False)
+            shapes = PolyCollection(outlines, facecolors=faces, edgecolors=edges, linewidths=lines)
+            axes.add_collection(shapes, autolim=False)
         for place in (place for place, row in enumerate(rows) if not row.length):
             axes.text(edge(0), place, "no call", color=GREY, size=_FONT, style="italic", va="center_baseline")
         return rendered(figure, kind)

@@ -53,9 +53,9 @@ class Tally:
         pfam2go: PathLike | None = None,
         all_hits: bool = False,
     ) -> None:
-        for name, value, choices in (("by", by, get_args(By)), ("count", count, get_args(Count))):
+        for option, value, choices in (("by", by, get_args(By)), ("count", count, get_args(Count))):
             if value not in choices:
-                raise UsageError(f"{name} is {value!r}, not one of {', '.join(choices)}")
+                raise UsageError(f"{option} is {value!r}, not one of {', '.join(choices)}")
         if not isinstance(genomes, Mapping):
             paths = [genomes] if isinstance(genomes, str | os.PathLike) else [*genomes]
             if not all(isinstance(path, str | os.PathLike) for path in paths):
@@ -70,7 +70,7 @@ class Tally:
         for name, given in genomes.items():
             if isinstance(given, str | os.PathLike):
                 self._calls = read_winners(given, self._motifs, lambda: self._known, all_hits)
-                records.setdefault(scanned_with(given), name)
+                records.setdefault(scanned_with(given), str(name))
             else:
                 self._calls = winners_of(given, self._motifs)
             if not self._calls.proteins:

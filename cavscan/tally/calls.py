@@ -72,7 +72,9 @@ def _as_written(path: PathLike, met: dict[str, Motif]) -> Winners | None:
         raise
     except Exception:  # Each decompressor has error classes of its own. The other reader names the cause.
         return None
-    met |= {motif: Motif(motif, *(uncell(cells[place]) for place in places)) for motif, cells in new.items()}
+    for motif, cells in new.items():
+        name, description, clan = (uncell(cells[place]) for place in places)
+        met[motif] = Motif(motif, name, description, clan)
     return winners
 
 
