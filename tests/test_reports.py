@@ -10,6 +10,8 @@ from showcase import ADAPTOR, RESULTS
 
 from cavscan.formats import hits
 from cavscan.formats.aligned import a3m, member
+from cavscan.report.hits import write_hits_report
+from cavscan.report.motifs import write_motifs_report
 
 PAGES = "scan", "search", "train", "discover"
 FIRST_TABS = {"scan": "calls", "search": "hits", "train": "examples", "discover": "instances"}
@@ -192,6 +194,24 @@ def test_a_link_opens_a_hit_by_its_ids_with_its_whole_alignment(visit):
     assert page.texts("#pair tr:nth-child(2) td:nth-child(2)")[0] == "151" and page.texts("#pair td")[-1] == "154"
     assert page.texts("#pair td:nth-child(3)")[0].startswith("      160|        170|")  # past the insertion of two
     assert visit("search", "query=nobody").text("#notice") == "Query nobody was not found in this report."
+
+
+def test_a_run_that_found_nothing_gives_a_working_page(browser, folder):
+    write_hits_report([], folder / "no-hit.html", all_queries=False)
+    write_motifs_report([], folder / "no-motif.html", "", [], checked=True)
+    for name in "no-hit", "no-motif":
+        browser.goto((folder / f"{name}.html").as_uri())
+        browser.shows("#count", "Nothing found")
+        browser.click("#tabs button")
+        assert browser.text("#offer").startswith("Download 0") and browser.text("#count") == "Nothing found"
+
+
+def test_a_query_is_chosen_from_the_list(visit):
+    page = visit("search")
+    page.value("document.querySelector('select').focus()")
+    page.press("ArrowDown")
+    page.shows("#count", "1 to 100 of 123")
+    assert page.value("location.hash") == "#query=first&tab=hits"
 
 
 def test_a_training_opens_with_its_verdict_and_lists_each_example(visit):

@@ -3,6 +3,7 @@
 
 const SIMILAR = /AS|DE|DN|EK|EQ|FW|FY|HN|HY|IL|IM|IV|KQ|KR|LM|LV|MV|NS|QR|ST|WY/; // the pairs that BLOSUM62 favours
 const LETTER = 7.3; // pixels
+const MOST_LETTERS = 50_000; // of an alignment, which is drawn anew with each key that is typed
 const likeness = (a, b) => (a === "-" || b === "X" ? "" : a === b ? "same" : SIMILAR.test(`${a}${b} ${b}${a}`) ? "similar" : "");
 const line = (...cells) => html("tr", {}, ...cells.map((parts) => html("td", {}, ...[parts].flat())));
 
@@ -45,7 +46,8 @@ class Viewer {
     const own = protein?.calls.filter(({ motif }) => !id || motif.id === id) ?? [];
     const call = own.find(({ start, end }) => start === (span?.start ?? 0) && end === (span?.end ?? protein.length)) ?? own[0];
     const motif = known && (call?.motif ?? motifs.find((each) => each.id === id) ?? listed[0]?.motif ?? motifs[0]);
-    const calls = (this.request = [call ?? [], listed.filter((each) => each.motif === motif).slice(0, PAGE)].flat());
+    const most = Math.min(PAGE, Math.ceil(MOST_LETTERS / motif?.length));
+    const calls = (this.request = [call ?? [], listed.filter((each) => each.motif === motif).slice(0, most)].flat());
     const texts = await readTexts(downloads[0].texts, calls);
     if (this.request !== calls) return; // a later click has overtaken this one
     const cells = (each) => each.at(-1).split("\n")[1].match(/[a-z]*[^a-z]|[a-z]+$/g) ?? [];
