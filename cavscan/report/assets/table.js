@@ -16,7 +16,7 @@ class Table {
     }
     on($("previous"), { click: () => (this.show(this.first - PAGE), go({})) });
     on($("next"), { click: () => (this.show(this.first + PAGE), go({})) });
-    on(window, { beforeprint: () => this.draw(0, PRINTED), afterprint: () => this.show(this.first) });
+    on(window, { beforeprint: () => this.draw(0, PRINTED), afterprint: () => this.show(this.first), resize: this.fit });
   }
 
   choose(view, sort = "") {
@@ -68,8 +68,15 @@ class Table {
       html("tbody", {}, ...rows.map((row) => this.line(row))),
     );
     this.stopAt($("rows").tBodies[0].rows[0]);
+    this.fit();
     const range = `${count(first + 1)} to ${count(first + rows.length)} of ${count(this.found.length)}`;
     $("count").textContent = rows.length ? range : "Nothing found";
+  }
+
+  // Long ids are broken only where the table would not fit otherwise.
+  fit() {
+    $("rows").classList.remove("tight");
+    $("rows").classList.toggle("tight", $("rows").offsetWidth > $("rows").parentNode.clientWidth);
   }
 
   // Tab stops at one row and its links, and the arrow keys move between rows.
