@@ -12,6 +12,7 @@ import os
 import random
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -20,14 +21,16 @@ import common
 import hmmer
 import pyhmmer
 
-from cavscan import Call, Dictionary, Motif, Protein, read_proteins, read_regions
+from cavscan import Call, Dictionary, Motif, Protein, Scanner, read_proteins, read_regions
 from cavscan.analysis.evaluation import by_iou, match, overlap
 from cavscan.core import Region
 from cavscan.dictionary.selection import Choice
 from cavscan.embed.models import DEFAULT_MODEL, find_weights
+from cavscan.read.families import packaged_facts
+from cavscan.read.profiles import list_profiles
 
 FILES = "known-families-sample", "new-families"
-PFAM = 25_545  # families of Pfam 38
+PFAM, MISSING = 25_545, 10_000  # families of Pfam 38, and about how many of them `download pfam` imports
 WHOLE = 0.6  # of an HMM's columns
 
 
@@ -57,28 +60,44 @@ def import_cost(args: argparse.Namespace, texts: Sequence[str]) -> Dictionary:
     rows = [[len(d.motifs), len(d.vectors), f"{seconds:.1f}", round(peak)] for d, seconds, peak in runs]
     common.table(["HMMs imported", "columns", "core-seconds", "peak memory, MB"], rows)
     (few, start, _), (every, seconds, _) = runs
-    minutes = (seconds - start) / (len(every.motifs) - len(few.motifs)) * PFAM / 60
-    print(f"\n{PFAM:,} families of this mean length would take {minutes:.0f} core-minutes.")
+    each = (seconds - start) / (len(every.motifs) - len(few.motifs)) / 60
+    (sample := args.work / "sample.hmm.gz").write_bytes(gzip.compress("".join(texts).encode(), 1))
+    packaged_facts()
+    began = time.process_time()
+    list_profiles("hmm", sample)
+    reading = (time.process_time() - began) / len(texts) / 60
+    # All are read twice, on one core: to check them, and to find those that are wanted.
+    alone, shared = 2 * PFAM * reading, MISSING * (each - 2 * reading)
+    print(f"\n{PFAM:,} families of this mean length would take {each * PFAM:.0f} core-minutes.")
+    print(f"Completing Pfam would read for {alone:.1f} minutes, and import for {shared:.1f} core-minutes.")
     return every
 
 
-def whole_domains(args: argparse.Namespace, ids: set[str], proteins: Sequence[Protein]) -> list[Call]:
+def gathered(args: argparse.Namespace, ids: set[str], proteins: Sequence[Protein]) -> list[Call]:
+    """The domains of `hmmsearch --cut_ga`. Those that are not whole are marked as partial."""
     hmms = []
     for name in FILES:
         with pyhmmer.plan7.HMMFile(args.data / f"families/{name}.hmm.gz") as file:
             hmms += [hmm for hmm in file if hmm.accession.partition(".")[0] in ids]
     targets = [pyhmmer.easel.TextSequence(name=p.id, sequence=p.sequence).digitize(hmmer.AMINO) for p in proteins]
     return [
-        Call(hit.name, found.target_from - 1, found.target_to, Motif(hits.query.accession.partition(".")[0]), d.score)
+        Call(
+            hit.name,
+            (found := d.alignment).target_from - 1,
+            found.target_to,
+            Motif(hits.query.accession.partition(".")[0]),
+            d.score,
+            partial="" if found.hmm_to - found.hmm_from + 1 >= WHOLE * hits.query.M else "NC",
+        )
         for hits in pyhmmer.hmmsearch(hmms, targets, cpus=args.threads, bit_cutoffs="gathering")
         for hit in hits.reported
         for d in hit.domains.reported
-        if (found := d.alignment).hmm_to - found.hmm_from + 1 >= WHOLE * hits.query.M
     ]
 
 
 def beside_hmmsearch(args: argparse.Namespace, dictionary: Dictionary, proteins: Sequence[Protein]) -> None:
-    theirs = whole_domains(args, {motif.id for motif in dictionary.motifs}, proteins)
+    every = gathered(args, set(dictionary.ids), proteins)
+    theirs = [domain for domain in every if not domain.partial]
     ours, clans = common.scan(dictionary, proteins, args), common.clans_of(args.data)
     rows = [
         [name, len(domains), *(match(ours, domains, by_iou(0.5, by)).tally.recall for by in (None, clans))]
@@ -91,6 +110,30 @@ def beside_hmmsearch(args: argparse.Namespace, dictionary: Dictionary, proteins:
         beside = [call.motif.id for call in ours if call.protein == domain.protein and overlap(call, domain)]
         others[domain.motif.id].append(f"{domain.score:.0f} bits, called as {' '.join(beside) or 'nothing'}")
     print("\nMissed:", *(f"{motif} ({'; '.join(sorted(others[motif]))})" for motif in sorted(others)))
+    with_cut_ga(args, dictionary, proteins, every)
+
+
+def with_cut_ga(
+    args: argparse.Namespace, dictionary: Dictionary, proteins: Sequence[Protein], theirs: Sequence[Call]
+) -> None:
+    """HMMER gives a long domain in pieces at times, so agreement is also counted by any overlap in the same family."""
+    scanner = Scanner(dictionary, threads=args.threads, cut_ga=True)
+    scanner.finder.embedders[0].store = args.work / "features"
+    ours, winners = [call for result in scanner.scan(proteins) for call in result.calls], hmmer.winners(theirs)
+
+    def row(name: str, asked: Sequence[Call], among: Sequence[Call]) -> list[object]:
+        near = defaultdict(list)
+        for call in among:
+            near[call.protein, call.motif.id].append(call)
+        touched = sum(any(overlap(one, other) for other in near[one.protein, one.motif.id]) for one in asked)
+        return [name, len(asked), match(among, asked, by_iou(0.5)).tally.recall, touched / max(1, len(asked))]
+
+    rows = [
+        row("calls of --cut-ga among HMMER's", ours, theirs),
+        row("HMMER's best of those that overlap, among ours", winners, ours),
+        row("the whole ones of those", [domain for domain in winners if not domain.partial], ours),
+    ]
+    common.table(["with --cut-ga", "domains", "agree, IoU 0.5", "overlap"], rows)
 
 
 def recall_at(precision: float, calls: Sequence[Call], truth: Sequence[Region]) -> float:

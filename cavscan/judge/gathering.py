@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 MARGIN = 8  # residues by which an envelope may pass the place where a whole instance would end
 # Only a hit whose own alignment of letters earns this share of the threshold is scored with the HMM.
-PROMISING = 0.3
+PROMISING = 0.4
 
 
 class Gate:
