@@ -155,11 +155,11 @@ def test_other_scan_is_refused_until_it_restarts(tmp_path, change, message):
 def test_damage_anywhere_in_a_checkpoint_is_made_anew(tmp_path, expected):
     interrupt(every_output(tmp_path))
     saved, left = (file := tmp_path / ".tsv.cavscan-checkpoint").read_bytes(), set()
-    for at in range(0, len(saved), 1536):
+    for at in range(0, len(saved), len(saved) // 12):
         file.write_bytes(saved[:at] + bytes(512) + saved[at + 512 :])
         left.add(finish(tmp_path))
         assert contents(tmp_path) == expected
-    assert {30, 40} < left
+    assert 40 in left and any(30 < count < 40 for count in left)
 
 
 def test_checkpoint_is_as_private_as_its_output(tmp_path):

@@ -59,7 +59,9 @@ def whole(tmp_path_factory):
     done = process(*CAVSCAN, "scan", PROTEINS, *to_everything(folder))
     calls = read_calls(folder / "tsv")
     assert (done.returncode, done.stdout) == (0, "")
-    assert re.fullmatch(rf"cavscan: {len(calls)} calls in \d of 6 proteins \([\d,]+ residues\)\n", done.stderr)
+    assert re.fullmatch(
+        rf"cavscan: {len(calls)} calls in \d of 6 proteins \([\d,]+ residues\)\n.*completes it\n", done.stderr
+    )
     return folder
 
 

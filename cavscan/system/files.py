@@ -176,8 +176,8 @@ def check_outputs(
     The open publication remembers the inputs, so that no file that is named later can replace one either.
     """
     with publishing() as publication:
-        for path in filter(None, inputs):
-            publication.reads(path)
+        for given in filter(None, inputs):
+            publication.reads(given)
         taken: dict[object, PathLike] = {}
         for path, folder in [(path, False) for path in outputs] + [(path, True) for path in folders]:
             if path is None:
@@ -260,6 +260,7 @@ def _staged(path: PathLike) -> Iterator[Path]:
     with publishing() as publication, named_errors(path):
         publication.writes(path)
         if target not in publication.stages:
+            held: AbstractContextManager[PathLike]
             held = tempfile.TemporaryDirectory(prefix="cavscan-") if in_place else staging(path, wait=True)
             publication.stages[target] = Path(publication.stack.enter_context(held))
         # Where locks do not reach other machines, a name of its own keeps a run from publishing another's half.

@@ -80,7 +80,7 @@ def split_file(fasta: PathLike, folder: PathLike, parts: int | None, residues: i
         if parts > MAX_PARTS:
             raise UsageError(f"--residues {residues} makes {parts:,} parts, over the limit of {MAX_PARTS:,}")
         paths = part_paths(folder, parts)
-        check_outputs(filter(Path.exists, paths), [fasta])
+        check_outputs([path for path in paths if path.exists()], [fasta])
         split(read_proteins(source, **reading, checked=True), census.residues, paths)
     log.info("proteins: %s, residues: %s, parts: %s", f"{census.proteins:,}", f"{census.residues:,}", f"{parts:,}")
 

@@ -12,7 +12,7 @@ from cavscan.records import USUAL_SHARES
 def matches_of(pattern: str) -> list[str]:
     """Its forms come alike often, and the letters that a place allows as often as they do in proteins."""
     forms = parse_pattern(pattern).forms
-    sites = []
+    sites: list[str] = []
     for form in random.Random(0).sample(forms, min(len(forms), MOST_SITES)):
         shares = (np.array(form.sets)[:, None] >> np.arange(UNKNOWN) & 1) * USUAL_SHARES
         if shares.any(axis=1).all():
