@@ -42,13 +42,13 @@ def imported(args: argparse.Namespace, texts: Sequence[str]) -> tuple[Dictionary
         hmms.write_text("".join(texts))
         options = "--hmm", hmms, "--out", out, "--threads", args.threads, "--quiet"
         # A child of this process would count this one's memory as its own, so a small process starts the command.
-        command = [sys.executable, "-c", _MEASURED, sys.executable, "-m", "cavscan", "train", *map(str, options)]
+        command = [sys.executable, "-c", MEASURED, sys.executable, "-m", "cavscan", "train", *map(str, options)]
         cost.write_bytes(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
         os.remove(hmms)
     return Dictionary.load(out), *json.loads(cost.read_text())
 
 
-_MEASURED = """import resource, subprocess, sys
+MEASURED = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print([used.ru_utime + used.ru_stime, used.ru_maxrss / 1000])"""

@@ -34,20 +34,20 @@ RESIZED, LEAST_CHANGE = 1.4, 20
 
 def download_pfam(
     source: PathLike | None = None,
-    folder: PathLike | None = None,
+    to: PathLike | None = None,
     *,
     site: str = SITE,
     threads: int | None = None,
     device: str = "auto",
     progress: Progress | None = None,
 ) -> tuple[Path, Dictionary]:
-    """Make a dictionary of all of Pfam, which is the default from then on unless it goes to another `folder`.
+    """Make a dictionary of all of Pfam, which is the default from then on unless it goes `to` another folder.
 
     source: a Pfam-A.hmm, plain or compressed, in place of a download. The release's small files are read if they lie
         beside it.
     site: the address of a release's folder.
     """
-    with installing(folder, COMPLETE_NAME) as target, ExitStack() as stack:
+    with installing(to, COMPLETE_NAME) as target, ExitStack() as stack:
         check_outputs([out := target / COMPLETE_FILE], [source])
         work = stack.enter_context(folder_beside(out))
         hmms = _fetched(site, work, progress) if source is None else _checked(source)
@@ -113,7 +113,10 @@ def _to_import(shipped: Dictionary, entries: Iterable[Entry]) -> tuple[list[Entr
 
 def _retired(shipped: Dictionary, entries: Sequence[Entry], release: Release | None) -> set[str]:
     """Only a whole release tells that a family is gone, and only of those that are older than its youngest."""
-    if not release or len(entries) < 0.99 * release.families:  # A few may be too long to be listed.
+    if not release:
+        return set()
+    if len(entries) < 0.99 * release.families:  # A few may be too long to be listed.
+        log.warning("the file has only %s of the %s families of Pfam %s", len(entries), *release[::-1])
         return set()
     ids = {entry.motif.id for entry in entries}
     youngest = max(ids)

@@ -110,9 +110,12 @@ def test_a_local_file_is_checked_and_another_folder_leaves_the_default_alone(run
     installed = json.loads(run(*command).out)["dictionary"]
     assert Dictionary.load(installed["path"]).version == "99.1" and Dictionary.load().name == "pfam"
     assert "`cavscan download pfam` makes it" in run("info", "pfam-a").err
-    (tmp_path / "Pfam-A.hmm.gz").write_text(SH3.replace("PF00018", "TIGR00018"))
+    (tmp_path / "Pfam-A.hmm.gz").write_text(SH3)
     assert "does not have the MD5" in run(*command).err
     (tmp_path / "md5_checksums").unlink()
+    assert "only 1 of the 3 families of Pfam 99.1" in run(*command).err
+    assert "PF00017" in Dictionary.load(installed["path"]).ids
+    (tmp_path / "Pfam-A.hmm.gz").write_text(SH3.replace("PF00018", "TIGR00018"))
     assert "TIGR00018 is not a family of Pfam" in run(*command).err
 
 

@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     check_outputs([args.out, args.itol], given)
     one = args.protein or args.tracks or args.known
     many = args.order or args.itol or len(args.calls) > 1
-    if args.calls[0] == "pfam" or args.calls[0].endswith(".cavs") or binary_kind(args.calls[0]):
+    if args.calls[0] in ("pfam", "pfam-a") or args.calls[0].endswith(".cavs") or binary_kind(args.calls[0]):
         if one or many or args.proteins:
             raise UsageError("give calls to draw proteins, or else only a dictionary and --motif for a logo")
         _logo(args)

@@ -23,11 +23,11 @@ def default_name() -> str:
 
 
 def file_of(name: PathLike) -> PathLike:
-    if name == COMPLETE_NAME and default_name() != COMPLETE_NAME:
+    if name != COMPLETE_NAME:
+        return DEFAULT_DICTIONARY if name == DEFAULT_NAME else name
+    if default_name() != COMPLETE_NAME:
         raise DictionaryError(f"{name} is not installed in {data_folder()}; `cavscan download pfam` makes it")
-    return (
-        data_folder() / COMPLETE_FILE if name == COMPLETE_NAME else DEFAULT_DICTIONARY if name == DEFAULT_NAME else name
-    )
+    return data_folder() / COMPLETE_FILE
 
 
 def load(name: PathLike | None) -> Dictionary:

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.sparse import csc_array
 
 from cavscan.core import Motif, Region, Result
-from cavscan.dictionary import DEFAULT_NAME, Dictionary
+from cavscan.dictionary import Dictionary
 from cavscan.errors import InputError, UsageError
 from cavscan.read.families import packaged_facts, packaged_term_names
 from cavscan.read.go_terms import read_go_terms
@@ -38,7 +38,7 @@ class Tally:
     genomes: files of calls, or by each genome's name its file, its `Result`s or its calls.
     by: what a row is. A family outside every clan is a clan of its own.
     count: the proteins that hold it, or its copies.
-    dictionaries: where GO terms come from, and the clans and names that a file leaves out.
+    dictionaries: where GO terms come from, and the clans and names that a file leaves out. None is the default one.
     pfam2go: a file whose GO terms stand in place of the dictionaries'.
     all_hits: count the weak and overlapping hits of other programs too.
     """
@@ -49,7 +49,7 @@ class Tally:
         *,
         by: By = "family",
         count: Count = "proteins",
-        dictionaries: Sequence[Dictionary | PathLike] = (DEFAULT_NAME,),
+        dictionaries: Sequence[Dictionary | PathLike | None] = (None,),
         pfam2go: PathLike | None = None,
         all_hits: bool = False,
     ) -> None:

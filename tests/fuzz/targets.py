@@ -21,12 +21,15 @@ from cavscan.read.annotations import read_regions
 from cavscan.read.clans import read_clans
 from cavscan.read.examples import read_examples
 from cavscan.read.exclusions import read_ids
+from cavscan.read.families import read_facts
 from cavscan.read.fasta import read_proteins
 from cavscan.read.go_terms import read_go_terms
 from cavscan.read.interpro import parse_page
 from cavscan.read.lists import read_groups, read_list
+from cavscan.read.pfam_release import read_families
 from cavscan.read.profiles import list_profiles
 from cavscan.read.recipe import read_recipe
+from cavscan.read.thresholds import read_thresholds
 from cavscan.records import to_letters
 from cavscan.report.hits import write_hits_report
 from cavscan.system.text import CONTROL
@@ -167,6 +170,12 @@ TARGETS: dict[str, tuple[Callable[[Path], object], list[bytes]]] = {
     "meme": (examples, files("two.meme")),
     "hmm": (hmms, files("short.hmm")),
     "clans": (read_clans, files("clans.tsv")),
+    "ko_list": (read_thresholds, [b"knum\tthreshold\tscore_type\nK00001\t329.57\tdomain\nK00002\t-\t-\n"]),
+    "types": (
+        lambda path: read_facts(["PF00018"], path, None, None),
+        [b"pfam\ttype\tinterpro\nPF00018\tdomain\tIPR001452\n"],
+    ),
+    "hmm.dat": (read_families, [b"# STOCKHOLM 1.0\n#=GF ID   SH3_1\n#=GF AC   PF00018.33\n#=GF CL   CL0010\n//\n"]),
     "pfam2go": (lambda path: read_go_terms(path, {"PF00071", "PF00018"}), files("pfam2go.txt")),
     "ids": (read_ids, [b'P01112\n"P62993",GRB2\n>sp|P06239|LCK_HUMAN Tyrosine-protein kinase\nP09067\t1\t9\n']),
     "list": (read_list, [b'"","id"\n"1","P1"\n"2","P2"\n', b">P1 a\nMK\n>P2\nMK\n"]),
