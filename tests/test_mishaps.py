@@ -13,7 +13,6 @@ import numpy as np
 import pytest
 from made_data import ROOT
 from made_results import contents
-from made_results import contents
 
 from cavscan import Dictionary
 from cavscan.core import Motif
