@@ -136,11 +136,16 @@ def comparable(name: str, regions: Iterable[Region]) -> list[Any]:
 
 
 def held_out(args: argparse.Namespace) -> Dictionary:
-    """What recipes/pfam-held-out.yaml builds. It saw no dev protein, nor any near one."""
-    if not (file := args.work / "pfam-held-out.cavs").exists():
-        tuning = tuning_of(args)
-        tuning.whole(tuning.held_out, "pfam-held-out").save(file)
+    """The shipped dictionary, made without the dev and tuning proteins and those near them."""
+    if not (file := args.work / "tuning.cavs").exists():
+        curation = curation_of(args)
+        curation.dictionary(curation.held_out, "tuning").save(file)
     return Dictionary.load(file)
+
+
+def curation_of(args: argparse.Namespace) -> Any:
+    tuning = tuning_of(args)
+    return importlib.import_module("curation").Curation(tuning, args.work, args.threads)
 
 
 def tuning_of(args: argparse.Namespace) -> Any:

@@ -117,7 +117,8 @@ def report(args: argparse.Namespace, name: str, examples: dict) -> None:
 
 def main() -> None:
     args = common.parser(__doc__).parse_args()
-    examples = {motif: choice.chosen for motif, choice in common.tuning_of(args).held_out.items()}
+    # The bins of identity rest on Pfam's own labels, so that they stay as they are when a search finds more examples.
+    examples = {motif: choice.chosen for motif, choice in common.tuning_of(args).unseen.items()}
     for name in common.DEV_SETS:
         report(args, name, examples)
 

@@ -54,7 +54,7 @@ def build_hmms(examples: Mapping[str, Sequence[Example]], cache: Path) -> list[p
         path = cache / f"{hashlib.sha256(' '.join([motif, *segments]).encode()).hexdigest()[:24]}.hmm"
         if not path.exists():
             text = io.BytesIO()
-            build_hmm(motif, segments).write(text)
+            build_hmm(chosen[0].motif.id, segments).write(text)
             path.write_bytes(text.getvalue())
         with plan7.HMMFile(path) as file:
             hmms.extend(file)
@@ -62,12 +62,15 @@ def build_hmms(examples: Mapping[str, Sequence[Example]], cache: Path) -> list[p
 
 
 def held_out_hmms(args: argparse.Namespace) -> list[plan7.HMM]:
-    """From all the data of the held-out dictionary: far more of its examples, and its HMMs and consensus sequences."""
-    if not (file := args.work / "pfam-held-out.hmm").exists():
-        tuning = common.tuning_of(args)
-        examples = {motif: choice.distinct[:MOST_EXAMPLES] for motif, choice in tuning.held_out.items()}
+    """From all the data of the held-out dictionary: its corrected and added examples, HMMs and consensus sequences.
+
+    A family with two motifs has two HMMs.
+    """
+    if not (file := args.work / "tuning.hmm").exists():
+        curation = common.curation_of(args)
+        examples = {motif: choice.distinct[:MOST_EXAMPLES] for motif, choice in curation.held_out.items()}
         hmms = []
-        for source in tuning.profiles(examples):
+        for source in curation.tuning.profiles(examples):
             wanted = {entry.motif.id for entry in source.entries}
             if source.kind == "hmm":
                 with plan7.HMMFile(source.path) as given:

@@ -95,7 +95,7 @@ def contests(args: Any) -> list[tuple[Path, Path, int]]:
     whole.subset(some).save(work / "speed-some.cavs")
     hmmer.save((hmm for hmm in hmms if hmm.name in some), work / "speed-some.hmm")
     found = [
-        (args.dictionary, work / "pfam-held-out.hmm", len(hmms)),
+        (args.dictionary, work / "tuning.hmm", len(hmms)),
         (work / "speed-some.cavs", work / "speed-some.hmm", len(some)),
     ]
     if (few := work / "paper-train.cavs").exists():
@@ -113,7 +113,7 @@ def main() -> None:
     args = parser.parse_args()
     proteins, work = list(read_proteins(args.data / "paper/test.faa"))[:: args.step], args.work
     common.held_out(args)
-    args.dictionary = work / "pfam-held-out.cavs"
+    args.dictionary = work / "tuning.cavs"
     joined, generator = "".join(protein.sequence for protein in proteins), random.Random(0)
     starts = range(0, min(len(joined), 60_000), 30)
     inputs = {

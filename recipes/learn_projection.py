@@ -151,7 +151,7 @@ def main() -> None:
     )
     groups = [
         [crop(e) for e in choice.chosen if e.protein.id not in left_out]
-        for motif, choice in tuning.held_out.items()
+        for motif, choice in tuning.unseen.items()
         if motif not in tuning.paper_families
     ]
     groups = [crops for crops in groups if len(crops) >= 3][: args.families]

@@ -1,6 +1,6 @@
-# The shipped dictionary: cavscan build recipes/pfam.yaml --set DATA=FOLDER --out cavscan/data/pfam.cavs
+# What the shipped dictionary is made from. rebuild.py corrects these examples, adds to them, and builds it.
 name: pfam
-version: "2027.01"
+version: "2027.02"
 max_examples: 30
 residues_per_motif: 1800
 clans: $DATA/pfam/Pfam-A.clans.tsv.gz
@@ -14,4 +14,5 @@ sources:
   - {fasta: $DATA/life/life-train.faa.gz, annotations: $DATA/life/life-train.bed.gz, exclude_labels: partial}
   - {fasta: $DATA/life/life-dev.faa.gz, annotations: $DATA/life/life-dev.bed, exclude_labels: partial}
   - {hmm: $DATA/families/new-families.hmm.gz}
+  - {hmm: $DATA/families/more-families.hmm.gz}
   - {consensus: $DATA/families/consensus.faa.gz}

@@ -1,13 +1,13 @@
 """The proteins that are set aside for tuning, and dictionaries that have not seen them."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from cavscan import Dictionary, Protein, Trainer, read_proteins, read_regions
+from cavscan import Dictionary, Example, Protein, Trainer, read_proteins, read_regions
 from cavscan.core import Region
 from cavscan.dictionary.selection import Choice
 from cavscan.embed.models import DEFAULT_MODEL
@@ -50,29 +50,45 @@ class Tuning:
     so dictionaries that share most of their examples cost little more than one.
     """
 
-    def __init__(self, data: Path, cache: Path | None, recipe: str = "pfam-held-out") -> None:
+    def __init__(self, data: Path, cache: Path | None, recipe: str = "pfam") -> None:
         self.data, self.recipe = data, read_recipe(HERE / f"{recipe}.yaml", {"DATA": str(data.resolve())})
         limits = {key: getattr(self.recipe, key) for key in ("max_examples", "residues_per_motif")}
         self.trainer = Trainer(self.recipe.model or DEFAULT_MODEL, cache=cache, **limits)
         self.set_aside = dict(line.split() for line in (HERE / "set-aside.tsv").open() if line[0] != "#")
         self.paper_proteins = {protein.id for protein in read_proteins(data / "paper/test.faa")}
         self.paper_families = {region.motif.id for region in read_regions(data / "paper/train.bed")}
-        self.clans = {name: m.clan for name, m in read_clans(data / "pfam/Pfam-A.clans.tsv.gz").items() if m.clan}
+        self.motifs = read_clans(data / "pfam/Pfam-A.clans.tsv.gz")
+        self.clans = {name: motif.clan for name, motif in self.motifs.items() if motif.clan}
 
     @cached_property
-    def held_out(self) -> dict[str, Choice]:
-        """The recipe's examples of each motif."""
-        return {each.distinct[0].motif.id: each for each in self.trainer.select(self.recipe.examples())}
+    def examples(self) -> list[Example]:
+        return self.recipe.examples()
+
+    @cached_property
+    def _dev(self) -> set[str]:
+        """The dev proteins, and those near them."""
+        files = self.data / "pfam/human-dev.faa.gz", self.data / "life/life-dev.faa.gz"
+        return near_dev(self.data) | {protein.id for file in files for protein in read_proteins(file)}
+
+    @cached_property
+    def barred(self) -> set[str]:
+        """The dev and tuning proteins, and those near them."""
+        return {*self._dev, *self.set_aside, *(protein.id for protein in self.proteins)}
 
     @cached_property
     def unseen(self) -> dict[str, Choice]:
-        """Without the proteins that are set aside, either."""
-        barred = {*self.set_aside, *(protein.id for protein in self.proteins)}
-        kept = {
-            m: Choice(*([e for e in part if e.protein.id not in barred] for part in c))
-            for m, c in self.held_out.items()
-        }
-        return {motif: choice for motif, choice in kept.items() if choice.chosen}
+        """Each motif's examples as they were labelled, without those of the barred proteins."""
+        selection = self.trainer.select(each for each in self.examples if each.protein.id not in self._dev)
+        kept = (Choice(*([e for e in part if e.protein.id not in self.barred] for part in each)) for each in selection)
+        return {choice.chosen[0].motif.id: choice for choice in kept if choice.chosen}
+
+    @cached_property
+    def partial(self) -> list[Example]:
+        """The labels that the recipe leaves out, but for the barred proteins and the matches that are in pieces."""
+        sources = [{key: value for key, value in s.items() if key != "exclude_labels"} for s in self.recipe.sources]
+        labels = [e for e in replace(self.recipe, sources=sources).examples() if e.protein.id not in self.barred]
+        counts, whole = Counter((e.protein.id, e.motif.id) for e in labels), set(self.examples)
+        return [each for each in labels if counts[each.protein.id, each.motif.id] == 1 and each not in whole]
 
     @cached_property
     def proteins(self) -> list[Protein]:
@@ -104,19 +120,20 @@ class Tuning:
         return [replace(file, entries=[e for e in file.entries if e.motif.id not in taken]) for file in files]
 
     def whole(self, selection: Mapping[str, Choice], name: str) -> Dictionary:
-        """Of `held_out`, this is what `cavscan build` makes of the recipe."""
-        return self.dictionary(selection.values(), name, self.profiles(selection)).thinned(self.recipe.thin_over)
+        """With the recipe's HMMs and consensus sequences for the families that the selection lacks."""
+        return self.dictionary(selection.values(), name, self.profiles(selection))
 
     def dictionary(
         self, selection: Iterable[Choice], name: str = "tuning", profiles: Sequence[ProfileFile] = ()
     ) -> Dictionary:
         selection, trainer = list(selection), self.trainer
-        keys = [repr([crop(example) for example in each.chosen]) for each in selection]
-        chosen = dict(zip(keys, (each.chosen for each in selection), strict=True))
+        keys = [repr([*map(crop, each.chosen), *each.others]) for each in selection]
+        choices = dict(zip(keys, selection, strict=True))
         with Workers() as workers:
 
             def make(missing: Iterable[str]) -> Iterator[Fit]:
-                return trainer.learner.fits([chosen[key] for key in missing], workers)
+                wanted = [choices[key] for key in missing]
+                return trainer.learner.fits([c.chosen for c in wanted], workers, others=[c.others for c in wanted])
 
             space = f"fits of {trainer.learner.embedder.space.name}, {MotifStats.DTYPE}"
             fits = list(stored_fits(make, keys, trainer.cache, space, trainer.learner.embedder.arithmetic))

@@ -60,6 +60,11 @@ def make_data(folder):
         write(name, f"0{examples[0][0]}\n")
     clans = {"PF00018": "CL0010", "PF14604": "CL0010", "PF00046": "CL0123", "PF05920": "CL0123"}
     write("families/new-families.hmm.gz", (source / "two.hmm").read_text())
+    write("families/more-families.hmm.gz", (source / "two.hmm").read_text())
+    write("unlabelled/swissprot.faa.gz", (source / "relatives.faa").read_text())
+    write("meta/pfam-types.tsv.gz", "pfam\ttype\tinterpro\nPF00018\tdomain\tIPR001452\n")
+    write("meta/interpro107-names.tsv.gz", "identifier\tname\nIPR001452\tSH3 domain\n")
+    write("meta/pfam2go-2026-03-02.txt.gz", "Pfam:PF00018 SH3_1 > GO:protein binding ; GO:0005515\n")
     write("families/consensus.faa.gz", f">PF00240\n{next(read_proteins(source / 'ubiquitin.faa')).sequence}\n")
     write("pfam/Pfam-A.clans.tsv.gz", "".join(f"{m}\t{clan}\tclan\tname{m}\ttext\n" for m, clan in clans.items()))
 

@@ -19,7 +19,7 @@ def folders(tmp_path_factory):
     for ending in (".faa.gz", ".bed"):
         shutil.copy(data / f"pfam/human-dev{ending}", data / f"life/life-dev{ending}")
         shutil.copy(data / f"life/life-train{ending}{'.gz' * (ending == '.bed')}", data / f"pfam/human-dev{ending}")
-    shutil.copy(ROOT / "test-data/format-1.cavs", work / "pfam-held-out.cavs")
+    shutil.copy(ROOT / "test-data/format-1.cavs", work / "tuning.cavs")
     return data, work
 
 
