@@ -26,9 +26,9 @@ def _hit(row: Listed, motif: Motif, consensus: str) -> Hit:
     sequence = ("X" * row.start + row.rows[1].replace("-", "")).ljust(row.protein_length, "X")
     # An earlier release could round an E-value down to the line of significance.
     evalue = row.evalue if row.significant else max(row.evalue, math.nextafter(SIGNIFICANT, 1))
-    counts = np.count_nonzero(path >= 0), np.count_nonzero(upper == lower), len(_GAPS.findall(" ".join(row.rows)))
+    counts = int((path >= 0).sum()), int((upper == lower).sum()), len(_GAPS.findall(" ".join(row.rows)))
     protein, places = Protein(row.protein, sequence, row.description), (row.query_start, row.query_end)
-    return Hit(motif, consensus, protein, row.start, row.end, *places, row.score, evalue, path, *map(int, counts))
+    return Hit(motif, consensus, protein, row.start, row.end, *places, row.score, evalue, path, *counts)
 
 
 def _ranking(query: Protein, rows: Sequence[Listed], path: PathLike) -> Ranking:

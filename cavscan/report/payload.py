@@ -99,5 +99,5 @@ def data_elements(results: Sequence[Result], pairs: Sequence[Pair], tool: str, a
     index["pairDownloads"] = [download("pairs", "TSV", "comparison.tsv", header)]
     index["motifs"] = [asdict(m) | {"label": layout.label(m), "colour": colours[m.id]} for m in motifs.values()]
     index["numbers"], words = [*map(asdict, numbers)], {word: word for word in ("call", "calls", "motif", "motifs")}
-    usual = {"proteins": [], "calls": [], "downloads": [], "words": words, "otherTool": tool if pairs else None}
-    yield json_element("index", usual | index)
+    lists = {name: index[name] for name in ("proteins", "calls", "downloads", *index)}
+    yield json_element("index", {**lists, "words": words, "otherTool": tool if pairs else None})
