@@ -1,4 +1,4 @@
-"""Speed and memory beside the peers, on the same cores. Run paper.py first, and nothing else meanwhile.
+"""Speed and memory beside the peers, on the same cores. Run nothing else meanwhile.
 
 cavscan is timed as a whole command, start-up included. Peers are timed once loaded; the slow ones on a sample.
 """
@@ -7,38 +7,24 @@ import random
 import subprocess
 import sys
 import time
-from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
 
 import common
 import hmmer
 import numpy as np
+from pyhmmer import plan7
 
-from cavscan import Dictionary, Protein, Scanner, native, read_examples, read_proteins
-from cavscan.align import aligner, prefilter
-from cavscan.dictionary.selection import group_examples
-from cavscan.embed.cpu import CpuEncoder
+from cavscan import Dictionary, Protein, Scanner, native, read_proteins
 from cavscan.embed.esm2 import Checkpoint
 from cavscan.embed.models import find_weights
-from cavscan.judge.calling import Caller
-from cavscan.native.prefilter import MotifLetters
 from cavscan.native.transformer import Matrix
 from cavscan.read.fasta import write_proteins
+from cavscan.system.stages import counting
 
 PEERS = "hmmsearch", "onnxruntime, int8", "transformers", "esm-cpp, float32", "esm-cpp, int8"
-COMMONEST = 8000
-STAGES = {
-    "encoder and projection": (CpuEncoder, "features"),
-    "prefilter, letters": (MotifLetters, "stretches"),
-    "prefilter, chains": (prefilter.Prefilter, "candidates"),
-    "alignment": (aligner, "align"),
-    "judging": (Caller, "__call__"),
-}
 
 
 def timed(*arguments: object) -> tuple[float, float]:
@@ -67,42 +53,20 @@ def product_limit(dictionary: Dictionary, threads: int) -> float:
 
 def stage_seconds(dictionary: Dictionary, proteins: Sequence[Protein]) -> dict[str, float]:
     """Of the processor's time, in one thread and once loaded."""
-    scanner, spent = Scanner(dictionary, threads=1, device="cpu"), Counter[str]()
+    scanner = Scanner(dictionary, threads=1, device="cpu")
     list(scanner.scan(["MKV"]))
-
-    def clocked(stage: str, function: Any) -> Any:
-        def run(*arguments: Any) -> Any:
-            started = time.thread_time_ns()
-            result = function(*arguments)
-            spent[stage] += time.thread_time_ns() - started
-            return result
-
-        return run
-
-    with ExitStack() as stack:
-        for stage, (owner, name) in STAGES.items():
-            stack.enter_context(patch.object(owner, name, clocked(stage, getattr(owner, name))))
-        started = time.process_time_ns()
+    with counting() as counts:
+        started = time.process_time()
         list(scanner.scan(proteins))
-        spent["all else"] = time.process_time_ns() - started - spent.total()
-    return {stage: spent[stage] / 1e9 for stage in (*STAGES, "all else")}
+        spent = {name: each.seconds for name, each in counts.items()}
+    return spent | {"all else": time.process_time() - started - sum(spent.values())}
 
 
-def contests(args: Any) -> list[tuple[Path, Path, int]]:
-    """Dictionaries, HMMs of the same families, and their number: all, the commonest, and the paper's."""
-    work, whole, hmms = args.work, common.held_out(args), hmmer.held_out_hmms(args)
-    some = {whole.motifs[number].id for number in np.argsort(-whole.stats.share, kind="stable")[:COMMONEST]}
-    whole.subset(some).save(work / "speed-some.cavs")
-    hmmer.save((hmm for hmm in hmms if hmm.name in some), work / "speed-some.hmm")
-    found = [
-        (args.dictionary, work / "tuning.hmm", len(hmms)),
-        (work / "speed-some.cavs", work / "speed-some.hmm", len(some)),
-    ]
-    if (few := work / "paper-train.cavs").exists():
-        groups = group_examples(read_examples(args.data / "paper/train.faa.gz", args.data / "paper/train.bed"))
-        hmmer.save(hmmer.build_hmms(groups, work / "hmm"), work / "speed-few.hmm")
-        found.append((few, work / "speed-few.hmm", len(groups)))
-    return found
+def real_profiles(data: Path, count: int, path: Path) -> Path:
+    """So many of Pfam's own HMMs. DATA has about a thousand, which are repeated."""
+    hmms = [hmm for file in sorted(data.glob("families/*.hmm.gz")) for hmm in plan7.HMMFile(file)]
+    hmmer.save(islice(cycle(hmms), count), path)
+    return path
 
 
 def main() -> None:
@@ -110,16 +74,18 @@ def main() -> None:
     parser.add_argument("--step", type=int, default=1, metavar="N", help="scan every Nth protein of paper/test")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--model", default="8M", help="the one on which encoders are compared")
+    parser.add_argument("--dictionary", default="pfam")
     args = parser.parse_args()
     proteins, work = list(read_proteins(args.data / "paper/test.faa"))[:: args.step], args.work
-    common.held_out(args)
-    args.dictionary = work / "tuning.cavs"
+    work.mkdir(parents=True, exist_ok=True)
+    dictionary = Dictionary.load(args.dictionary)
     joined, generator = "".join(protein.sequence for protein in proteins), random.Random(0)
     starts = range(0, min(len(joined), 60_000), 30)
     inputs = {
         "one protein": [min(proteins, key=lambda protein: abs(len(protein.sequence) - 400))],
         "all": proteins,
         "peptides": [Protein(f"p{at}", joined[at : at + generator.randint(10, 30)]) for at in starts],
+        "fragments of 50": [Protein(f"f{at}", joined[at : at + 50]) for at in range(0, min(len(joined), 50_000), 50)],
         "one long protein": [Protein("long", joined[:35000])],
         "sample": proteins[:: max(1, len(joined) // 20_000)],
     }
@@ -128,8 +94,8 @@ def main() -> None:
         with open(work / f"{name}.faa", "w") as file:
             write_proteins(made, file)
 
-    def scan(name: str, dictionary: Path = args.dictionary) -> tuple[float, float]:
-        files = work / f"{name}.faa", "--dictionary", dictionary, "--bed", work / f"{name}.bed"
+    def scan(name: str) -> tuple[float, float]:
+        files = work / f"{name}.faa", "--dictionary", args.dictionary, "--bed", work / f"{name}.bed"
         return timed("-m", "cavscan", "scan", *files, "--threads", args.threads, "--device", "cpu", "--quiet")
 
     def peer(name: str, fasta: str, source: object) -> float:
@@ -150,21 +116,18 @@ def main() -> None:
         ([n, f"{residues[n]:,}", f"{s:.2f}", f"{residues[n] / s:,.0f}", f"{mb:.0f}"] for n, (s, mb) in scans.items()),
     )
     if "hmmsearch" in args.peers:
-        rows = []
-        for dictionary, hmms, count in contests(args):
-            ours = residues["all"] / (scans["all"] if dictionary == args.dictionary else scan("all", dictionary))[0]
-            theirs = peer("hmmsearch", "all", hmms)
-            rows.append([f"{count:,} families", f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs])
+        ours, count = residues["all"] / scans["all"][0], len(dictionary.motifs)
+        theirs = peer("hmmsearch", "all", real_profiles(args.data, count, work / "speed.hmm"))
+        rows = [[f"{count:,} families", f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs]]
         common.table(["residues a second", "cavscan", "hmmsearch", "over hmmsearch"], rows)
     if others := [name for name in args.peers if name != "hmmsearch"]:
         rates = {name: peer(name, "sample", args.model) for name in ("our encoder", *others)}
         rows = [[name, f"{rate:,.0f}", rates["our encoder"] / rate] for name, rate in rates.items()]
         common.table([f"ESM-2 {args.model} alone", "residues a second", "ours over this"], rows)
 
-    dictionary = Dictionary.load(args.dictionary)
     spent = stage_seconds(dictionary, inputs["sample"])
     total, limit = sum(spent.values()), product_limit(dictionary, args.threads)
-    rows = [[stage, f"{1e6 * s / residues['sample']:.0f}", f"{s / total:.0%}"] for stage, s in spent.items()]
+    rows = [[stage, f"{1e6 * s / residues['sample']:.1f}", f"{s / total:.0%}"] for stage, s in spent.items()]
     common.table(["stage", "microseconds a residue and core", "share"], rows)
     reached = residues["all"] / scans["all"][0] / limit
     print(f"\nThe matrix products alone would allow {limit:,.0f} residues a second. The scan reaches {reached:.0%}.")

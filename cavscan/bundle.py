@@ -1,16 +1,15 @@
 """What was fitted together for one feature space: its projection, background, costs, prefilter and judging."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cavscan.align.prefilter import LENIENT, Passes
+from cavscan.align.filter import Pipeline
 from cavscan.embed.models import ModelId
 from cavscan.judge.regression import Regressions
 from cavscan.judge.significance import NullCurve, Tail
-from cavscan.native.alignment import Costs
 from cavscan.read.fasta import read_proteins
 
 DATA = Path(__file__).parent / "data"
@@ -23,8 +22,8 @@ class Bundle:
     name: str
     weights: str
     layer: int
-    costs: Costs
-    passes: Passes
+    scan: Pipeline
+    search: Pipeline
     null_curve: NullCurve
     regressions: Regressions
 
@@ -42,10 +41,9 @@ def _bundle(fields: dict[str, Any]) -> Bundle:
         name: Tail(**each) if name.endswith("tail") else each for name, each in fields["regressions"].items()
     }
     curve = NullCurve(**fields["null_curve"])
-    factors = fields.get("prefilter", [each.factor for each in LENIENT])
-    passes = Passes(*(replace(each, factor=factor) for each, factor in zip(LENIENT, factors, strict=True)))
-    costs = Costs(**fields["costs"])
-    return Bundle(fields["name"], fields["weights"], fields["layer"], costs, passes, curve, Regressions(**fitted))
+    engine = json.loads((DATA / fields["name"] / "engine.json").read_bytes())
+    scan, search = Pipeline.of(engine["scan"]), Pipeline.of(engine["search"])
+    return Bundle(fields["name"], fields["weights"], fields["layer"], scan, search, curve, Regressions(**fitted))
 
 
 @cache

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 AMINO_ACIDS = "LAGVSERTIDPKQNFYMHWC"  # in the order of ESM's tokens
 SIGNIFICANT = 0.01  # the highest E-value of a significant hit
-HMMER_BITS = 4.6  # a hit of HMMER's with a P-value of 2 ** -n scores this much less than n bits
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +133,7 @@ class Hit:
     motif_start: int
     motif_end: int
     score: float
-    """In bits, on HMMER's scale."""
+    """In bits: -log2 of the chance that an unrelated protein has so good a hit of this motif."""
     evalue: float
     path: NDArray[np.int16] = field(repr=False)
     """For each residue from `start` to `end` its column, or -1 in an insertion."""

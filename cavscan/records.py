@@ -1,6 +1,6 @@
 """The arrays that the stages hand to one another: features, columns, hits, and what is known of motifs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -12,11 +12,16 @@ FEATURES = 256
 FEATURE_LENGTH = 512  # a residue's features have this Euclidean length, which fills 8 bits
 MAX_COLUMNS = 4000
 LONGEST_WINDOW = 300
+PIECE = 192  # residues in one piece of background
 
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.float64]
 Features = NDArray[np.int8]  # [residue, FEATURES]
 Columns = NDArray[Any]  # of COLUMN
+Signs = NDArray[np.uint8]  # [residue or column, FEATURES / 8 or more], as in COLUMN
+Spans = NDArray[np.int64]  # [span, 2]: starts and ends
+Terms = Mapping[str, Numbers | float]  # of a regression, by name; an array has one for each hit or pair
+ColumnPath = NDArray[np.int16]  # for each residue of an alignment its column, or -1 in an insertion
 
 COLUMN = np.dtype(
     [
@@ -39,6 +44,13 @@ class Embedded(NamedTuple):
 
     protein: Protein
     features: NDArray[Any]
+
+
+class Residues(NamedTuple):
+    """Proteins end to end, as an index keeps them."""
+
+    signs: Signs
+    letters: NDArray[np.uint8]  # ASCII
 
 
 class Field(Generic[_Scalar]):
@@ -88,19 +100,51 @@ class Table:
 
 
 class Hits(Table):
-    """Alignments of motifs to one protein, before they are judged."""
+    """Alignments of motifs to proteins. Every verb has its hits in this form until it reports them."""
 
     motif = Field(np.int32)
+    protein = Field(np.int32)  # its number among a search's targets
     start = Field(np.int32)
     end = Field(np.int32)
     first_column = Field(np.int32)
     end_column = Field(np.int32)
     matched = Field(np.int32)  # residues that lie in a column
     insertions = Field(np.int32, 3, 2)  # the starts and ends of long ones, where another domain may nest
+    path = Field(np.int32)  # where its path starts in `paths`
     score = Field(np.float32)  # from the CAVs, and from the letters if they have a weight
     letter_score = Field(np.float32)  # the amino acids' log-odds over the best part of the same alignment, in bits
     bias = Field(np.float32)  # the bits that the same letters would earn in any order
     letter_points = Field(np.float32)  # the part of `score` that the letters gave
+    surprise = Field(np.float32)  # in a search, -log2 of the chance that an unrelated protein has so good a hit
+
+    def __init__(self, rows: Any = (), paths: ColumnPath | None = None) -> None:
+        super().__init__(rows)
+        self.paths = np.empty(0, np.int16) if paths is None else paths
+
+    @classmethod
+    def join(cls, tables: Iterable[Self]) -> Self:
+        joined, sizes = super().join(parts := [*tables]), [len(each.paths) for each in parts]
+        joined.paths = np.concatenate([joined.paths, *(each.paths for each in parts)])
+        joined.path += np.repeat(np.cumsum([0, *sizes[:-1]])[: len(parts)], [*map(len, parts)])
+        return joined
+
+    def __getitem__(self, which: slice | list[int] | NDArray[Any]) -> Self:
+        return type(self)(self.rows[which], self.paths)
+
+    @property
+    def total(self) -> Numbers:
+        """What motifs are calibrated by: the CAVs' points and the letters' bits, less what composition alone earns."""
+        total = (self.score - self.letter_points) / 4 + self.letter_score - 2 * self.bias
+        return np.asarray(np.maximum(total, 0.01), np.float64)
+
+    def path_of(self, number: int) -> ColumnPath:
+        return self.paths[self.path[number] :][: self.end[number] - self.start[number]]
+
+    def compact(self) -> Self:
+        """A copy without the paths of the hits that were left out."""
+        lengths, rows = self.end - self.start, self.rows.copy()
+        rows["path"] = np.cumsum(lengths) - lengths
+        return type(self)(rows, self.paths[np.repeat(self.path - rows["path"], lengths) + np.arange(lengths.sum())])
 
 
 class MotifStats(Table):
@@ -126,10 +170,28 @@ def to_features(vectors: NDArray[Any]) -> Features:
     return np.asarray(np.clip(np.rint(scaled), -127, 127), np.int8)
 
 
+def to_signs(vectors: NDArray[Any]) -> Signs:
+    return np.packbits(vectors > 0, axis=1, bitorder="little")
+
+
+def column_signs(columns: Columns) -> Signs:
+    return np.ascontiguousarray(columns).view(np.uint8).reshape(-1, COLUMN.itemsize)
+
+
+def weighted(weights: Mapping[str, float], terms: Terms) -> Numbers:
+    return np.asarray(sum(weight * terms[name] for name, weight in weights.items()))
+
+
+def check_spans(spans: Spans, length: int) -> None:
+    """For a kernel, which trusts them."""
+    if not ((spans[:, 0] >= 0) & (spans[:, 0] <= spans[:, 1]) & (spans[:, 1] <= length)).all():
+        raise ValueError("a span lies outside what there is")
+
+
 def to_columns(vectors: NDArray[Any], bits: Floats | None = None) -> Columns:
     """From [column, feature] and, if letters are to be scored, [column, amino acid]."""
     columns = np.zeros(len(vectors), COLUMN)
-    columns["signs"] = np.packbits(vectors > 0, axis=1, bitorder="little")
+    columns["signs"] = to_signs(vectors)
     if bits is not None:
         levels = np.digitize(bits, (LETTER_BITS[1:] + LETTER_BITS[:-1]) / 2).astype(np.uint64)
         columns["letters"] = (levels << np.arange(0, 60, 3, dtype=np.uint64)).sum(axis=1)

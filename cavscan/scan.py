@@ -27,6 +27,7 @@ from cavscan.read.given import as_proteins
 from cavscan.records import Embedded, Floats, Hits, MotifStats
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
+from cavscan.system.stages import stage
 from cavscan.write.record import record_of, short_list
 
 log = logging.getLogger(__name__)
@@ -184,12 +185,14 @@ class Scanner:
             if not protein.sequence:
                 results.append(Result(protein))
                 continue
-            limit, made = math.inf if self._evalue else protein.max_evalue, self.caller(protein, next(found))
+            with stage("judging", len(hits := next(found))) as count:
+                count.passed = len(made := self.caller(protein, hits))
+            limit = math.inf if self._evalue else protein.max_evalue
             calls = tuple(call for call in made if call.motif.id in self._reported and call.evalue <= limit)
             tracked = self._tracked | {call.motif.id for call in calls if self._tracks and not call.lost}
             tracks = {motif: self._track(embedded, motif) for motif in sorted(tracked)}
             aligner, winners = self._aligner, (call for call in calls if not call.lost)
-            aligned = (aligner.alignment(embedded, self._number(c.motif), c) for c in winners) if aligner else ()
+            aligned = (aligner.alignment(protein, hits, self._number(c.motif), c) for c in winners) if aligner else ()
             result = Result(protein, calls, tracks, tuple(aligned), expected=self._expected(embedded))
             results.append(replace(result, scanned_with=self.scanned_with))
         return results

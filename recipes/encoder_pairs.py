@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan import Dictionary, Example
-from cavscan.native.alignment import Costs, Target, Tasks, align
+from cavscan.native.alignment import Costs, Target, best_path
 from cavscan.records import FEATURES, Columns, Features
 
 BY_LETTERS = Costs(gain=0.0, bias=0.0, gap=5.0, extend=0.5, end=0.3, letter_weight=1.0, second_copy=1e4)
@@ -31,14 +31,8 @@ class Window(NamedTuple):
     def path(self, features: Features) -> NDArray[np.int32]:
         """Each residue's column, or -1, by its letters and its features in the columns' space."""
         path, inside = np.full(len(self.sequence), -1, np.int32), slice(self.start, self.end)
-        path[inside] = _path(self.columns, Target(features[inside], self.sequence[inside]), BY_BOTH)
+        path[inside] = best_path(self.columns, Target(features[inside], self.sequence[inside]), BY_BOTH)
         return path
-
-
-def _path(columns: Columns, target: Target, costs: Costs) -> NDArray[np.int32]:
-    path = np.full(target.length, -1, np.int32)
-    align(columns, target, Tasks([(0, 0, len(columns), 0, target.length, 1, -np.inf)]), costs, path)
-    return path
 
 
 class Pairs:
@@ -73,7 +67,7 @@ class Pairs:
         columns = self._teacher.vectors[slice(*self._teacher.bounds[family : family + 2])]
         examples = draw.sample(self._groups[family], min(3, len(self._groups[family])))
         blank = [Target(np.zeros((len(e.segment), FEATURES), np.int8), e.segment) for e in examples]
-        paths, rows = [_path(columns, target, BY_LETTERS) for target in blank], np.zeros((3, len(columns) + 1))
+        paths, rows = [best_path(columns, target, BY_LETTERS) for target in blank], np.zeros((3, len(columns) + 1))
         for row, example, path in zip(rows, examples, paths, strict=False):
             row[path] = list(example.segment.encode())
         identities = ((rows[0] == rows) & (rows > 0))[1 : len(examples)].sum(axis=1) / len(columns)

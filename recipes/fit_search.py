@@ -1,9 +1,12 @@
-"""Fit what `cavscan search` needs: the common direction, and the weights and the curve behind its E-values.
+"""Fit what `cavscan search` needs: the directions that a query gives up, and what lies behind its E-values.
 
 python recipes/fit_search.py DATA WORK --out cavscan/data/esm2-35m/search.json
 python recipes/fit_search.py DATA WORK --out cavscan/data/small/search.json --model small
 
+The thresholds of the filter go to engine.json, beside that file.
+
 The queries are scop/tune.faa, pieces of those, and domains and proteins of life-train that are near no dev protein.
+The decoys are random letters, and pieces of unlabelled/pool.faa.gz.
 """
 
 import argparse
@@ -12,32 +15,54 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
+from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from decoys import KINDS, decoys
 from scipy.optimize import brentq
 from sklearn.linear_model import LogisticRegression, Ridge
+from thresholds import fit_stage, save_stages
 
 from cavscan import Protein, read_proteins, read_regions
+from cavscan.align.filter import Stage
+from cavscan.background import REAL
 from cavscan.embed.embedder import Embedder
 from cavscan.index import Index
 from cavscan.index.building import write_index
 from cavscan.index.space import default_space
+from cavscan.native.chains import Strips
 from cavscan.read.clans import read_clans
+from cavscan.records import PIECE, Embedded, weighted
 from cavscan.search import Searcher
 from cavscan.search.probe import Probe
 from cavscan.search.query import Query, from_protein, sign_vectors, unit
-from cavscan.search.reference import Reference
-from cavscan.search.sieve import Sieve
-from cavscan.search.significance import Significance, averaged
+from cavscan.search.reference import Reference, end_directions
+from cavscan.search.significance import LENGTHS, Significance, averaged, pair_terms
 from cavscan.system.parallel import Workers
 
-LIFE, DOMAINS, WHOLE, PIECES = 2000, 250, 100, 100
+LIFE, DOMAINS, WHOLE, PIECES = 1000, 250, 100, 100
 STRETCH = 120  # residues
 COMMON = 0.45  # the length of the common direction; a column has about 1
 KNOTS = 30, 0.03  # unrelated hits a query in SCOP40, at the first and the last of the curve's four knots
+DECOYS, DECOY_RESIDUES = 400, 8000  # of one kind and length, at most
+FOLDED = 80  # residues
+FEWEST, ALLOWED = 8, 1.5  # chance hits that a rate is taken from, and how many times too many there may be
 RELATED = [{f"c.{n}" for n in (2, 3, 4, 5, 27, 28, 30, 31)}, {f"b.{n}" for n in range(66, 71)}]  # folds
+PAIR_TERMS = (
+    "constant",
+    "query_length",
+    "query_length_squared",
+    "protein_length",
+    "shorter",
+    "level",
+    "spread",
+    "unfolded",
+)
+SAMPLE, WANTED = 150, 0.002
+
+Table = dict[str, np.ndarray]
 
 
 class Task(NamedTuple):
@@ -91,20 +116,40 @@ def life_tasks(data: Path, work: Path, embedder: Embedder, workers: Workers) -> 
         yield Task(from_protein(embedded), index, worth, ~related)
 
 
-def fit_common(index: Index, reference: Reference) -> np.ndarray:
+def decoy_tasks(data: Path, work: Path, embedder: Embedder, workers: Workers) -> Iterator[Task]:
+    """A description is the decoy's kind and length. Two long pieces of real proteins can be relatives."""
+    pool = [protein.sequence for protein in read_proteins(data / "unlabelled/pool.faa.gz")][::10]
+    proteins, queries = [], []
+    for length, kind in product(LENGTHS, KINDS):
+        drawn = decoys(
+            kind, length, min(DECOYS, max(DECOY_RESIDUES // length, DECOYS // 10 if length < 1000 else 10)), pool, 0
+        )
+        own = [Protein(str(number), each, f"{kind} {length}") for number, each in enumerate(drawn, len(proteins))]
+        proteins, queries = proteins + own, queries + own[: DECOYS // 5]
+    index = indexed(proteins, work / "decoys.cavi", embedder)
+    folded = np.array([each.description.startswith("real") and len(each.sequence) >= FOLDED for each in proteins])
+    for embedded in embedder.embed(queries, workers):
+        unrelated = ~(folded & folded[number := int(embedded.protein.id)])
+        unrelated[number] = False
+        yield Task(from_protein(embedded), index, np.zeros(len(index)), unrelated)
+
+
+def fit_common(index: Index, reference: Reference) -> list[float]:
     """The direction of the mean signs that best predicts how well a stretch scores with the background as queries."""
-    spans = index.spans(range(len(index)))
+    spans, stage = index.spans(range(len(index))), reference.pipeline.stages[0]
     stretches = np.array(
         [(at, at + STRETCH) for start, end in spans for at in range(start, end - STRETCH + 1, STRETCH // 2)]
     )
-    reference.common[:] = 0
-    columns = reference.weighted(unit(reference.background.features.astype(np.float32)))
-    sieves = [Sieve(columns[start:end], reference) for start, end in reference.spans]
-    strips = sieves[0].mesh.lay(index.residues, stretches)
-    attraction = np.mean([np.log(sieve.best(strips) + 3.0) for sieve in sieves], axis=0)
+    reference.weighting, strips = (
+        replace(reference.weighting, common=[0.0]),
+        Strips(index.residues.signs, stretches, stage.mesh),
+    )
+    background = Embedded(Protein("", reference.background.sequence), reference.background.features)
+    pieces = np.split(reference.weighted(from_protein(background))[: REAL * PIECE], REAL)
+    attraction = np.mean([np.log(stage.best(stage.tables(piece), strips) + 3.0) for piece in pieces], axis=0)
     means = np.array([sign_vectors(index.residues.signs[start:end]).mean(axis=0) for start, end in stretches])
     direction = Ridge(0.3 * len(means) * means.var(axis=0).mean()).fit(means, attraction).coef_
-    return (COMMON * unit(direction).astype(float)).round(4)
+    return (COMMON * unit(direction).astype(float)).round(4).tolist()
 
 
 def pieces_of(tasks: Sequence[Task]) -> Iterator[Task]:
@@ -118,35 +163,86 @@ def pieces_of(tasks: Sequence[Task]) -> Iterator[Task]:
         yield task._replace(query=replace(query, **cut))
 
 
-def measure(task: Task, reference: Reference) -> dict[str, np.ndarray]:
-    """The terms and labels of each target's best pair."""
-    probe, residues, spans = Probe(task.query, reference), task.index.residues, task.index.spans(range(len(task.index)))
-    pairs, _, terms = probe.pairs(residues, spans, probe.sieve.mesh.lay(residues, spans))
-    order = np.argsort(-pairs.score, kind="stable")
-    targets, firsts = np.unique(pairs.span[order], return_index=True)
-    table = {name: np.broadcast_to(values, len(pairs))[order[firsts]] for name, values in terms.items()}
-    return table | {"worth": task.worth[targets], "unrelated": task.unrelated[targets]}
+def measure(task: Task, reference: Reference) -> Table:
+    """The terms and labels of each target's best hit."""
+    probe, residues = Probe(task.query, reference), task.index.residues
+    hits, terms = probe.by_features(residues, task.index.spans(range(len(task.index))))
+    order = np.argsort(-hits.score, kind="stable")
+    targets, firsts = np.unique(hits.protein[order], return_index=True)
+    table = {name: np.broadcast_to(values, len(hits))[order[firsts]] for name, values in terms.items()}
+    return table | {"target": targets, "worth": task.worth[targets], "unrelated": task.unrelated[targets]}
 
 
-def joined(tables: Sequence[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+def sampled(task: Task, reference: Reference) -> Table:
+    """Without the filter, for a query's relatives and a sample of the others: the best hit, and each stage's chain."""
+    others = np.random.default_rng(len(task.query.consensus)).permutation(np.flatnonzero(task.unrelated))[:SAMPLE]
+    targets, probe = np.append(np.flatnonzero(task.worth)[:SAMPLE], others), Probe(task.query, reference, 1.0)
+    spans, vectors = task.index.spans(targets), reference.weighted(task.query)
+    hits, terms = probe.by_features(task.index.residues, spans)
+    table = {"worth": task.worth[targets], "unrelated": task.unrelated[targets], "columns": len(vectors)}
+    table |= pair_terms(probe.terms, spans[:, 1] - spans[:, 0])
+    for stage in reference.pipeline.stages:
+        table[stage.name] = stage.best(stage.tables(vectors), Strips(task.index.residues.signs, spans, stage.mesh))
+    order = np.argsort(hits.score)
+    for name in ("score", "letters"):
+        table[name] = np.zeros(len(targets))
+        table[name][hits.protein[order]] = terms[name][order]
+    return {name: np.broadcast_to(values, len(targets)) for name, values in table.items()}
+
+
+def joined(tables: Sequence[Table]) -> Table:
     return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
 
-def fit_weights(table: dict[str, np.ndarray]) -> dict[str, float]:
+def fit_weights(table: Table, chance: float = 0.05) -> dict[str, float]:
     """Each query's relatives count alike in all, so that no large family sets the weights."""
-    names = [name for name in table if name not in ("surplus", "worth", "unrelated")]
-    counts = np.where(table["unrelated"], 0.05, table["worth"].clip(max=0.3))
+    names = [name for name in ("score", "letters", *PAIR_TERMS) if name != "constant"]
+    counts = np.where(table["unrelated"], chance, table["worth"].clip(max=0.3)) * (table["score"] > 0)
     model = LogisticRegression(C=100, solver="newton-cholesky")
     model.fit(np.transpose([table[name] for name in names]), ~table["unrelated"], counts)
     return dict(zip(names, model.coef_[0].round(3).tolist(), strict=True))
 
 
-def fit_curve(weights: dict[str, float], table: dict[str, np.ndarray], tasks: Sequence[Task]) -> list[list[float]]:
-    chance = np.sort(Significance(weights, [], 0).strengths(table)[table["unrelated"]])[::-1]
+def fit_stages(table: Table, stages: Sequence[Stage]) -> tuple[Stage, ...]:
+    """Each should pass the pairs whose hit only WANTED of the unrelated pairs would beat."""
+    strengths = weighted(fit_weights(table, 2.5), table)
+    wanted = strengths > np.quantile(strengths[table["unrelated"]], 1 - WANTED)
+    worth, terms = (
+        wanted * np.where(table["unrelated"], 0.01, table["worth"].clip(max=0.3)),
+        {n: table[n] for n in PAIR_TERMS},
+    )
+    return tuple(
+        fit_stage(stage, table[stage.name], terms, worth * own, 0.01 * table["unrelated"] * own)
+        for stage in stages
+        for own in [table["columns"] >= stage.shortest]
+    )
+
+
+def fit_curve(weights: dict[str, float], table: Table, tasks: Sequence[Task]) -> list[list[float]]:
+    chance = np.sort(weighted(weights, table)[table["unrelated"]])[::-1]
     ends = np.clip(np.array(KNOTS) * len(tasks), 1, len(chance))
     ranks = np.unique(np.rint(np.geomspace(*ends, 4)).astype(int))[::-1]
     pairs = sum(task.unrelated.sum() for task in tasks)
     return np.transpose([chance[ranks - 1], np.log2(pairs / ranks)]).round(3).tolist()
+
+
+def fit_trust(significance: Significance, tasks: Sequence[Task], tables: Sequence[Table]) -> np.ndarray:
+    """For each pair of lengths, the factor with which no kind of decoy has more hits than their P-values state."""
+    cells, found, pairs = [protein.description for protein in tasks[0].index], defaultdict(list), Counter()
+    for task, table in zip(tasks, tables, strict=True):
+        own, chance = task.query.motif.description, table["unrelated"]
+        pairs.update((own, cells[n]) for n in np.flatnonzero(task.unrelated))
+        for target, bits in zip(
+            table["target"][chance], (significance(table, 1) - table["surplus"])[chance], strict=True
+        ):
+            found[own, cells[target]].append(bits)
+    trust = np.ones((len(LENGTHS),) * 2)
+    for cell, surprises in found.items():
+        ranked = np.sort(surprises)[::-1][FEWEST - 1 : max(pairs[cell] // 100, FEWEST)]
+        allowed = np.log2(ALLOWED * pairs[cell] / (FEWEST + np.arange(len(ranked))))
+        place = tuple(LENGTHS.index(int(each.split()[1])) for each in cell)
+        trust[place] = np.min(allowed / ranked.clip(0.1), initial=trust[place])
+    return trust.round(2)
 
 
 def fit_rounds(guess: Significance, tasks: Sequence[Task], reference: Reference, workers: Workers) -> Significance:
@@ -156,7 +252,7 @@ def fit_rounds(guess: Significance, tasks: Sequence[Task], reference: Reference,
     """
     searcher, space = Searcher(tasks[0].index, iterations=3, max_hits=len(tasks[0].index)), reference.embedder.space
     numbers, own, chance = {p.id: n for n, p in enumerate(tasks[0].index)}, searcher.reference(space, workers), []
-    own.significance, own.common = guess, reference.common
+    own.significance, own.weighting, own.pipeline = guess, reference.weighting, reference.pipeline
     for task, found in zip(tasks, searcher.search_embedded([t.query for t in tasks], space, workers), strict=True):
         best = {hit.protein.id: hit.evalue for hit in reversed(found.hits) if task.unrelated[numbers[hit.protein.id]]}
         chance.append((np.array([*best.values()]), averaged(found.final.diversity)))
@@ -173,7 +269,7 @@ def fit_rounds(guess: Significance, tasks: Sequence[Task], reference: Reference,
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder with scop/, life/ and pfam/")
+    parser.add_argument("data", type=Path, help="the folder with scop/, life/, pfam/ and unlabelled/")
     parser.add_argument("work", type=Path, help="a folder for embeddings and indexes, kept between runs")
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--threads", type=int)
@@ -186,16 +282,26 @@ def main() -> None:
         sets = {
             "SCOP": scop,
             "pieces": [*pieces_of(scop)],
+            "decoys": [*decoy_tasks(args.data, args.work, embedder, workers)],
             "life": [*life_tasks(args.data, args.work, embedder, workers)],
         }
-        reference.common[:] = common = fit_common(sets["life"][0].index, reference)
+        ends = end_directions(embedder, workers).astype(float).round(4).tolist()
+        reference.weighting = replace(reference.weighting, ends=ends)
+        reference.weighting = replace(reference.weighting, common=fit_common(sets["life"][0].index, reference))
+        folded = [*scop, *sets["pieces"], *sets["life"]]
+        stages = fit_stages(
+            joined([*workers.map(lambda task: sampled(task, reference), folded)]), reference.pipeline.stages
+        )
+        reference.pipeline = replace(reference.pipeline, stages=stages)
         tables = {name: list(workers.map(lambda task: measure(task, reference), tasks)) for name, tasks in sets.items()}
-        weights = fit_weights(joined([table for each in tables.values() for table in each]))
-        fitted = Significance(weights, fit_curve(weights, joined(tables["SCOP"]), scop), 2.5)
-        fitted = fit_rounds(fitted, scop, reference, workers)
-    args.out.write_text(json.dumps({"significance": asdict(fitted), "common": common.tolist()}) + "\n")
+        weights, whole = fit_weights(joined([*chain.from_iterable(tables.values())])), np.ones((len(LENGTHS),) * 2)
+        fitted = Significance(weights, fit_curve(weights, joined(tables["SCOP"]), scop), whole, 2.5)
+        fitted = replace(fitted, trust=fit_trust(fitted, sets["decoys"], tables["decoys"]).tolist())
+        fitted = fit_rounds(fitted, scop[::2], reference, workers)
+    save_stages(args.out.with_name("engine.json"), "search", stages)
+    args.out.write_text(json.dumps({"significance": asdict(fitted), "weighting": asdict(reference.weighting)}) + "\n")
     for name, tasks in sets.items():
-        best = [fitted.surprise(table, 1)[table["unrelated"]].max(initial=0) for table in tables[name]]
+        best = [fitted(table, 1)[table["unrelated"]].max(initial=0) for table in tables[name]]
         evalues = len(tasks[0].index) * 2 ** -np.array(best)
         print(
             name,

@@ -18,18 +18,17 @@ from safetensors.numpy import load_file
 from torch.nn.functional import cross_entropy, normalize
 from tuning import Tuning
 
-from cavscan import native
-from cavscan.align.prefilter import LENIENT
+from cavscan import background, native
+from cavscan.builder.fitting import Crop, crop, example_weights
+from cavscan.builder.lineup import line_up
+from cavscan.bundle import bundles
 from cavscan.dictionary.selection import shared_words
 from cavscan.embed.projection import SHARED, Projection, sharpen
 from cavscan.embed.store import stored
 from cavscan.embed.tiles import embed_stream
-from cavscan.methods.profile import background
-from cavscan.methods.profile.fitting import Crop, crop, example_weights
-from cavscan.methods.profile.lineup import line_up
-from cavscan.native.alignment import Target, Tasks, align
-from cavscan.native.search import Residues
-from cavscan.records import COLUMN, Columns, Features, to_columns
+from cavscan.native.alignment import Target, best_path
+from cavscan.native.chains import Strips
+from cavscan.records import Columns, Features, column_signs, to_columns
 from cavscan.system.parallel import Workers
 
 FAMILIES, WIDTH = 48, 24  # a batch has three examples of each family, over this many columns
@@ -63,16 +62,18 @@ def lined_up(crops: Sequence[Crop], states: Sequence[np.ndarray], start: Project
 def relatives(families: Sequence[Family]) -> Iterator[list[tuple[Family, np.ndarray]]]:
     """Each family and up to three like it, with the column of theirs that matches each of its own, or -1."""
     lengths = np.array([len(family.columns) for family in families])
-    signs = np.concatenate([f.columns for f in families]).view(np.uint8).reshape(-1, COLUMN.itemsize)
+    signs = column_signs(np.concatenate([f.columns for f in families]))
     spans = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()])
-    strips = LENIENT.fine.lay(Residues(signs, np.zeros(len(signs), np.uint8)), spans)
+    strips = Strips(signs, spans, (stage := bundles()["esm2-35m"].scan.stages[-1]).mesh)
     for family in families:
         group, query = [(family, np.arange(len(family.columns)))], Target(family.first)
-        chains = LENIENT.fine.chains(strips, family.first) / np.sqrt(np.minimum(lengths, query.length))
+        chains = stage.best(stage.tables(family.first), strips) / np.sqrt(np.minimum(lengths, query.length))
         for other in (families[n] for n in np.argsort(-chains)[:7] if families[n] is not family):
-            path, matching = np.full(query.length, -1, np.int32), np.full(len(family.columns) + 1, -1)
-            task = Tasks([(0, 0, len(other.columns), 0, query.length, 1, 25 + query.length / 2)])
-            if len(align(other.columns, query, task, path=path)):
+            path, matching = (
+                best_path(other.columns, query, least=25 + query.length / 2),
+                np.full(len(family.columns) + 1, -1),
+            )
+            if path.max() >= 0:
                 matching[family.first_path] = path
                 group.append((other, matching[:-1]))
         yield group[:4]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cavscan.builder.fitting import LEAST_BITS, log_odds, segment_weights
+from cavscan.builder.lineup import Rows, line_up_letters
 from cavscan.core import AMINO_ACIDS
-from cavscan.methods.profile.fitting import LEAST_BITS, log_odds, segment_weights
-from cavscan.methods.profile.lineup import Rows, line_up_letters
 from cavscan.records import Floats, Hits, consensus, to_letters
 
 _TEXT = np.frombuffer(f"{AMINO_ACIDS}-".encode(), np.uint8)

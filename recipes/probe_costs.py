@@ -2,7 +2,7 @@
 
 python recipes/probe_costs.py DATA CACHE BUNDLE.json [--recipe NAME]
 
-Put a better setting in the bundle's file, and run fit_judging.py again in a cache without the earlier hits.
+Put a better setting in the bundle's engine.json, and run fit_judging.py again in a cache without the earlier hits.
 """
 
 import json
@@ -22,7 +22,10 @@ LONGEST = 1500  # residues
 
 def main() -> None:
     args = arguments(__doc__)
-    tuning, costs = Tuning(args.data, args.cache, args.recipe), Costs(**json.loads(args.bundle.read_bytes())["costs"])
+    tuning, costs = (
+        Tuning(args.data, args.cache, args.recipe),
+        Costs(**json.loads(args.bundle.with_name("engine.json").read_bytes())["scan"]["costs"]),
+    )
     dictionary = tuning_dictionary(tuning, args.cache)
     numbers = {motif.id: number for number, motif in enumerate(dictionary.motifs)}
     settings = {"as they are": costs} | {
@@ -36,7 +39,7 @@ def main() -> None:
             if not (truth := [region for region in tuning.truth.get(protein.id, ()) if region.motif.id in numbers]):
                 continue
             motifs, target = np.unique([numbers[r.motif.id] for r in truth]), Target(features, protein.sequence)
-            tasks = make_tasks(motifs, dictionary.bounds, 0, target.length, target.length)
+            tasks = make_tasks(motifs, dictionary.bounds, 0, target.length, target.length, costs.least)
             for name, setting in settings.items():
                 hits = align(dictionary.vectors, target, tasks, setting)
                 for true in truth:

@@ -18,7 +18,7 @@ from tuning import HERE, Tuning
 
 from cavscan.system.parallel import allowed_cores
 
-FITS = "fit_judging.py", "fit_prefilter.py"
+FITS = "fit_judging.py", "fit_filter.py"
 
 
 def main() -> None:

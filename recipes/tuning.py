@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from cavscan import Dictionary, Example, Protein, Trainer, read_proteins, read_regions
+from cavscan.builder.fitting import crop
 from cavscan.core import Region
 from cavscan.dictionary.selection import Choice
 from cavscan.embed.models import DEFAULT_MODEL
 from cavscan.methods.interface import Fit
-from cavscan.methods.profile.fitting import crop
 from cavscan.methods.profile.importing import stored_fits
 from cavscan.read.clans import read_clans
 from cavscan.read.exclusions import read_ids

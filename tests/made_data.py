@@ -62,6 +62,7 @@ def make_data(folder):
     write("families/new-families.hmm.gz", (source / "two.hmm").read_text())
     write("families/more-families.hmm.gz", (source / "two.hmm").read_text())
     write("unlabelled/swissprot.faa.gz", (source / "relatives.faa").read_text())
+    write("unlabelled/pool.faa.gz", "".join(f">pool{n}\n{s[::-1]}\n" for n, s in enumerate([*proteins.values()] * 2)))
     write("meta/pfam-types.tsv.gz", "pfam\ttype\tinterpro\nPF00018\tdomain\tIPR001452\n")
     write("meta/interpro107-names.tsv.gz", "identifier\tname\nIPR001452\tSH3 domain\n")
     write("meta/pfam2go-2026-03-02.txt.gz", "Pfam:PF00018 SH3_1 > GO:protein binding ; GO:0005515\n")

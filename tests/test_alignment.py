@@ -3,14 +3,26 @@ import pytest
 from made_columns import from_signs
 
 from cavscan.align.aligner import Aligner
-from cavscan.align.prefilter import LENIENT, Prefilter
+from cavscan.builder.lineup import line_up
 from cavscan.bundle import bundles
+from cavscan.core import AMINO_ACIDS
 from cavscan.embed.projection import sharpen
-from cavscan.methods.profile.lineup import line_up
-from cavscan.native.alignment import SCANNING, Costs, Target, Tasks, align, column_scores
-from cavscan.native.prefilter import MotifLetters, block_tables
-from cavscan.native.search import make_tables
-from cavscan.records import FEATURES, LETTER_BITS, to_columns, to_features, to_letters
+from cavscan.native.alignment import SCANNING, Costs, SignedTarget, Target, Tasks, Vectors, align, column_scores, whole
+from cavscan.records import (
+    FEATURES,
+    LETTER_BITS,
+    Hits,
+    MotifStats,
+    Residues,
+    to_columns,
+    to_features,
+    to_letters,
+    to_signs,
+)
+
+# A score is a sum of 64 rounded entries, whose errors have a deviation of 0.07 points. The tests compare some 30,000
+# scores, of which the worst is expected at 4.3 deviations, and the vectors' scales differ by a fifth.
+ROUNDING = 0.4
 
 
 def noise(count, seed):
@@ -18,8 +30,8 @@ def noise(count, seed):
 
 
 def search(columns, vectors, sequence="", least=30):
-    task = Tasks([(0, 0, len(columns), 0, len(vectors), 50, least)])
-    return np.sort(align(columns, Target(to_features(vectors), sequence), task).rows, order="start")
+    target = Target(to_features(vectors), sequence)
+    return np.sort(align(columns, target, whole(columns, target, 50, least)).rows, order="start")
 
 
 def slowly(scores):
@@ -46,8 +58,61 @@ def test_the_kernel_finds_the_best_alignment(seed):
     copy = np.insert(copy, len(copy) * 3 // 4, noise(random.integers(20), seed + 100), axis=0)
     vectors, columns = copy + noise(len(copy), seed + 150), to_columns(motif)
     scores = column_scores(columns, Target(to_features(vectors)))
-    assert scores == pytest.approx((20 * from_signs(columns) @ to_features(vectors).T / 8192 - 4).clip(-3), abs=0.4)
+    assert scores == pytest.approx(
+        (20 * from_signs(columns) @ to_features(vectors).T / 8192 - 4).clip(-3), abs=ROUNDING
+    )
     assert search(columns, vectors, least=-99)["score"].max() == pytest.approx(slowly(scores), abs=0.05)
+
+
+def signed(vectors, sequence, columns):
+    return SignedTarget(
+        Residues(to_signs(vectors), np.frombuffer(sequence.encode(), "u1")), Vectors(to_features(columns))
+    )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_signs_on_either_side_give_the_same_scores_and_hits_whose_paths_earn_them(seed):
+    """With vectors that are their own signs, a scan's way of scoring and a search's differ only by rounding."""
+    random, costs = np.random.default_rng(seed), Costs(letter_weight=0.5)
+    motif = np.sign(noise(count := int(random.choice([9, 40, 131, 300])), seed))
+    copy = np.insert(motif[random.random(count) < 0.95], count // 2, noise(5, seed + 1), axis=0)
+    vectors = np.vstack([noise(random.integers(40), seed + 2), copy, noise(30, seed + 3), motif])
+    vectors = np.sign(vectors + noise(len(vectors), seed + 4))
+    sequence = "".join(random.choice([*AMINO_ACIDS, "U"], len(vectors)))
+    columns = to_columns(motif, bits := LETTER_BITS[random.integers(8, size=(count, 20))])
+    targets = Target(to_features(vectors), sequence), signed(vectors, sequence, motif)
+    scanned, searched = (column_scores(columns, each, costs) for each in targets)
+    assert searched == pytest.approx(scanned, abs=0.01)
+    hits = align(columns, targets[1], whole(columns, targets[1], 9, count), costs)
+    assert len(hits) == 2 and hits.score.max() == pytest.approx(slowly(searched), abs=0.3)
+    for number, hit in enumerate(hits.rows):
+        path = hits.path_of(number)
+        residues, at = hit["start"] + np.flatnonzero(path >= 0), path[path >= 0].astype(int)
+        skips = np.array([np.diff(residues), np.diff(at)]) - 1
+        ends = np.minimum(np.array([at[0], count - 1 - at[-1]]) * costs.end, costs.end_limit).sum()
+        earned = searched[at, residues].sum() - costs.gap * (skips > 0).sum() - costs.extend * skips.sum() - ends
+        assert hit["score"] == pytest.approx(earned, abs=0.1)
+        assert hit[["first_column", "end_column", "matched"]].tolist() == (at[0], at[-1] + 1, len(at))
+        own, run, top = np.pad(bits, ((0, 0), (0, 1)))[at, to_letters(sequence)[residues]], 0, 0
+        for gained, skipped in zip(own, [0, *skips.sum(axis=0)], strict=True):
+            top = max(top, run := max(run - (4 + skipped / 2) * (skipped > 0), 0) + gained)
+        assert hit["letter_score"] == pytest.approx(top, abs=0.01)
+
+
+@pytest.mark.parametrize("letter", "X*")
+def test_an_unknown_residue_matches_nothing_whatever_its_features(letter):
+    motif, sequence = noise(30, 0), "A" * 10 + letter * 20
+    for target in (Target(to_features(motif), sequence), signed(motif, sequence, motif)):
+        assert (column_scores(to_columns(motif), target)[:, 10:] == SCANNING.floor).all()
+
+
+def test_hits_keep_their_paths_when_they_are_picked_and_joined():
+    motif = noise(30, 0)
+    vectors = np.vstack([motif, motif[5:], np.insert(motif, 15, noise(3, 1), axis=0)])
+    hits = align(columns := to_columns(motif), target := Target(to_features(vectors)), whole(columns, target, 9, 30))
+    joined = Hits.join([hits[[2]].compact(), Hits(), hits[:2]])
+    assert [joined.path_of(n).tolist() for n in range(3)] == [hits.path_of(n).tolist() for n in (2, 0, 1)]
+    assert sorted(map(len, map(hits.path_of, range(3)))) == [25, 30, 33]
 
 
 @pytest.mark.parametrize("count", [63, 129, 300])
@@ -93,7 +158,7 @@ def test_weighted_letters_align_where_the_features_say_nothing():
     motif, bits = "ACDEFGHIKLMNPQRSTVWY", np.full((20, 20), -3, np.float32)
     bits[np.arange(20), to_letters(motif)] = LETTER_BITS[6]
     target, costs = Target(to_features(noise(26, 1)), f"WWW{motif}XXX"), Costs(gain=0.0, bias=0.0, letter_weight=2.0)
-    hits = align(to_columns(noise(20, 0), bits), target, Tasks([(0, 0, 20, 0, 26, 1, 0)]), costs)
+    hits = align(to_columns(noise(20, 0), bits), target, Tasks.zeros(1, count=20, end=26, most=1), costs)
     assert (hits.start[0], hits.end[0], hits.score[0]) == pytest.approx((3, 23, 2 * 20 * LETTER_BITS[6]), abs=0.3)
 
 
@@ -106,49 +171,39 @@ def test_composition_is_held_against_long_motifs_only(length, bias):
 
 def test_a_task_outside_the_columns_never_reaches_the_kernel():
     with pytest.raises(ValueError, match="outside"):
-        align(to_columns(noise(5, 0)), Target(to_features(noise(9, 1))), Tasks([(0, 3, 5, 0, 9, 1, 0)]))
+        align(to_columns(noise(5, 0)), Target(to_features(noise(9, 1))), Tasks.zeros(1, first=3, count=5, end=9))
 
 
-def test_the_prefilter_passes_planted_motifs_and_those_that_it_does_not_filter():
-    vectors, spans = noise(50 * 60, 0), np.arange(50)[:, None] * 60 + [0, 60]
-    spans[3, 1], letters = (
-        spans[3, 0] + LENIENT.fine.shortest - 1,
-        np.where(np.arange(50) == 20, 33, 10).astype(np.float32),
-    )
-    protein = np.vstack([noise(13, 1), vectors[420:480], noise(30, 2), vectors[2940:]])
-    prefilter = Prefilter(to_columns(vectors), spans, unfiltered=np.arange(50) == 30)
-    assert prefilter.candidates(to_features(protein + noise(163, 3)), letters).tolist() == [3, 7, 20, 30, 49]
+def aligner_of(vectors, lengths, name="small", share=1e-5):
+    """The statistics are those of a usual motif of Pfam."""
+    stats = MotifStats.zeros(len(lengths), length=lengths, share=share, location=14, spread=7, likeness=0.6)
+    return Aligner(to_columns(vectors), stats, bundles()[name].scan)
+
+
+def test_the_filter_passes_planted_motifs_and_those_too_short_or_too_common_for_it():
+    lengths, vectors = np.where(np.arange(50) == 49, 9, 60), noise(50 * 60, 0)
+    protein = np.vstack([noise(13, 1), vectors[420:480], noise(30, 2), vectors[2880:2940]])
+    aligner = aligner_of(vectors, lengths, share=np.where(np.arange(50) == 30, 0.1, 1e-5))
+    assert aligner.candidates(to_features(protein + noise(163, 3))).merged().owner.tolist() == [7, 30, 48, 49]
 
 
 @pytest.mark.parametrize(("motifs", "length"), [(0, 30), (2, 0), (2, 1)])
 def test_no_motif_or_hardly_a_residue_gives_no_hit(motifs, length):
-    aligner = Aligner(to_columns(noise(50 * motifs, 0)), np.arange(motifs + 1) * 50, SCANNING)
+    aligner = aligner_of(noise(50 * motifs, 0), [50] * motifs)
     assert [len(hits) for hits in aligner.hits(["A" * length], [to_features(noise(length, 1))])] == [0]
 
 
-def test_a_fragment_of_a_long_motif_passes_the_prefilter():
-    vectors, letters = noise(900, 0), np.zeros(1, np.float32)
-    fragment = to_features(vectors[500:545] + noise(45, 1))
-    assert Prefilter(to_columns(vectors), np.array([[0, 900]])).candidates(fragment, letters).tolist() == [0]
+def test_a_fragment_of_a_long_motif_passes_the_filter():
+    vectors = noise(900, 0)
+    assert aligner_of(vectors, [900]).candidates(to_features(vectors[500:545] + noise(45, 1))).owner.tolist() == [0]
 
 
 @pytest.mark.parametrize("name", bundles())
 @pytest.mark.parametrize("length", [100, 400, 1500])
-def test_a_whole_copy_passes_the_prefilter_without_its_letters(name, length):
-    vectors, letters = noise(length, 0), np.zeros(1, np.float32)
-    prefilter = Prefilter(to_columns(vectors), np.array([[0, length]]), passes=bundles()[name].passes)
-    assert prefilter.candidates(to_features(vectors), letters).tolist() == [0]
-    assert prefilter.candidates(to_features(noise(length, 1)), letters).tolist() == []
-
-
-@pytest.mark.parametrize("each", LENIENT)
-def test_a_block_of_residues_has_the_tables_of_its_direction(each):
-    features, step = to_features(noise(37, 0)), each.block // 2
-    sums = np.array([features[i : i + each.block, : each.features].sum(axis=0) for i in range(0, 37, step)], "f4")
-    expected = make_tables(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.zeros((len(sums), 20), "f4"), 3.0)
-    tables = block_tables(features, step, each.block, each.features, 3.0)
-    assert np.abs((tables - expected).view(np.int8)[:, 2:]).mean() < 0.001
-    assert (tables[:, :2, 0] == expected[:, :2, 0]).all()
+def test_a_whole_copy_passes_the_filter_without_its_letters(name, length):
+    aligner = aligner_of(vectors := noise(length, 0), [length], name)
+    assert aligner.candidates(to_features(vectors)).owner.tolist() == [0]
+    assert aligner.candidates(to_features(noise(length, 1))).owner.tolist() == []
 
 
 def test_sharpening_survives_sums_that_wrap():
@@ -172,22 +227,3 @@ def test_two_copies_are_not_joined_over_a_long_insertion():
     copies = np.vstack([motif, motif])
     copies[40:120] += 1.2 * noise(80, 1)
     assert search(to_columns(motif), copies)[["start", "end"]].tolist() == [(0, 80), (80, 160)]
-
-
-def test_stretches_of_letters_are_the_best_diagonals():
-    random = np.random.default_rng(0)
-    counts = np.array([1, 11, 14, 150, *random.integers(1, 30, 66)])
-    levels = random.integers(8, size=(counts.sum(), 20)).clip(0, random.integers(5, 8, (counts.sum(), 1)))
-    sequences = ["".join(random.choice(list("ACDEFGHIKLMNPQRSTVWYX"), length)) for length in (63, 0, 1, 200, 20)]
-    levels[np.arange(26, 89), to_letters(sequences[0]) % 20] = 7  # more than a byte can count
-    halves = np.pad(np.array([-6, -4, -2, -1, 1, 3, 5, 7])[levels], ((0, 0), (0, 1)), constant_values=-4)
-    expected = np.zeros((len(sequences), len(counts)))
-    for number, sequence in enumerate(sequences):
-        for motif, rows in enumerate(np.split(halves[:, to_letters(sequence)], counts.cumsum()[:-1])):
-            sums = np.zeros(len(sequence) + 1)
-            for row in rows:
-                sums[1:] = (sums[:-1] + row).clip(0, 255)
-                expected[number, motif] = max(expected[number, motif], sums.max() / 2)
-    columns, ends = to_columns(noise(counts.sum(), 0), LETTER_BITS[levels]), counts.cumsum()
-    assert expected.max() == 127.5
-    assert (MotifLetters(columns, np.column_stack([ends - counts, ends])).stretches(sequences) == expected).all()

@@ -66,7 +66,7 @@ def test_letters_alone_carry_a_close_relative_through_the_prefilter_and_the_judg
     some = pfam.subset(["SH2", "Sec7", "Arf", "Ras"])
     (call,) = scanner.caller(
         ras,
-        Aligner(some.vectors, some.bounds, bundle_for(some.weights, some.layer).costs).hits([ras.sequence], [noise])[0],
+        Aligner(some.vectors, some.stats, bundle_for(some.weights, some.layer).scan).hits([ras.sequence], [noise])[0],
     )
     assert (call.motif.name, call.evalue < 1e-10) == ("Ras", True)
 
@@ -135,7 +135,7 @@ def test_a_long_protein_has_the_same_hits_in_every_window(pfam, scanner, protein
     starts = range(100, 5700, 290)  # several lie across the windows' joins
     for start in starts:
         features[start : start + len(domain)] = domain
-    (hits,) = Aligner(some.vectors, some.bounds, bundle_for(some.weights, some.layer).costs).hits(
+    (hits,) = Aligner(some.vectors, some.stats, bundle_for(some.weights, some.layer).scan).hits(
         ["".join(generator.choice(list(AMINO_ACIDS), 6000))], [features]
     )
     assert sorted(hits.start[hits.score > 300]) == pytest.approx([start + 4 for start in starts], abs=3)

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from made_data import ROOT, make_data
 
-from cavscan import Trainer, read_examples, read_proteins
+from cavscan import Trainer, background, read_examples, read_proteins
 from cavscan.embed.models import find_weights
-from cavscan.methods.profile import background
 from cavscan.records import FEATURE_LENGTH
 from cavscan.system.parallel import Workers
 

@@ -10,15 +10,15 @@ import pytest
 from scipy.special import erf, softmax
 
 from cavscan import native
-from cavscan.native.alignment import Costs, Target, Tasks, align
+from cavscan.native.alignment import Costs, SignedTarget, Target, Tasks, Vectors, align
 from cavscan.native.columns import restore_columns
-from cavscan.native.prefilter import MotifLetters, block_tables
 from cavscan.native.transformer import Block, Matrix, PackedBlock, normalize, to_panels
-from cavscan.records import COLUMN, FEATURES
+from cavscan.records import COLUMN, FEATURES, Residues
 
 TOLERANCE = 0.03 if native.OPERAND is np.int8 else 1e-4
 ROWS, COLUMNS = np.ones((40, FEATURES), np.int8), np.zeros(16, COLUMN)
-TASK = Tasks([(0, 0, 16, 0, 40, 1, 0)])
+RESIDUES = Residues(np.zeros((40, 32), np.uint8), np.zeros(40, np.uint8))
+TASK = Tasks.zeros(1, count=16, end=40, most=1)
 
 
 def noise(*shape, seed=0):
@@ -37,9 +37,6 @@ def block(width=64, read=None):
 
 
 MISUSES = {
-    "letters past the columns": lambda: MotifLetters(COLUMNS, np.array([[0, 17]])),
-    "blocks of too many features": lambda: block_tables(ROWS, 2, 4, 512, 3.0),
-    "blocks of narrow features": lambda: block_tables(ROWS[:, :128].copy(), 2, 4, 128, 3.0),
     "an int for a cost": lambda: align(COLUMNS, Target(ROWS), TASK, Costs(gap=7)),
     "a float for an int": lambda: block()[0].run(3.0, to_panels(noise(3, 64)), to_panels(noise(3, 16))),
     "features of another type": lambda: Target(ROWS.astype(np.int16)),
@@ -47,7 +44,8 @@ MISUSES = {
     "features with a stride": lambda: Target(ROWS[::2]),
     "a sequence of another length": lambda: Target(ROWS, "MK"),
     "columns of another type": lambda: align(COLUMNS["letters"].copy(), Target(ROWS), TASK),
-    "a short path": lambda: align(COLUMNS, Target(ROWS), TASK, path=np.zeros(39, np.int32)),
+    "vectors of other columns": lambda: align(COLUMNS, SignedTarget(RESIDUES, Vectors(ROWS[:15])), TASK),
+    "too few signs": lambda: SignedTarget(RESIDUES._replace(signs=RESIDUES.signs[:39]), Vectors(ROWS[:16])),
     "a task past the protein": lambda: align(COLUMNS, Target(ROWS[:39]), TASK),
     "too few letters": lambda: restore_columns(np.zeros((2, 32), np.uint8), bytes(15), 2),
     "doubles": lambda: Matrix.of(noise(8, 32)).apply(np.zeros((1, 32))),
@@ -112,6 +110,6 @@ def test_a_block_is_attention_and_a_feed_forward_layer(tokens, size):
 
 @pytest.mark.parametrize("build", [build for build in native.USABLE if build != native.BUILD])
 def test_other_builds_pass_the_tests_of_the_kernels(build):
-    files = __file__, *map(Path(__file__).with_name, ("test_alignment.py", "test_search_kernels.py"))
+    files = __file__, *map(Path(__file__).with_name, ("test_alignment.py", "test_filter.py"))
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *files, "-k", "not other_builds"]
     subprocess.run(command, env=os.environ | {"CAVSCAN_KERNELS": build}, check=True)

@@ -1,9 +1,9 @@
 import numpy as np
 
 from cavscan import Trainer, read_examples
+from cavscan.builder.lineup import GAP, line_up_letters
 from cavscan.core import AMINO_ACIDS
 from cavscan.dictionary.selection import Choice
-from cavscan.methods.profile.lineup import GAP, line_up_letters
 from cavscan.records import letter_bits, to_letters
 
 

@@ -9,8 +9,7 @@ import sys
 import pytest
 from made_data import ROOT, make_data
 
-from cavscan import read_proteins
-from cavscan.methods.profile import background
+from cavscan import background, read_proteins
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +38,10 @@ def small_background(monkeypatch):
         ("junk.py", r"\| five examples \| 2 \| low complexity \| \d+ \| 0 "),
         ("models.py --families 2 --models 8M", r"\| 8M \| 1.000 "),
         ("window.py --proteins 2 --models small", r"\| window \| small \| 0 \| [1-9] "),
-        ("speed.py --peers hmmsearch", r"(?s)\| 2 families \| [\d,]+ .*\| alignment \| \d"),
+        (
+            f"speed.py --peers hmmsearch --dictionary {ROOT}/test-data/format-1.cavs",
+            r"(?s)\| \d families \| [\d,]+ .*\| alignment \| \d",
+        ),
     ],
     ids=lambda text: text.split()[0] if ".py" in text else "",
 )
@@ -69,10 +71,13 @@ def test_the_judging_is_fitted_anew(script, tmp_path):
     assert new["relatedness"] != old["relatedness"]
 
 
-def test_the_prefilter_and_the_costs_are_tried_anew(script, tmp_path):
-    shutil.copy(ROOT / "cavscan/data/esm2-35m/bundle.json", bundle := tmp_path / "bundle.json")
-    script("recipes/fit_prefilter.py", bundle)
-    assert json.loads(bundle.read_text())["prefilter"] == [0.17, 2.7]  # the most, since close relatives need no chain
+def test_the_filter_and_the_costs_are_tried_anew(script, tmp_path):
+    for name in ("bundle.json", "engine.json"):
+        shutil.copy(ROOT / "cavscan/data/small" / name, tmp_path)
+    old, bundle = json.loads((tmp_path / "engine.json").read_text()), tmp_path / "bundle.json"
+    assert "chains, every 4: " in script("recipes/fit_filter.py", bundle)
+    new = json.loads((tmp_path / "engine.json").read_text())
+    assert new["search"] == old["search"] and new["scan"]["stages"] != old["scan"]["stages"]
     assert "as they are: 1.0000 at IoU 0.5" in script("recipes/probe_costs.py", bundle)
 
 

@@ -17,7 +17,6 @@ from cavscan.errors import InputError, UsageError
 from cavscan.index.space import default_space
 from cavscan.ranking import COLUMNS
 from cavscan.search import database, iteration
-from cavscan.search.reference import fitted
 from cavscan.system.parallel import Workers
 from cavscan.write.rankings import KINDS
 
@@ -73,11 +72,27 @@ def test_a_sequence_finds_itself_first_and_whole(parts, targets, iterations):
         assert (found.hits[0].protein, found.hits[0].rows()) == (query, (query.sequence, query.sequence))
 
 
-@pytest.mark.parametrize("length", [12, 30])
+@pytest.mark.parametrize("length", [7, 9, 12, 30])
 def test_a_peptide_finds_where_it_came_from(parts, proteins, length):
-    (found,) = Searcher(parts).search(proteins["P06239"].sequence[380 : 380 + length])
-    assert (found.hits[0].protein.id, found.hits[0].start, found.hits[0].identical) == ("P06239", 380, length)
-    assert found.hits[0].significant or length < 20
+    sequence, starts = proteins["P06239"].sequence, range(1, 470, 29)
+    rankings = Searcher(parts, database_size=20_000).search([sequence[start : start + length] for start in starts])
+    for start, found in zip(starts, rankings, strict=True):
+        assert (found.hits[0].protein.id, found.hits[0].start, found.hits[0].identical) == ("P06239", start, length)
+        assert found.hits[0].score > 14 and (found.hits[0].significant or length < 12)
+
+
+def test_a_protein_finds_the_peptides_that_were_cut_from_it(proteins):
+    sequence = proteins["P06239"].sequence
+    (found,) = Searcher({f"at{n}": sequence[n : n + 7] for n in range(3, 490, 41)}, model="small").search(sequence)
+    exact = {hit.protein.id for hit in found.hits if hit.identical == 7 and f"at{hit.motif_start}" == hit.protein.id}
+    assert len(exact) == 12
+
+
+def test_verbose_counts_what_passes_each_stage(run, data, parts):
+    done = run("search", data / "ubiquitin.faa", *parts, "--database-size", 10**4, "--verbose")
+    counts = {line[:18].strip(): line[18:].split() for line in done.err.splitlines()}
+    assert counts["chains, every 6"][0] == "21" and RELATIVES - 2 <= int(counts["chains, every 4"][1]) < 21
+    assert counts["chains, every 4"][0] == counts["chains, every 6"][1] and float(counts["encoder, residues"][2]) > 0
 
 
 def test_fasta_an_index_and_its_parts_give_the_same(run, data, queries, parts, tmp_path, monkeypatch):
@@ -93,10 +108,11 @@ def test_fasta_an_index_and_its_parts_give_the_same(run, data, queries, parts, t
 
 def test_the_filter_loses_few_significant_hits(run, data, parts):
     filtered, exhaustive = (
-        table(run("search", data / "relatives.faa", *parts, *more).out) for more in ([], ["--exhaustive"])
+        table(run("search", data / "relatives.faa", *parts, "--database-size", 10**4, "--evalue", 1e4, *more).out)
+        for more in ([], ["--exhaustive"])
     )
     assert len(exhaustive) > len(filtered)
-    assert np.mean([row in filtered for row in exhaustive if row["significant"] == "yes"]) > 0.95
+    assert np.mean([row in filtered for row in exhaustive if float(row["score"]) > np.log2(21 / 0.01)]) > 0.95
 
 
 def test_top_counts_proteins_and_coverages_filter(run, queries, parts):
@@ -143,7 +159,7 @@ def test_a_later_round_gains_from_the_hits_but_no_hit_vouches_for_itself(data, p
 
 
 def test_members_are_drawn_from_the_whole_of_a_large_family():
-    drawn = iteration.spread_over(range(1000))
+    drawn = iteration.spread(range(1000), iteration.MOST_MEMBERS)
     assert len(set(drawn)) == iteration.MOST_MEMBERS and drawn[0] == 0 and drawn[-1] > 990
 
 
@@ -165,7 +181,9 @@ def test_the_packaged_encoder_has_evalues_of_its_own(run, data, own, targets, tm
     assert {p.id for p in targets[:5]} <= found <= {p.id for p in targets[:RELATIVES]} and "warning" not in done.err
     motifs = run("search", own, tmp_path / "index", "--evalue", 0.1)
     assert (motifs.code, table(motifs.out)) == (0, []) and "warning" not in motifs.err
-    assert fitted(default_space("small")) != fitted(default_space())
+    with Workers() as workers:
+        small, large = (Searcher([]).reference(default_space(model), workers) for model in ("small", None))
+    assert small.significance != large.significance
 
 
 def test_targets_are_embedded_once_for_each_encoder(data, own, parts, targets, caplog):

@@ -8,9 +8,6 @@ import numpy as np
 import pytest
 from made_data import ROOT, make_data
 
-from cavscan.index.space import default_space
-from cavscan.search.reference import fitted
-
 
 @pytest.fixture(scope="module")
 def folders(tmp_path_factory):
@@ -39,9 +36,18 @@ def test_the_benchmark_prints_its_table(script, part, row):
     assert re.search(row, script("benchmarks/search.py", part, "--threads", 1, "--peers", "phmmer"))
 
 
-def test_the_search_is_fitted_anew(script, tmp_path, monkeypatch):
-    monkeypatch.setattr("cavscan.search.sieve.SPREADS", -9)  # or too few unrelated pairs pass
-    script("recipes/fit_search.py", "--out", tmp_path / "search.json")
-    new, old = json.loads((tmp_path / "search.json").read_text()), fitted(default_space())
+def test_chance_is_counted_at_each_length(script):
+    printed = script("benchmarks/lengths.py", "--model", "small", "--threads", 1)
+    assert len(re.findall(r"\| (random|real) \| \d+ \| [1-9]", printed)) >= 9
+
+
+def test_the_search_is_fitted_anew(script, tmp_path):
+    shipped = ROOT / "cavscan/data/small"
+    shutil.copy(shipped / "engine.json", tmp_path)
+    script("recipes/fit_search.py", "--out", tmp_path / "search.json", "--model", "small")
+    new, old = (json.loads((folder / "search.json").read_text()) for folder in (tmp_path, shipped))
     assert new != old and new["significance"]["weights"].keys() == old["significance"]["weights"].keys()
-    assert np.linalg.norm(new["common"]) == pytest.approx(np.linalg.norm(old["common"]), rel=0.01)
+    assert np.linalg.norm(new["weighting"]["common"]) == pytest.approx(0.45, rel=0.01)
+    assert np.abs(np.sum(np.multiply(new["weighting"]["ends"], old["weighting"]["ends"]), axis=1))[:3].min() > 0.95
+    new, old = (json.loads((folder / "engine.json").read_text()) for folder in (tmp_path, shipped))
+    assert new["scan"] == old["scan"] and new["search"]["stages"] != old["search"]["stages"]

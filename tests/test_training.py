@@ -5,9 +5,9 @@ import re
 import pytest
 
 from cavscan import CavscanError, Example, Motif, Protein, Scanner, Trainer, read_examples, read_proteins
+from cavscan.background import background_pieces
 from cavscan.dictionary.selection import group_examples, representatives
 from cavscan.embed.cpu import CpuEncoder
-from cavscan.methods.profile.background import background_pieces
 from cavscan.read.fasta import write_proteins
 
 SH3 = [("P06239", 66, 112), ("P62993", 3, 49), ("P62993", 162, 206)]

@@ -1,106 +1,166 @@
-"""Finding the hits of many motifs in a protein: the prefilter chooses candidates, which are then aligned."""
+"""Finding the hits of many motifs in a protein: the filter chooses candidates, which are then aligned."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cavscan.align.prefilter import LENIENT, Passes, Prefilter
-from cavscan.native.alignment import Costs, Target, Tasks, align
-from cavscan.native.prefilter import MotifLetters
-from cavscan.records import Columns, Features, Floats, Hits
-from cavscan.system.parallel import batched
+from cavscan.align.filter import Boxes, Pipeline, Side
+from cavscan.native.alignment import Target, Tasks, align
+from cavscan.native.chains import Strips
+from cavscan.native.seeds import Seeds, Words
+from cavscan.records import Columns, Features, Floats, Hits, MotifStats, Terms, column_signs
 from cavscan.system.sharing import shared
+from cavscan.system.stages import stage
 from cavscan.system.tiles import tiles
 
-SURE_LETTERS = 35.0  # bits without a gap that some hit must account for
+COMMON, RAREST = 1 / 150, 1e-6  # shares of a training's examples; a common motif skips the chains, as all of few do
+COPIES = 2.0  # spreads past a motif's location, which is a P-value of about 1e-3, at which a hit may have copies
+ACCOUNTED, SURE_LETTERS = 0.75, 35.0  # of a seed's bits, that some hit must have; bits with which letters then lead
 _WINDOW, _MARGIN = 1600, 200  # residues; a longer protein is searched in windows, which bounds the alignment's tables
-_TOGETHER = 500  # residues of short proteins that share one reading of the motifs' letters
 
 
 class _Window(NamedTuple):
-    """It answers for the hits whose middle lies from `start` to `end`. The prefilter reads a margin around them."""
+    """It answers for the hits whose middle lies from `start` to `end`. The filter reads a margin around them."""
 
-    protein: int
+    sequence: str
+    features: Features
     start: int
     end: int
-    letters: str
-    features: Features
 
 
-def by_letters(costs: Costs) -> Costs:
-    """For a close relative whose features are off, as beside a copy."""
-    return replace(costs, letter_weight=3.0)
-
-
-def make_tasks(motifs: NDArray[Any], bounds: NDArray[np.int64], start: int, end: int, length: int) -> Tasks:
+def make_tasks(
+    motifs: NDArray[Any], bounds: NDArray[np.int64], start: int, end: int, length: int, least: float
+) -> Tasks:
     """Search residues `start` to `end`, and as far around them as an instance with its middle there could reach."""
     tasks = Tasks.zeros(len(motifs), motif=motifs, first=bounds[motifs], count=bounds[motifs + 1] - bounds[motifs])
     reach = np.minimum(tasks.count * 5 // 4, tasks.count * 5 // 8 + _MARGIN)
     tasks.start, tasks.end = np.maximum(0, start - reach), np.minimum(length, end + reach)
-    tasks.most, tasks.least = (tasks.end - tasks.start) // np.minimum(tasks.count, 8) + 1, (tasks.count / 2).clip(8, 40)
+    tasks.most, tasks.least = (
+        (tasks.end - tasks.start) // np.minimum(tasks.count, 8) + 1,
+        (tasks.count / 2).clip(8, least),
+    )
     return tasks
 
 
-def _best(hits: Hits, values: Floats, motifs: int) -> Floats:
-    best = np.zeros(motifs, np.float32)
-    np.maximum.at(best, hits.motif, values)
+def pair_terms(stats: MotifStats, length: int | NDArray[np.int64]) -> Terms:
+    """What tells how good a motif's chain is in a protein of this length, by chance and where it is called."""
+    return {
+        "constant": 1.0,
+        "motif_length": np.log(stats.length),
+        "protein_length": np.log(length),
+        "shorter": np.log(np.minimum(stats.length, length)),
+        "location": np.log(stats.location.clip(0) + 5.0),
+        "spread": np.log(stats.spread.clip(1)),
+        "likeness": stats.likeness.astype(np.float64),
+        "share": np.log(stats.share.clip(RAREST, 1).astype(np.float64)),
+    }
+
+
+def _within(tasks: Tasks, starts: ArrayLike, ends: ArrayLike) -> Tasks:
+    cut = Tasks(tasks.rows.copy())
+    cut.start, cut.end = np.clip(starts, tasks.start, tasks.end), np.clip(ends, tasks.start, tasks.end)
+    return cut
+
+
+def _best(motifs: NDArray[np.int32], values: Floats, count: int) -> Floats:
+    best = np.zeros(count, np.float32)
+    np.maximum.at(best, motifs, values)
     return best
 
 
 class Aligner:
-    """Motif m has the columns from bounds[m] to bounds[m + 1].
-
-    The prefilter lets through the motifs that `unfiltered` marks, or all if that is True.
-    """
+    """For the motifs of one dictionary, whose columns lie end to end. With `exhaustive`, all pass the filter."""
 
     def __init__(
         self,
         columns: Columns,
-        bounds: NDArray[np.int64],
-        costs: Costs,
-        unfiltered: ArrayLike = False,
-        passes: Passes = LENIENT,
+        stats: MotifStats,
+        pipeline: Pipeline,
+        exhaustive: bool = False,
     ) -> None:
-        self.columns, self.bounds, self.costs = columns, bounds, costs
-        self._by_letters = by_letters(costs)
-        spans = np.column_stack([bounds[:-1], bounds[1:]])
-        self._letters, self._prefilter = MotifLetters(columns, spans), Prefilter(columns, spans, unfiltered, passes)
+        self.columns, self.bounds = columns, np.cumsum([0, *stats.length.tolist()], dtype=np.int64)
+        self._pipeline, self._stats = pipeline, stats
+        self._signs = column_signs(columns)
+        self.spans, self._words = (
+            np.column_stack([self.bounds[:-1], self.bounds[1:]]),
+            Words(columns, self.bounds, pipeline.word),
+        )
+        self._stages, self._needed = () if exhaustive else pipeline.stages, lru_cache(64)(self._chains_needed)
+        self._laid = Strips(self._signs, self.spans, pipeline.stages[0].mesh) if self._stages else None
 
     def hits(self, sequences: Sequence[str], features: Sequence[Features]) -> list[Hits]:
-        windows = []
-        for number, (sequence, rows) in enumerate(zip(sequences, features, strict=True)):
-            for tile in tiles(len(sequence), _WINDOW):
-                start, end = tile.start + tile.kept.start, tile.start + tile.kept.stop
-                part = slice(max(0, start - _MARGIN), end + _MARGIN)
-                windows.append(_Window(number, start, end, sequence[part], rows[part]))
+        windows = [
+            [
+                _Window(sequence, rows, tile.start + tile.kept.start, tile.start + tile.kept.stop)
+                for tile in tiles(len(sequence), _WINDOW)
+            ]
+            for sequence, rows in zip(sequences, features, strict=True)
+        ]
+        found = iter(shared(self._in_window, chain.from_iterable(windows)))
+        return [Hits.join(next(found) for _ in own) for own in windows]
 
-        def in_batch(batch: list[_Window]) -> list[Hits]:
-            pairs = zip(batch, self._letters.stretches([window.letters for window in batch]), strict=True)
-            return [self._in_window(sequences[w.protein], features[w.protein], w, stretches) for w, stretches in pairs]
+    def _chains_needed(self, length: int) -> list[NDArray[np.uint8]]:
+        terms, filtered = pair_terms(self._stats, length), self._stats.share < COMMON
+        return [each.needed(terms) * (filtered & (self._stats.length >= each.shortest)) for each in self._stages]
 
-        found: list[list[Hits]] = [[] for _ in sequences]
-        batches = batched(windows, lambda window: max(len(window.letters), 10), _TOGETHER)
-        for window, hits in zip(windows, chain.from_iterable(shared(in_batch, batches)), strict=True):
-            found[window.protein].append(hits)
-        return [Hits.join(parts) for parts in found]
+    def candidates(self, features: Features) -> Boxes:
+        """Where the motifs pass every stage. The first stage meets them all, and the others only what is left."""
+        side, laid = Side(self._signs, self.spans, len(features)), self._laid
+        boxes = side.whole(np.arange(len(self.spans) if len(features) else 0))
+        length = round(2 ** (round(4 * math.log2(max(len(features), 1))) / 4))  # like lengths share their thresholds
+        for each, needed in zip(self._stages, self._needed(length), strict=True):
+            if not len(boxes):
+                break
+            with stage(each.name, len(boxes)) as entry:
+                boxes, laid = side.passed(each, each.tables(features), boxes, needed[boxes.owner], laid), None
+                entry.passed = len(boxes)
+        return boxes
 
-    def _in_window(self, sequence: str, features: Features, window: _Window, stretches: Floats) -> Hits:
-        candidates = self._prefilter.candidates(window.features, stretches)
-        tasks = make_tasks(candidates, self.bounds, window.start, window.end, len(sequence))
-        part = slice(offset := tasks.start.min(initial=window.start), tasks.end.max(initial=0))
-        target = Target(features[part], sequence[part])
-        tasks.start, tasks.end = tasks.start - offset, tasks.end - offset
-        hits = align(self.columns, target, tasks, self.costs)
-        unexplained = stretches > np.maximum(SURE_LETTERS, _best(hits, hits.letter_score, len(stretches)) / 0.75)
-        if len(again := tasks[unexplained[tasks.motif]]):
-            others = align(self.columns, target, again, self._by_letters)
-            better = _best(others, others.letter_score - others.bias, len(stretches)) > SURE_LETTERS
-            hits = Hits.join([hits[~better[hits.motif]], others[better[others.motif]]])
-        hits.start, hits.end = hits.start + offset, hits.end + offset
-        hits.insertions = hits.insertions + offset * (hits.insertions > 0)
-        middles = (hits.start + hits.end) // 2
-        return hits[(window.start <= middles) & (middles < window.end)]
+    def seeds(self, sequence: str) -> Seeds:
+        letters = np.frombuffer(sequence.encode(), np.uint8)
+        return self._words.seeds(letters, np.array([[0, len(letters)]]), 1, self._pipeline.seed)
+
+    def _in_window(self, window: _Window) -> Hits:
+        (sequence, features, start, end), pipeline, motifs = window, self._pipeline, len(self.spans)
+        part = slice(max(0, start - _MARGIN), min(end + _MARGIN, len(sequence)))
+        with stage("seeds", motifs) as entry:
+            seeds = self.seeds(sequence[part])
+            entry.passed = len(seeded := np.unique(seeds.motif).astype(np.int64))
+        whole = Side(self._signs, self.spans, part.stop - part.start).whole
+        boxes = Boxes.join([whole(seeded), self.candidates(features[part])])
+        boxes.start, boxes.end = 0, 1  # so that all of a motif's are merged
+        boxes = boxes.merged()
+        with stage("alignment", len(boxes)) as entry:
+            tasks = make_tasks(boxes.owner, self.bounds, start, end, len(sequence), pipeline.costs.least)
+            reached = slice(first := tasks.start.min(initial=start), tasks.end.max(initial=0))
+            target, tasks.origin = Target(features[reached], sequence[reached]), -first
+            lows = np.where(boxes.low > 0, boxes.low + part.start, 0)
+            highs = np.where(boxes.high + part.start < part.stop, boxes.high + part.start, len(sequence))
+            hits = align(self.columns, target, _within(tasks, lows, highs), pipeline.costs)
+            hits = Hits.join(
+                [hits, align(self.columns, target, self._beside(hits, tasks, lows, highs), pipeline.costs)]
+            )
+            explained = _best(hits.motif, hits.letter_score, motifs)
+            if len(again := tasks[(ACCOUNTED * _best(seeds.motif, seeds.bits, motifs) > explained)[tasks.motif]]):
+                others = align(self.columns, target, again, pipeline.letter_costs)
+                better = _best(others.motif, others.letter_score - others.bias, motifs) > SURE_LETTERS
+                hits = Hits.join([hits[~better[hits.motif]], others[better[others.motif]]])
+            middles = (hits.start + hits.end) // 2
+            entry.passed = len(hits := hits[(start <= middles) & (middles < end)])
+        return hits
+
+    def _beside(self, hits: Hits, tasks: Tasks, lows: NDArray[np.int64], highs: NDArray[np.int64]) -> Tasks:
+        """For the motifs with a good hit in their box, what lies on each side of their hits. A copy can be too weak to
+        pass the filter by itself."""
+        stats, own = self._stats[hits.motif], np.searchsorted(tasks.motif, hits.motif)
+        good, firsts, lasts = np.zeros(len(tasks), bool), tasks.end.copy(), tasks.start.copy()
+        good[own[hits.total >= stats.location + COPIES * stats.spread]] = True
+        np.minimum.at(firsts, own, hits.start)
+        np.maximum.at(lasts, own, hits.end)
+        before, after = good & (lows > tasks.start), good & (highs < tasks.end)
+        return Tasks.join([_within(tasks, 0, firsts)[before], _within(tasks, lasts, tasks.end)[after]])

@@ -1,6 +1,6 @@
 """The sites of linear motifs: every place in a protein is scored without gaps, and the best are kept."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.align.pattern import OUTSIDE, Places, parse_pattern
-from cavscan.records import FEATURES, Features, Floats, Hits, Numbers, to_letters
+from cavscan.records import FEATURES, Features, Floats, Numbers, to_letters
 
 FLANK = 4  # columns on each side of a motif
 REACH = 20  # residues on each side that are its surroundings
@@ -215,24 +215,3 @@ class LinearMotif:
             part = track[start - stretch.starts[0] : end - stretch.starts[0]]
             np.maximum(part, np.log10(self.threshold / p_value), out=part)
         return track
-
-
-@dataclass(frozen=True)
-class SiteFinder:
-    """For linear motifs by their numbers. A hit's score is -10 log10 of its P-value."""
-
-    motifs: Mapping[int, LinearMotif]
-
-    def hits(self, sequences: Sequence[str], features: Sequence[Features]) -> list[Hits]:
-        stretch, found = Stretch(sequences, features, max(each.scoring.width for each in self.motifs.values())), []
-        for number, motif in self.motifs.items():
-            starts, ends, p_values = motif.sites(stretch)
-            scores, width = -10 * np.log10(p_values), motif.scoring.width
-            found.append(Hits.zeros(len(starts), motif=number, start=starts, end=ends, end_column=width, score=scores))
-        hits = Hits.join(found)
-        hits = hits[np.argsort(hits.start, kind="stable")]
-        owners = stretch.owners(hits.start.astype(np.int64))
-        hits.start, hits.end = hits.start - stretch.starts[owners], hits.end - stretch.starts[owners]
-        return [Hits(rows) for rows in np.split(hits.rows, owners.searchsorted(range(1, len(sequences))))][
-            : len(sequences)
-        ]

@@ -9,15 +9,17 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import FrameType
 
 from cavscan import __version__
 from cavscan.cli.usage import Parser
 from cavscan.errors import CavscanError, UsageError
 from cavscan.system.publication import publishing
+from cavscan.system.stages import Count, counting
 from cavscan.system.text import plain_line
 
+_STAGED = "scan", "search", "discover"
 GROUPS = {
     "everyday commands": {
         "scan": "find known motifs and domains in proteins",
@@ -86,9 +88,17 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     summary, module = COMMANDS[argv[0]], importlib.import_module(f"cavscan.cli.{argv[0]}")
     parser = Parser(prog=f"cavscan {argv[0]}", description=f"{summary[0].upper()}{summary[1:]}.")
     parser.add_argument("--quiet", action="store_true", help="print only warnings and errors")
+    if argv[0] in _STAGED:
+        parser.add_argument("--verbose", action="store_true", help="print what passes each stage, and its time")
     module.configure(parser)
     parser.set_defaults(run=module.run)
     return parser.parse_all(argv[1:])
+
+
+def _print_stages(counts: Mapping[str, Count]) -> None:
+    rows = [(name, f"{each.given:,}", f"{each.passed:,}", f"{each.seconds:.2f}") for name, each in counts.items()]
+    for row in [("stage", "given", "passed", "core-seconds"), *rows]:
+        print("{:<18} {:>14} {:>14} {:>13}".format(*row), file=sys.stderr)
 
 
 class _Formatter(logging.Formatter):
@@ -121,9 +131,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = _parse(argv)
         log.setLevel(logging.WARNING if args.quiet else logging.INFO)
-        with publishing():
+        with publishing(), counting() as counts:
             args.run(args)
             sys.stdout.flush()
+        if getattr(args, "verbose", False):
+            _print_stages(counts)
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except (CavscanError, OSError) as error:

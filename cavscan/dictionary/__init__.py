@@ -90,6 +90,9 @@ class Dictionary:
         rows = self.stats.length if self.projection else np.ones(len(self.motifs), np.int64)
         return np.concatenate([[0], np.cumsum(rows, dtype=np.int64)])
 
+    def columns_of(self, number: int) -> NDArray[Any]:
+        return self.vectors[self.bounds[number] : self.bounds[number + 1]]
+
     @staticmethod
     def load(path: PathLike | None = None) -> "Dictionary":
         """Read a dictionary. The word `pfam` is the shipped one, and `pfam-a` what `cavscan download pfam` made.
@@ -129,14 +132,11 @@ class Dictionary:
         """The motifs with these accessions or names, or of these clans."""
         wanted = find_motifs(self.motifs, names)
         kept = [index for index, motif in enumerate(self.motifs) if motif.id in wanted]
-        bounds = self.bounds
         return replace(
             self,
             motifs=[self.motifs[index] for index in kept],
             stats=self.stats[kept],
-            vectors=np.concatenate(
-                [self.vectors[:0], *(self.vectors[bounds[index] : bounds[index + 1]] for index in kept)]
-            ),
+            vectors=np.concatenate([self.vectors[:0], *map(self.columns_of, kept)]),
             checksum="",
             linear={name: each for name, each in self.linear.items() if name in wanted},
             windows={name: each for name, each in self.windows.items() if name in wanted},

@@ -11,11 +11,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from cavscan.core import HMMER_BITS, Hit, Motif, Protein, Region
+from cavscan.align.paths import reported
+from cavscan.core import Hit, Motif, Protein, Region
 from cavscan.dictionary import Dictionary
 from cavscan.discover.alignment import Match
 from cavscan.discover.copies import leaders
-from cavscan.discover.engine import FeatureEngine, Profile
+from cavscan.discover.engine import FeatureEngine
 from cavscan.discover.growth import Progress, find_motifs
 from cavscan.discover.junk import is_simple
 from cavscan.discover.known import known_in
@@ -71,13 +72,8 @@ def within_limits(proteins: Iterable[Protein]) -> list[Protein]:
 
 def _hit(match: Match, motif: Motif, consensus: str, protein: Protein, first: int, size: int) -> Hit:
     """`first` is where the protein starts among all residues, and `size` is the number of targets."""
-    start, residues = match.start - first, np.flatnonzero(match.path >= 0)
-    columns = match.path[residues].tolist()
-    identical = sum(protein.sequence[start + at] == consensus[j] for at, j in zip(residues, columns, strict=True))
-    gaps = int((np.diff(residues) > 1).sum() + (np.diff(columns) > 1).sum())
-    places = start, match.end - first, columns[0], columns[-1] + 1
-    judged = match.surprise - HMMER_BITS, size * 2.0**-match.surprise
-    return Hit(motif, consensus, protein, *places, *judged, match.path, len(columns), identical, gaps)
+    judged = match.surprise, size * 2.0**-match.surprise
+    return reported(motif, consensus, protein, match.start - first, match.path, *judged)
 
 
 @dataclass(eq=False)
@@ -137,7 +133,7 @@ class Discoverer:
             known = winners_by_protein(self._scan(index, sorted(holders)))
         for number, grown in enumerate(found, 1):
             motif = Motif(f"{self.name}{number}", description=f"shared by {grown.support} proteins")
-            query, matches = Profile(grown.alignment.sample(), engine).motif(), defaultdict(list)
+            query, matches = engine.motif(grown.alignment.sample()), defaultdict(list)
             saved.add(replace(query, motif=motif), reference)
             for match in sorted([*grown.alignment.rows, *grown.copies], key=lambda each: -each.surprise):
                 matches[match.protein].append(match)

@@ -7,8 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.native.search import Spans
-from cavscan.records import Field, Numbers, Table
+from cavscan.records import Field, Numbers, Spans, Table
 
 SHORTEST = 20  # columns of a motif
 FOLDS = 6  # parts of an alignment, each of which is searched with the mean of the others

@@ -13,7 +13,7 @@ from cavscan.core import SIGNIFICANT
 from cavscan.discover.alignment import FOLDS, SHORTEST, Alignment, Engine, Match, stretches
 from cavscan.discover.links import Graph, Seed
 from cavscan.discover.trimming import trimmed
-from cavscan.native.search import Spans
+from cavscan.records import Spans
 
 LEAST_VOTES = 5.0
 ROUNDS = 4

@@ -9,8 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from cavscan.discover.alignment import SHORTEST, Engine, Links, stretches
-from cavscan.native.search import Spans
-from cavscan.records import MAX_COLUMNS
+from cavscan.records import MAX_COLUMNS, Spans
 from cavscan.system.tiles import tiles
 
 LINKED = 20  # the highest E-value of a link

@@ -1,8 +1,9 @@
 """The embedding stage: proteins in, and out with their features in one feature space."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import tee
 from pathlib import Path
@@ -20,8 +21,34 @@ from cavscan.native.devices import arithmetic, choose_device
 from cavscan.records import Embedded, Features, Floats
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
+from cavscan.system.stages import stage
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class SpaceId:
+    """What a file keeps of a feature space: checksums. What the weights were called is no part of what they are."""
+
+    model: str = field(compare=False)
+    layers: tuple[int, ...] = ()
+    weights: str = ""
+    projections: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        parts = self.model, f"layers {' '.join(map(str, self.layers))}", f"weights {self.weights}"
+        return ", ".join([*parts, *(f"projection {each}" for each in self.projections)])
+
+    @classmethod
+    def read(cls, text: str) -> "SpaceId":
+        """From what `str` gives. Any other text is a space that nothing else is in."""
+        if not (
+            found := re.fullmatch(
+                r"(.*), layers ([0-9]{1,4}(?: [0-9]{1,4})*), weights (\w+)((?:, projection \w+)*)", text
+            )
+        ):
+            return cls(text)
+        return cls(found[1], tuple(map(int, found[2].split())), found[3], tuple(found[4].split(", projection ")[1:]))
 
 
 @dataclass(frozen=True)
@@ -33,9 +60,12 @@ class FeatureSpace:
     projections: tuple[Projection, ...] = ()
 
     @property
+    def id(self) -> SpaceId:
+        return SpaceId(self.weights.id, self.layers, self.weights.checksum, tuple(p.checksum for p in self.projections))
+
+    @property
     def name(self) -> str:
-        parts = self.weights.id, f"layers {' '.join(map(str, self.layers))}", f"weights {self.weights.checksum}"
-        return ", ".join([*parts, *(f"projection {each.checksum}" for each in self.projections)])
+        return str(self.id)
 
 
 @dataclass(eq=False)
@@ -67,8 +97,9 @@ class Embedder:
     def features(self, sequences: Iterable[str], workers: Workers) -> Iterator[Features]:
         def of_tiles(tiles: Sequence[str]) -> list[Features]:
             # A tile keeps only residues whose neighbours it holds, so sharpening it sharpens the protein.
-            found = self.encoder.features(tiles, self.space.projections)
-            return [np.hstack([*map(sharpen, np.hsplit(rows, len(self.space.projections)))]) for rows in found]
+            with stage("encoder, residues", sum(map(len, tiles))):
+                found = self.encoder.features(tiles, self.space.projections)
+                return [np.hstack([*map(sharpen, np.hsplit(rows, len(self.space.projections)))]) for rows in found]
 
         def embed(sequences: Iterable[str]) -> Iterator[Features]:
             return embed_stream(of_tiles, sequences, workers, self.encoder.batch_residues)

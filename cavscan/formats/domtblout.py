@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from cavscan.core import HMMER_BITS, Hit, Result
+from cavscan.core import Hit, Result
 from cavscan.ranking import Ranking
 
 _TITLES = (
@@ -42,7 +42,7 @@ def _lines(target: Side, query: Side, hits: Sequence[Hit], reported: int) -> Ite
     best = max(hits, key=lambda hit: hit.score)
     for number, hit in enumerate(sorted(hits, key=lambda hit: hit.start), 1):
         whole = f"{best.evalue:9.2g} {best.score:6.1f}   0.0 {number:3} {len(hits):3}"
-        own = f"{reported * 2 ** -(hit.score + HMMER_BITS):9.2g} {hit.evalue:9.2g} {hit.score:6.1f}   0.0"
+        own = f"{reported * 2**-hit.score:9.2g} {hit.evalue:9.2g} {hit.score:6.1f}   0.0"
         places = f"{hit.motif_start + 1:5} {hit.motif_end:5}" + f" {hit.start + 1:5} {hit.end:5}" * 2
         yield f"{sides} {whole} {own} {places} 1.00 {' '.join(target.description.split()) or '-'}\n"
 

@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import Protein
-from cavscan.embed.embedder import FeatureSpace, embedders_for
+from cavscan.embed.embedder import FeatureSpace, SpaceId, embedders_for
 from cavscan.embed.models import model_files
 from cavscan.errors import InputError
 from cavscan.formats.labels import labelled
 from cavscan.index.building import write_index
 from cavscan.index.file import located, map_file
-from cavscan.index.space import default_space, require_projection, same_features, size_of
-from cavscan.native.search import Residues, Spans
+from cavscan.index.space import default_space, require_projection, size_of
 from cavscan.read.given import as_proteins
+from cavscan.records import Residues, Spans
 from cavscan.system.files import PathLike, check_outputs
 from cavscan.system.publication import publishing, refuse_text_input
 from cavscan.system.text import plain
@@ -33,7 +33,7 @@ def _part(ends: NDArray[np.int64], number: int) -> slice:
 
 
 def _remedy(space: FeatureSpace) -> str:
-    option = f"--model {size}" if (size := size_of(space.name)) else "--dictionary FILE"
+    option = f"--model {size}" if (size := size_of(space.id)) else "--dictionary FILE"
     return f"make an index with `cavscan index {option}`"
 
 
@@ -75,9 +75,8 @@ class Index:
         return cls(path)
 
     @property
-    def space(self) -> str:
-        """The name of its feature space."""
-        return plain(self._header.space)
+    def space(self) -> SpaceId:
+        return SpaceId.read(plain(self._header.space))
 
     @property
     def part(self) -> tuple[int, int, str] | None:
@@ -96,7 +95,7 @@ class Index:
 
     def serves(self, *spaces: FeatureSpace) -> bool:
         """Whether it has the features of all of these."""
-        return all(same_features(self.space, space.name) for space in spaces)
+        return all(self.space == space.id for space in spaces)
 
     def check_space(self, space: FeatureSpace) -> None:
         require_projection(space)
@@ -112,7 +111,7 @@ class Index:
 
     def _lack(self, space: FeatureSpace) -> str:
         theirs, ours = (
-            size_of(name) or re.sub(r"([0-9a-f]{8})[0-9a-f]{56}", r"\1", name) for name in (self.space, space.name)
+            size_of(each) or re.sub(r"([0-9a-f]{8})[0-9a-f]{56}", r"\1", str(each)) for each in (self.space, space.id)
         )
         return f"the index has the features of {theirs}, but those of {ours} are needed"
 

@@ -12,8 +12,8 @@ from cavscan.embed.embedder import Embedder
 from cavscan.errors import InputError, OutputError
 from cavscan.formats.labels import label
 from cavscan.index.file import ENDS, HEADER_BYTES, Header
-from cavscan.native.search import to_signs
 from cavscan.read.seen import SeenIds
+from cavscan.records import to_signs
 from cavscan.system.checkpoint import Done, Progress, resuming
 from cavscan.system.files import PathLike, is_stream, replacing
 from cavscan.system.parallel import Workers

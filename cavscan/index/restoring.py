@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from cavscan.background import background_for
+from cavscan.embed.embedder import SpaceId
 from cavscan.index.space import bundled
-from cavscan.methods.profile.background import background_for
 from cavscan.native.transformer import Matrix
 from cavscan.records import FEATURE_LENGTH, FEATURES, Features
 
@@ -15,7 +16,7 @@ STRETCH = 1.125
 class Restorer:
     """Features are correlated, so each is guessed from all the signs. Without a background, from its own."""
 
-    def __init__(self, space: str, threads: int | None) -> None:
+    def __init__(self, space: SpaceId, threads: int | None) -> None:
         weights = np.eye(FEATURES, dtype=np.float32)
         if own := bundled(space):
             known = background_for(own.weights, own.layers[-1], threads).features.astype(np.float32)

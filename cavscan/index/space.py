@@ -2,11 +2,11 @@
 
 from functools import cache
 
+from cavscan.background import own_projection, read_background
 from cavscan.bundle import bundles
-from cavscan.embed.embedder import FeatureSpace
+from cavscan.embed.embedder import FeatureSpace, SpaceId
 from cavscan.embed.models import KNOWN, find_weights, is_packaged
 from cavscan.errors import UsageError
-from cavscan.methods.profile.background import own_projection, read_background
 from cavscan.system.files import PathLike
 
 
@@ -25,21 +25,16 @@ def default_space(model: PathLike | None = None) -> FeatureSpace:
     return next(_space(bundle.name) for bundle in bundles().values() if bundle.weights == weights.checksum)
 
 
-def bundled(space: str) -> FeatureSpace | None:
-    """The space of this name, if it has a bundle."""
-    candidates = (_space(bundle.name) for bundle in bundles().values() if f"weights {bundle.weights}" in space)
-    return next((each for each in candidates if same_features(space, each.name)), None)
+def bundled(space: SpaceId) -> FeatureSpace | None:
+    """That space, if it has a bundle."""
+    candidates = (_space(bundle.name) for bundle in bundles().values() if bundle.weights == space.weights)
+    return next((each for each in candidates if each.id == space), None)
 
 
-def size_of(space: str) -> str | None:
-    """What `--model` calls the encoder of the space of this name, if that has a bundle."""
+def size_of(space: SpaceId) -> str | None:
+    """What `--model` calls the encoder of that space, if it has a bundle."""
     own = bundled(space)
     return next((size for size, model in KNOWN.items() if own and model == own.weights), None)
-
-
-def same_features(one: str, other: str) -> bool:
-    """A space's name starts with what the weights were called, which for a folder is no part of what they are."""
-    return one.partition(", layers ")[2] == other.partition(", layers ")[2]
 
 
 def require_projection(space: FeatureSpace) -> None:

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, Protocol
 from numpy.typing import NDArray
 
 from cavscan.align.sites import LinearMotif
-from cavscan.core import Example, Motif, Protein
+from cavscan.core import Call, Example, Motif, Protein
 from cavscan.dictionary import Dictionary, Window
 from cavscan.dictionary.selection import Selection
 from cavscan.embed.embedder import Embedder
 from cavscan.embed.models import Weights
 from cavscan.judge.calling import Judge
-from cavscan.records import Embedded, Floats, Hits, MotifStats
+from cavscan.records import ColumnPath, Embedded, Features, Floats, Hits, MotifStats, Numbers
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers
 
@@ -32,6 +32,20 @@ class Finder(Protocol):
 
     def track(self, embedded: Embedded, motif: int) -> Floats:
         """One value a residue."""
+
+
+class Matcher(Protocol):
+    """One way to find some motifs of a dictionary of the profile method. They go by their numbers there."""
+
+    def hits(self, sequences: Sequence[str], features: Sequence[Features]) -> list[Hits]: ...
+
+    def path(self, motif: int, sequence: str, hits: Hits, call: Call) -> ColumnPath:
+        """The call is one of these hits of the motif, perhaps trimmed."""
+
+    def track(self, motif: int, sequence: str, features: Features) -> Floats: ...
+
+    def expected(self, sequence: str, features: Features, p_values: Numbers) -> Iterator[tuple[int, float]]:
+        """Each motif that gives candidates, and how many up to its P-value chance gives to this protein."""
 
 
 class Setting(NamedTuple):

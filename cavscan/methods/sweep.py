@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cavscan.background import background_pieces
+from cavscan.builder.fitting import crop
 from cavscan.core import Example, Protein
 from cavscan.dictionary.selection import FEWEST_GROUPS, near_duplicate_groups, representatives
 from cavscan.embed import open_encoder
 from cavscan.embed.models import Weights
 from cavscan.embed.tiles import embed_stream
 from cavscan.errors import InputError
-from cavscan.methods.profile.background import background_pieces
-from cavscan.methods.profile.fitting import crop
 from cavscan.records import Floats
 from cavscan.system.parallel import Workers
 

@@ -9,14 +9,12 @@ import math
 import operator
 import os
 import threading
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cavscan.errors import UsageError
-from cavscan.native.installed import twins
 
 BUILDS = ("portable", "avx2", "avxvnni", "vnni", "neon")  # of those that run, the last is the best
 
@@ -25,14 +23,12 @@ def _open(build: str) -> ctypes.CDLL:
     spec = importlib.util.find_spec(f"{__name__}._{build}")
     if spec is None:
         raise ImportError(
-            f"{os.path.dirname(__file__)} has no compiled kernels, and no installed cavscan has those of its C. "
-            "Run `pip install .` in this checkout, or start Python with -P to use the installed package"
+            f"{os.path.dirname(__file__)} has no compiled kernels. Run `pip install --editable .` in this checkout, "
+            "or start Python with -P to use the installed package"
         )
     return ctypes.CDLL(spec.origin)
 
 
-if not importlib.util.find_spec(f"{__name__}._portable"):
-    __path__.extend(twins(Path(__file__).parent)[:1])
 # An old compiler leaves a build out.
 _RUNNING = [build for bit, build in enumerate(BUILDS) if _open("portable").usable_builds() >> bit & 1]
 USABLE = tuple(build for build in _RUNNING if importlib.util.find_spec(f"{__name__}._{build}"))

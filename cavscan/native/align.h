@@ -1,5 +1,5 @@
 /* Aligning a row of CAVs to a protein. Scores are integers here, so that the way back can be found by equality. */
-#define COSINE (1.0f / (512 * 16)) /* features have length 512, and signs 16 */
+#define COSINE (1.0f / (512 * 16)) /* vectors have length 512, and signs 16 */
 #define UNIT 256 /* integer steps in one point of score */
 #define NEVER (-(1 << 29))
 
@@ -7,37 +7,38 @@
 #define LONG_INSERTION 20
 #define FEWEST_BIASED 15 /* columns; in fewer, the composition is the motif, and no bias to be taken off */
 
-/* records.py describes these fields. */
-typedef struct {
-    uint8_t signs[FEATURES / 8];
-    uint64_t letters;
-} Column;
-
+/* native/alignment.py and records.py describe these fields. */
 typedef struct {
     float gain, bias, floor, gap, extend, end, end_limit, second_copy;
     float letter_weight, letter_gap, letter_extend, letter_bits[8];
 } Costs;
 
 typedef struct {
-    int32_t motif, start, end, first_column, end_column, matched, insertions[INSERTIONS][2];
-    float score, letter_score, bias, letter_points;
+    int32_t motif, protein, start, end, first_column, end_column, matched, insertions[INSERTIONS][2], path;
+    float score, letter_score, bias, letter_points, surprise;
 } Hit;
 
-/* Where to look for one motif, which is `count` columns from `first`. */
 typedef struct {
-    int32_t motif, first, count, start, end, most;
+    int64_t origin;
+    int32_t motif, protein, first, count, start, end, most;
     float least;
 } Task;
 
-/* A residue is a table of sums of its features for every four signs, as in signs.h. One byte is too coarse for all of
- * them, so each of PARTS has its own, which starts from 128. */
-#define PARTS 4
-#define PART_PLANES (FEATURES / 4 / PARTS)
+/* What scores a residue in a column. Without `signs` the tables are the residues', and with them the columns'. */
+typedef struct {
+    const Tables *tables;
+    const float *units;
+    const uint8_t *signs, *letters;
+} Scoring;
 
-/* units[residue]: the cosine that one step of its tables stands for. */
-void tabulate_residues(const int8_t *features, long count, Tables *tables, float *units) {
+/* One byte is too coarse for the sum of all planes, so each of PARTS has its own, which starts from 128. */
+#define PARTS 4
+#define PART_PLANES (PLANES / PARTS)
+
+/* units[vector]: the cosine that one step of its tables stands for. */
+void tabulate_vectors(const int8_t *vectors, long count, Tables *tables, float *units) {
     FOR(i, count) {
-        const int8_t *own = features + i * FEATURES;
+        const int8_t *own = vectors + i * FEATURES;
         int32_t largest = 1;
         FOR(part, PARTS) {
             int32_t sum = 0;
@@ -47,7 +48,7 @@ void tabulate_residues(const int8_t *features, long count, Tables *tables, float
         float values[FEATURES], factor = (127.0f - PART_PLANES / 2) / largest; /* rounding adds half a step a plane */
         FOR(d, FEATURES) values[d] = own[d] * factor;
         tabulate(tables + i, values, FEATURES);
-        FOR(part, PARTS) *(sixteen *)tables[i].plane[2 + part * PART_PLANES] += 128;
+        FOR(part, PARTS) *(sixteen *)tables[i].plane[part * PART_PLANES] += 128;
         units[i] = COSINE / factor;
     }
 }
@@ -58,21 +59,30 @@ INLINE int32_t letter_steps(const Costs *costs, int level) {
     return (int32_t)(bits[1] * weight) + (level - 1) * (int32_t)((bits[6] - bits[1]) / 5 * weight);
 }
 
+/* The columns' tables of one strip, turned so that an entry of all of them is a run of bytes. */
+typedef struct {
+    uint8_t entry[PLANES][16][STRIP];
+} Turned;
+
 /* One motif against one stretch. A row is a residue, and is `depth` vectors. Each lane has `depth` neighbouring columns,
  * so that a cell's neighbours are nearly always in its own lane. */
 typedef struct {
-    const Column *columns;
+    const Scoring *scoring;
     const Costs *costs;
     const Task *task;
-    const uint8_t *letters; /* from the task's start, as are the path and all rows */
-    int32_t *path;
-    long depth, stride;                            /* vectors: those in use, and those from one row to the next */
+    const Column *columns;
+    const uint8_t *letters; /* from the task's start, as are all rows */
+    int16_t *paths;
+    long depth, stride, traced;                    /* vectors in use and from one row to the next; entries of `paths` */
     int32_t *places;                               /* [column]: where it lies in a row */
     ints *opening, *closing, *inserting, *nothing; /* a row each */
+    floats *units;                                 /* a row: those of the columns, if they have the tables */
     ints *by_letter;                               /* [21][stride] */
     Strip *strips;
+    Turned *turned;
     ints *scores, *best; /* [residue][stride] */
     int32_t *ends;       /* [residue]: the best alignment whose last residue is this one */
+    int32_t *path;       /* [residue]: its column */
 } Table;
 
 INLINE int32_t steps(float points) { return (int32_t)(points * UNIT + 0.5f); }
@@ -84,45 +94,70 @@ INLINE int32_t unfinished(const Table *t, long columns) {
 
 /* Lay out the task's columns at the start of `work`. Byte b of a lane of their strips belongs to the bth of four vectors. */
 static void lay_columns(Table *t, ints *work) {
+    const Scoring *scoring = t->scoring;
     long count = t->task->count, depth = ROUND_UP(count, LANES) / LANES, stride = ROUND_UP(depth, 4);
+    long strips = ROUND_UP(stride * LANES, STRIP) / STRIP;
     t->depth = depth, t->stride = stride, t->places = (int32_t *)work;
     t->opening = work + stride, t->closing = work + 2 * stride, t->inserting = work + 3 * stride;
-    t->nothing = work + 4 * stride, t->by_letter = work + 5 * stride, t->strips = (Strip *)(work + 26 * stride);
-    t->scores = (ints *)(t->strips + ROUND_UP(stride * LANES, STRIP) / STRIP);
+    t->nothing = work + 4 * stride, t->units = (floats *)work + 5 * stride, t->by_letter = work + 6 * stride;
+    t->strips = (Strip *)(work + 27 * stride), t->turned = (Turned *)t->strips;
+    t->scores = scoring->signs ? (ints *)(t->turned + strips) : (ints *)(t->strips + strips);
     int32_t lowest = letter_steps(t->costs, 0), step = letter_steps(t->costs, 1) - lowest;
     signs256 waiting[STRIP];
     FOR(k, ROUND_UP(stride, STRIP / LANES)) {
         ints halves[2] = {0};
         FOR(lane, LANES) {
-            long j = lane * depth + k, real = k < depth && j < count;
+            long j = lane * depth + k, real = k < depth && j < count, place = k / 4 * BYTE_LANES + 4 * lane + k % 4;
             const Column *column = t->columns + (real ? j : 0);
-            waiting[(k / 4 * BYTE_LANES + 4 * lane + k % 4) % STRIP] = *(const signs256 *)column->signs;
+            waiting[place % STRIP] = *(const signs256 *)column->signs;
             halves[0][lane] = column->letters & 0x3fffffff, halves[1][lane] = column->letters >> 30 & 0x3fffffff;
             if (real) t->places[j] = k * LANES + lane;
             if (k < depth) {
                 t->opening[k][lane] = -unfinished(t, j), t->nothing[k][lane] = NEVER;
                 t->closing[k][lane] = real ? -unfinished(t, count - 1 - j) : NEVER;
             }
+            if (!scoring->signs || k >= stride) continue;
+            t->units[k][lane] = real ? scoring->units[t->task->first + j] : 0;
+            if (real && t->costs->gain) FOR(p, PLANES) UNROLL FOR(n, 16)
+                t->turned[place / STRIP].entry[p][n][place % STRIP] = scoring->tables[t->task->first + j].plane[p][n];
         }
-        if ((k + 1) * LANES % STRIP == 0) spread_signs(t->strips + k * LANES / STRIP, waiting);
+        if (!scoring->signs && (k + 1) * LANES % STRIP == 0) spread_signs(t->strips + k * LANES / STRIP, waiting, FEATURES);
         if (k >= stride) continue;
         UNROLL FOR(a, 20) t->by_letter[a * stride + k] = (halves[a / 10] >> 3 * (a % 10) & 7) * step + lowest;
         t->by_letter[20 * stride + k] = splat_int(0);
     }
 }
 
-/* The scores of residue i and the next, in `vectors` vectors of bytes from place `first`. */
-INLINE void score_two(const Table *t, const Tables *tables, const float *units, long i, long first, long vectors) {
+/* As score_places, for one part of one residue's signs against the columns' tables. */
+INLINE void add_entries(const Turned *turned, const uint8_t *signs, long part, long first, long vectors, uint8_t *scores) {
+    octets sums[4] = {{0}};
+    UNROLL for (long p = part * PART_PLANES, k = 0; k < PART_PLANES; k++, p++) {
+        const uint8_t *entry = turned->entry[p][signs[p / 2] >> k % 2 * 4 & 15] + first;
+        UNROLL FOR(v, vectors) sums[v] += *(const octets *)(entry + v * BYTE_LANES);
+    }
+    UNROLL FOR(v, vectors) *(octets *)(scores + first + v * BYTE_LANES) = sums[v];
+}
+
+/* The scores of residue i and the next, if there is one, in `vectors` vectors of bytes from place `first`. */
+INLINE void score_two(const Table *t, long i, long length, long first, long vectors, int by_signs) {
     uint8_t sums[PARTS][2][STRIP] __attribute__((aligned(64)));
-    const long stride = t->stride, offset = first % STRIP;
+    const Scoring *scoring = t->scoring;
+    const long stride = t->stride, offset = first % STRIP, at = t->task->origin + t->task->start + i;
     const float bias = t->costs->bias * UNIT, floor = t->costs->floor * UNIT;
-    const Strip *strip = t->strips + first / STRIP;
-    _Pragma("GCC unroll 1") FOR(part, PARTS)
-        score_places(tables + i, 2 + part * PART_PLANES, PART_PLANES, strip, offset, vectors, sums[part][0], STRIP);
-    FOR(r, 2) {
-        float gain = units[i + r] * t->costs->gain * UNIT, shift = bias + 128 * PARTS * gain;
-        const ints *letter = t->by_letter + t->letters[i + r] * stride + first / LANES;
+    if (!by_signs) _Pragma("GCC unroll 1") FOR(part, PARTS)
+        score_places(scoring->tables + at, part * PART_PLANES, PART_PLANES, t->strips + first / STRIP, offset, vectors, sums[part][0], STRIP);
+    FOR(r, MIN(2, length - i)) {
+        const uint8_t own = t->letters[i + r];
+        const ints *letter = t->by_letter + amino_acid(own) * stride + first / LANES;
         ints *scores = t->scores + (i + r) * stride + first / LANES;
+        /* The model sees an unknown residue as something, but it matches nothing. */
+        if (own == 'X' || own == '*' || !t->costs->gain) {
+            FOR(k, 4 * vectors) scores[k] = letter[k] + (int32_t)MAX(-bias, floor);
+            continue;
+        }
+        if (by_signs) _Pragma("GCC unroll 1") FOR(part, PARTS)
+            add_entries(t->turned + first / STRIP, scoring->signs + (at + r) * SIGN_BYTES, part, offset, vectors, sums[part][r]);
+        const float gain = (by_signs ? 1 : scoring->units[at + r]) * t->costs->gain * UNIT, shift = bias + 128 * PARTS * gain;
         UNROLL FOR(v, vectors) {
             shorts even = {0}, odd = {0};
             UNROLL FOR(part, PARTS) {
@@ -131,27 +166,36 @@ INLINE void score_two(const Table *t, const Tables *tables, const float *units, 
             }
             even -= odd << 8;
             ints whole[4] = {(ints)even & 0xffff, (ints)odd & 0xffff, (ints)even >> 16, (ints)odd >> 16};
-            UNROLL FOR(b, 4)
-                scores[4 * v + b] = nearest(larger(to_floats(whole[b]) * gain - shift, splat(floor))) + letter[4 * v + b];
+            UNROLL FOR(b, 4) {
+                floats score = by_signs ? to_floats(whole[b] - 128 * PARTS) * t->units[first / LANES + 4 * v + b] * gain - bias
+                                        : to_floats(whole[b]) * gain - shift;
+                scores[4 * v + b] = nearest(larger(score, splat(floor))) + letter[4 * v + b];
+            }
         }
     }
 }
 
-/* Score `length` residues, or one more. */
-static void score_residues(const Table *t, const Tables *tables, const float *units, long length) {
-    const long most = MIN(4, STRIP / BYTE_LANES), places = t->stride * LANES;
-    for (long first = 0; first < places; first += most * BYTE_LANES) for (long i = 0; i < length; i += 2) {
+/* Make the task the table's, and score its residues. */
+static void score_task(Table *t, const Column *columns, const Task *task, ints *work) {
+    const long most = MIN(4, STRIP / BYTE_LANES), length = task->end - task->start;
+    const int laid = t->task && t->task->first == task->first && t->task->count == task->count;
+    t->task = task, t->columns = columns + task->first, t->letters = t->scoring->letters + (task->origin + task->start);
+    if (!laid) lay_columns(t, work);
+    t->best = t->scores + length * t->stride, t->ends = (int32_t *)(t->best + length * t->stride), t->path = t->ends + length;
+    for (long first = 0, places = t->stride * LANES; first < places; first += most * BYTE_LANES) {
         long vectors = MIN(most, (places - first) / BYTE_LANES);
-        UNROLL for (long known = 1; known <= most; known++) if (vectors == known) score_two(t, tables, units, i, first, known);
+        UNROLL for (long known = 1; known <= most; known++) if (vectors == known) {
+            if (t->scoring->signs) for (long i = 0; i < length; i += 2) score_two(t, i, length, first, known, 1);
+            else for (long i = 0; i < length; i += 2) score_two(t, i, length, first, known, 0);
+        }
     }
 }
 
 /* scores[column][residue]. The arguments are as for `align`, with one task. */
-void score_columns(const Column *columns, const Task *task, const Tables *tables, const float *units,
-                   const uint8_t *letters, const Costs *costs, ints *work, float *scores) {
-    Table t = {columns, costs, task, letters};
-    lay_columns(&t, work);
-    score_residues(&t, tables, units, task->end);
+void score_columns(const Column *columns, const Task *task, const Scoring *scoring, const Costs *costs, ints *work,
+                   float *scores) {
+    Table t = {scoring, costs};
+    score_task(&t, columns, task, work);
     FOR(j, task->count) FOR(i, task->end) *scores++ = (float)((int32_t *)(t.scores + i * t.stride))[t.places[j]] / UNIT;
 }
 
@@ -211,18 +255,18 @@ static Hit trace(const Table *t, long start, long i) {
     int32_t gap = steps(costs->gap), extend = steps(costs->extend);
     long count = t->task->count, offset = t->task->start, j = count - 1, insertions = 0;
     while (j > 0 && matched(t, start, j, i) - unfinished(t, count - 1 - j) != t->ends[i]) j--;
-    Hit hit = {t->task->motif, 0, offset + i + 1, 0, j + 1, .score = (float)t->ends[i] / UNIT};
+    Hit hit = {t->task->motif, t->task->protein, 0, offset + i + 1, 0, j + 1, .score = (float)t->ends[i] / UNIT};
     float letters = 0, odds[8], mean_odds[20] = {0}, seen[21] = {0};
     FOR(level, 8) odds[level] = exp2f(costs->letter_bits[level]);
     for (;;) {
-        hit.matched++;
-        if (t->path) t->path[i] = j;
-        if (t->letters[i] < 20) {
-            int level = t->columns[j].letters >> 3 * t->letters[i] & 7;
+        const int letter = amino_acid(t->letters[i]);
+        hit.matched++, t->path[i] = j;
+        if (letter < 20) {
+            int level = t->columns[j].letters >> 3 * letter & 7;
             letters += costs->letter_bits[level];
             hit.letter_points += (float)letter_steps(costs, level) / UNIT;
         }
-        seen[t->letters[i]]++;
+        seen[letter]++;
         FOR(a, 20) mean_odds[a] += odds[t->columns[j].letters >> 3 * a & 7];
         hit.letter_score = MAX(hit.letter_score, letters);
         if (best(t, start, j - 1, i - 1) <= -unfinished(t, j)) break;
@@ -232,6 +276,7 @@ static Hit trace(const Table *t, long start, long i) {
             if (k <= i - start && best(t, start, j, i - k) == before) i -= k, k = 0;
             else if (k <= j && best(t, start, j - k, i) == before) j -= k, k = 0;
         }
+        for (long inserted = i + 1; inserted <= residue; inserted++) t->path[inserted] = -1;
         if (residue - i >= LONG_INSERTION && insertions < INSERTIONS)
             hit.insertions[insertions][0] = offset + i + 1, hit.insertions[insertions++][1] = offset + residue + 1;
         if (i < residue || j < column) letters -= costs->letter_gap + (residue - i + column - j) * costs->letter_extend;
@@ -263,7 +308,7 @@ static long between_copies(const Table *t, const Hit *hit) {
 
 /* The best alignment between two residues, then those on either side of it. Returns the end of the hits.
  * The rows before an alignment stay as they were filled, and those after it can only fall. */
-static Hit *collect(const Table *t, long start, long end, int filled, Hit *next, Hit *limit) {
+static Hit *collect(Table *t, long start, long end, int filled, Hit *next, Hit *limit) {
     for (long offset = t->task->start; next < limit; filled = 0) {
         if (!filled) fill(t, start, end);
         while (start < end && t->ends[end - 1] < t->task->least * UNIT) end--;
@@ -271,32 +316,27 @@ static Hit *collect(const Table *t, long start, long end, int filled, Hit *next,
         Hit hit = trace(t, start, best_end(t, start, end));
         long cut = t->task->most > 1 ? between_copies(t, &hit) : 0;
         if (cut) {
-            if (t->path) for (long i = hit.start - offset; i < hit.end - offset; i++) t->path[i] = -1;
             next = collect(t, start, cut, 0, next, limit);
             start = cut;
             continue;
         }
-        *next++ = hit;
+        hit.path = t->traced, *next++ = hit;
+        for (long i = hit.start; i < hit.end; i++) t->paths[t->traced++] = t->path[i - offset];
         next = collect(t, start, hit.start - offset, 1, next, limit);
         start = hit.end - offset;
     }
     return next;
 }
 
-/* Run the tasks, and return the number of hits. `path`, if given, gets the column of each matched residue. `tables`,
- * `units` and `letters` have one residue to spare. native/alignment.py gives the size of `work`. */
-long align(const Column *columns, const Task *tasks, long count, const Tables *tables, const float *units,
-           const uint8_t *letters, const Costs *costs, ints *work, Hit *hits, int32_t *path) {
+/* Run the tasks, and return the number of hits. Their paths lie end to end in `paths`. The tables have one vector to
+ * spare. native/alignment.py gives the size of `work`. */
+long align(const Column *columns, const Task *tasks, long count, const Scoring *scoring, const Costs *costs, ints *work,
+           Hit *hits, int16_t *paths) {
     Hit *next = hits;
-    Table t = {.costs = costs};
+    Table t = {scoring, costs, .paths = paths};
     for (const Task *task = tasks; task < tasks + count; task++) {
-        long length = task->end - task->start;
-        t.columns = columns + task->first, t.task = task;
-        t.letters = letters + task->start, t.path = path ? path + task->start : 0;
-        if (task == tasks || task->first != task[-1].first || task->count != task[-1].count) lay_columns(&t, work);
-        t.best = t.scores + (length + 1) * t.stride, t.ends = (int32_t *)(t.best + length * t.stride);
-        score_residues(&t, tables + task->start, units + task->start, length);
-        next = collect(&t, 0, length, 0, next, next + task->most);
+        score_task(&t, columns, task, work);
+        next = collect(&t, 0, task->end - task->start, 0, next, next + task->most);
     }
     return next - hits;
 }

@@ -9,8 +9,6 @@
 #include "align.h"
 #include "columns.h"
 #include "forward.h"
-#include "prefilter.h"
-#include "pairs.h"
 #include "seeds.h"
 
 long panel_size(void) { return PANEL; }

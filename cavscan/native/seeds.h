@@ -1,43 +1,75 @@
-/* The search's second filter, by letters alone: a word of four that the query holds too, extended without gaps.
- * Only every second word of a target is tried, which finds any five shared letters. */
-#define WORD_BITS 16
+/* The filter's seeds, by letters alone: a word that a motif's consensus holds too, extended without gaps. */
 #define DROP 8.0f /* bits below its best at which an extension stops */
 
-INLINE uint32_t word_at(const uint8_t *letters) {
-    uint32_t word;
-    memcpy(&word, letters, 4);
-    return word * 2654435761u >> (32 - WORD_BITS);
+/* A column's letters, and the column before it at which a word of the same hash ends, or -1. */
+typedef struct {
+    uint64_t letters;
+    int32_t next, motif;
+} Link;
+
+/* native/seeds.py describes these fields. */
+typedef struct {
+    int32_t protein, motif, residue, column;
+    float bits;
+} Seed;
+
+/* A word has four bits for the class of each of its `width` letters, the latest lowest. */
+INLINE uint32_t longer(uint32_t word, int class, long width) { return (word << 4 | class) & ((1u << 4 * width) - 1); }
+INLINE uint32_t hashed(uint32_t word, long hash_bits) { return word * 2654435761u >> (32 - hash_bits); }
+
+/* The first of the amino acids whose level is the highest. */
+INLINE int likeliest(uint64_t letters) {
+    uint64_t left = 0x249249249249249; /* the lowest bit of each level */
+    for (int bit = 2; bit >= 0; bit--) left = left & letters >> bit ?: left;
+    return __builtin_ctzll(left) / 3;
 }
 
-/* places[word]: the last column at which a word of that hash starts, or -1. */
-void list_words(const uint8_t *sequence, long count, int16_t *places) {
-    memset(places, 255, sizeof(int16_t) << WORD_BITS);
-    FOR(j, count - 3) places[word_at(sequence + j)] = j;
+/* heads[hash]: the last column at which such a word ends, or -1. Motif m has the columns from bounds[m] on. */
+void list_words(const Column *columns, const int64_t *bounds, long motifs, long width, long hash_bits,
+                const uint8_t *classes, int32_t *heads, Link *links) {
+    memset(heads, 255, sizeof(int32_t) << hash_bits);
+    FOR(m, motifs) for (uint32_t j = bounds[m], word = 0; j < bounds[m + 1]; j++) {
+        int32_t *head = heads + hashed(word = longer(word, classes[(int)"LAGVSERTIDPKQNFYMHWC"[likeliest(columns[j].letters)]], width), hash_bits);
+        links[j] = (Link){columns[j].letters, *head, m};
+        if (j + 1 - bounds[m] >= width) *head = j;
+    }
 }
 
 /* The best score of up to `room` pairs from these in one direction. `taken` gets their number. */
-INLINE float extension(const ColumnLetters *column, const uint8_t *letter, long direction, long room, long *taken) {
+INLINE float extension(const Link *link, const uint8_t *letter, const float *bits, long direction, long room, long *taken) {
     float run = 0, best = 0;
     for (long k = *taken = 0; k < room && run > best - DROP; k++) {
-        run += column[k * direction].bits[letter_code(letter[k * direction])];
+        int a = amino_acid(letter[k * direction]);
+        run += bits[a < 20 ? link[k * direction].letters >> 3 * a & 7 : 2];
         if (run > best) best = run, *taken = k + 1;
     }
     return best;
 }
 
-/* Returns the number of stretches of at least `least` bits, at most one for each four residues of a span, or part of
- * four. `seeds` gets the span of each, and its end within that. */
-long find_seeds(const int16_t *places, const ColumnLetters *columns, long count, const uint8_t *letters,
-                const Span *spans, long span_count, float least, int64_t (*seeds)[2]) {
+/* Returns the number of stretches that earn `least` bits, or `whole` for each residue of the shorter of the protein and
+ * the motif. The first `room` are kept. Words are tried at every residue, or if `step` is 2 at every second.
+ * `reached` holds one for each motif. */
+long find_seeds(const int32_t *heads, const Link *links, const int64_t *bounds, long width, long hash_bits,
+                const uint8_t *classes, const float *bits, const uint8_t *letters, const Span *spans, long count,
+                long step, float least, float whole, Span *reached, Seed *seeds, long room) {
     long found = 0, left, right;
-    FOR(s, span_count) for (long start = spans[s].start, end = spans[s].end, i = start; i + 4 <= end; i += 2) {
-        long j = places[word_at(letters + i)];
-        if (__builtin_expect(j < 0, 1)) continue;
-        float bits = extension(columns + j, letters + i, 1, MIN(count - j, end - i), &right);
-        if (j && i > start) bits += extension(columns + j - 1, letters + i - 1, -1, MIN(j, i - start), &left);
-        if (bits < least) continue;
-        seeds[found][0] = s, seeds[found++][1] = i + right - start;
-        i += ROUND_UP(MAX(right, 4), 2) - 2;
+    FOR(s, count) {
+        const long start = spans[s].start, end = spans[s].end;
+        uint32_t word = 0;
+        for (long i = start; i < MIN(start + width - step, end); i++) word = longer(word, classes[letters[i]], width);
+        for (long i = start + width - 1; i < end; i += step) {
+            if (step == 2) word = word << 4 | classes[letters[i - 1]];
+            word = longer(word, classes[letters[i]], width);
+            for (long j = heads[hashed(word, hash_bits)]; __builtin_expect(j >= 0, 0); j = links[j].next) {
+                const long m = links[j].motif, first = bounds[m], last = bounds[m + 1];
+                if (reached[m].start == s + 1 && i < reached[m].end) continue;
+                float score = extension(links + j, letters + i, bits, -1, MIN(j - first, i - start) + 1, &left);
+                score += extension(links + j + 1, letters + i + 1, bits, 1, MIN(last - j, end - i) - 1, &right);
+                if (score < MIN(least, whole * MIN(last - first, end - start))) continue;
+                if (found < room) seeds[found] = (Seed){s, m, i - start, j - first, score};
+                found++, reached[m] = (Span){s + 1, i + right + 1};
+            }
+        }
     }
     return found;
 }

@@ -3,19 +3,23 @@
 import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
-from cavscan.core import HMMER_BITS, SIGNIFICANT, Hit
+import numpy as np
+
+from cavscan.align.paths import reported
+from cavscan.core import SIGNIFICANT
 from cavscan.dictionary import Dictionary
-from cavscan.embed.embedder import FeatureSpace, embedders_for
+from cavscan.embed.embedder import FeatureSpace, SpaceId, embedders_for
 from cavscan.embed.models import is_packaged
 from cavscan.errors import UsageError
 from cavscan.index.space import bundled, default_space, require_projection
 from cavscan.ranking import Ranking
 from cavscan.read.given import as_proteins
-from cavscan.search.database import Database, uncut
-from cavscan.search.iteration import Family, spread_over
-from cavscan.search.probe import Candidate, Probe, best_proteins
+from cavscan.records import Hits, Numbers
+from cavscan.search.database import Database
+from cavscan.search.iteration import MOST_MEMBERS, Family, spread
+from cavscan.search.probe import Probe, best_proteins
 from cavscan.search.query import Query, checked_length, from_dictionary, from_protein
 from cavscan.search.reference import Reference
 from cavscan.search.saving import Motifs
@@ -24,6 +28,7 @@ from cavscan.search.sites import search_sites
 from cavscan.search.targets import Targets
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
+from cavscan.system.stages import stage
 
 EVALUE = 50.0
 INCLUSION = 20.0
@@ -48,9 +53,9 @@ class _Run:
     """One query on its way through the rounds."""
 
     query: Query
-    found: list[Candidate] = field(default_factory=list)
+    found: Hits = field(default_factory=Hits)
     family: Family | None = None
-    seen: set[tuple[int, int]] = field(default_factory=set)
+    seen: set[int] = field(default_factory=set)
     drift: float = 0.0  # bits that the hits lose when they are reported
     rounds: int = 0
     converged: bool = False
@@ -95,7 +100,7 @@ class Searcher:
         if not (0 <= self.query_coverage <= 1 and 0 <= self.protein_coverage <= 1):
             raise UsageError("a coverage is a number from 0 to 1")
         self._targets = Targets(self.targets, whole=self.database_size is None)
-        self._references: dict[str, Reference] = {}
+        self._references: dict[SpaceId, Reference] = {}
         indexes = self._targets.indexes
         own = bundled(indexes[0].space) if indexes and not is_packaged(self.model or "") else None
         self.space = own or default_space(self.model)
@@ -128,9 +133,9 @@ class Searcher:
             yield from (self._ranking(run, database, reference) for run in runs)
 
     def reference(self, space: FeatureSpace, workers: Workers) -> Reference:
-        if space.name not in self._references:
-            self._references[space.name] = Reference(embedders_for([space], self.model, self.device)[0], workers)
-        return self._references[space.name]
+        if space.id not in self._references:
+            self._references[space.id] = Reference(embedders_for([space], self.model, self.device)[0], workers)
+        return self._references[space.id]
 
     @staticmethod
     def dictionary(rankings: Iterable[Found], name: str = "search") -> Dictionary:
@@ -148,8 +153,8 @@ class Searcher:
     def _inclusion(self) -> float:
         return self.inclusion or min(INCLUSION, INCLUDED_BY_CHANCE * self._size)
 
-    def _evalue(self, candidate: Candidate) -> float:
-        return float(self._size * 2.0**-candidate.surprise)
+    def _evalues(self, hits: Hits) -> Numbers:
+        return np.asarray(self._size * np.exp2(-hits.surprise.astype(np.float64)))
 
     def _database(self, space: FeatureSpace, reference: Reference) -> Database:
         runtime = {"model": reference.embedder.model, "threads": self.threads, "device": self.device}
@@ -158,21 +163,21 @@ class Searcher:
         if self.iterations > 1:
             evalue, most = max(evalue, self._inclusion), max(most, CONSIDERED)
         surprise, sure = (math.log2(self._size) - math.log2(each) for each in (evalue, SIGNIFICANT))
-        coverages = self.query_coverage, self.protein_coverage
-        return Database(indexes, reference.significance, surprise, *coverages, most, sure)
+        return Database(indexes, surprise, self.query_coverage, self.protein_coverage, most, sure)
 
     def _round(self, runs: Sequence[_Run], database: Database, reference: Reference, workers: Workers) -> None:
         def probe(run: _Run, without: int | None = None) -> Probe:
-            return Probe(run.family.query(without) if run.family else run.query, reference, self.exhaustive)
+            with stage("queries", 1):
+                query = run.family.query(without) if run.family else run.query
+                return Probe(query, reference, 1.0 if self.exhaustive else EVALUE / self._size)
 
-        def conclude(job: tuple[_Run, list[Candidate]]) -> None:
+        def conclude(job: tuple[_Run, Hits]) -> None:
             run, found = job
             if run.family:
-                members = {member.target for member in run.family.members}
-                found = [each for each in found if each.target not in members]
-                for fold, targets in enumerate(run.family.folds):
-                    found += database.search_only(probe(run, fold), targets)
-                found = database.best(found)
+                parts = [found[~np.isin(found.protein, run.family.members.protein)]]
+                for fold, proteins in enumerate(run.family.folds):
+                    parts += database.search_only(probe(run, fold), proteins)
+                found = database.best(parts)
             run.drift = reference.significance.drift_bits * averaged(run.family.diversity) if run.family else 0.0
             run.found, run.rounds = found, run.rounds + 1
             if self.iterations > 1:
@@ -182,25 +187,26 @@ class Searcher:
 
     def _include(self, run: _Run, database: Database) -> None:
         """A copy of the query adds nothing to it."""
-        whole = len(run.query.consensus)
-        joining = [each for each in run.found if self._evalue(each) <= self._inclusion and each.identical < whole]
-        run.converged = all(each.target in run.seen for each in joining)
-        run.seen.update(each.target for each in joining)
-        members = spread_over(joining)
-        signs, evalues = [*map(database.signs, members)], [self._evalue(each) / self._inclusion for each in members]
-        run.family = Family(run.query, members, signs, evalues) if members else None
+        joining = run.found[self._evalues(run.found) <= self._inclusion]
+        rows = joining.rows[["protein", "start", "end"]].tolist()
+        segments = [database.protein(protein).sequence[start:end] for protein, start, end in rows]
+        others = [n for n, segment in enumerate(segments) if segment != run.query.consensus]
+        run.converged = run.seen.issuperset(proteins := joining.protein[others].tolist())
+        run.seen.update(proteins)
+        members = joining[chosen := spread(others, MOST_MEMBERS)]
+        signs = [database.signs(protein)[start:end] for protein, start, end in (rows[n] for n in chosen)]
+        evalues = self._evalues(members) / self._inclusion
+        run.family = Family(run.query, members, [segments[n] for n in chosen], signs, evalues) if chosen else None
 
     def _ranking(self, run: _Run, database: Database, reference: Reference) -> Found:
-        query = final = run.query
-        if run.family:
-            proteins = ((database.protein(each), each) for each in run.family.members)
-            final = run.family.motif([protein.sequence[each.start : each.end] for protein, each in proteins])
-        hits, found = [], (each._replace(surprise=max(each.surprise - run.drift, 0)) for each in run.found)
-        passed = [each for each in found if self._evalue(each) <= self.evalue]
-        most = uncut(passed, self.max_hits, database.sure)
-        for each in best_proteins(passed, min(most, self.top or most)):
-            protein = database.protein(each)
-            places, judged = each[2:6], (each.surprise - HMMER_BITS, self._evalue(each))
-            hits.append(Hit(query.motif, query.consensus, protein, *places, *judged, each.path, *each[6:9]))
-        described = query.motif, query.consensus, tuple(hits), self._size, run.rounds, run.converged
-        return Found(*described, final=final, reference=reference)
+        query, found = run.query, run.found
+        found.surprise = (found.surprise - run.drift).clip(0)
+        found = best_proteins(found[self._evalues(found) <= self.evalue], self.max_hits, database.sure)
+        found = best_proteins(found, self.top) if self.top else found
+        protein, evalues = cache(database.protein), self._evalues(found).tolist()
+        hits = tuple(
+            reported(query.motif, query.consensus, protein(number), start, found.path_of(n), bits, evalues[n])
+            for n, (number, start, bits) in enumerate(found.rows[["protein", "start", "surprise"]].tolist())
+        )
+        described = query.motif, query.consensus, hits, self._size, run.rounds, run.converged
+        return Found(*described, final=run.family.motif() if run.family else query, reference=reference)

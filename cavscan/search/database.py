@@ -1,8 +1,8 @@
 """Several indexes as one database, and one round of queries against it."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -10,20 +10,14 @@ from numpy.typing import NDArray
 
 from cavscan.core import Protein
 from cavscan.index import Index
-from cavscan.native.search import Spans, Strips
-from cavscan.search.probe import Candidate, Probe, best_proteins
-from cavscan.search.significance import Significance
+from cavscan.native.chains import Strips
+from cavscan.records import Hits, Signs
+from cavscan.search.probe import Probe, best_proteins
 from cavscan.system.parallel import Workers
+from cavscan.system.stages import stage
 
 CHUNK = 1_000_000  # residues of the targets in one piece of work
-GROUP = 16  # queries in it at most, which share the chunk's layout
-
-_FIELDS = ["start", "end", "first_column", "end_column", "matched", "identical", "gaps"]
-
-
-def uncut(candidates: Iterable[Candidate], most: int, sure: float) -> int:
-    """How many proteins to keep: `most`, or all those with a hit whose surprise reaches `sure` if they are more."""
-    return max(most, len({each.target for each in candidates if each.surprise >= sure}))
+GROUP = 32  # queries in it at most, which share the chunk's layout
 
 
 @dataclass(frozen=True)
@@ -31,64 +25,75 @@ class Database:
     """Keeps the hits with at least this `surprise` and these coverages, in the best `most` proteins.
 
     A hit whose surprise reaches `sure` is significant, and its protein is kept however many there are.
+    Proteins are numbered through all the indexes.
     """
 
     indexes: Sequence[Index]
-    significance: Significance
     surprise: float
     query_coverage: float
     protein_coverage: float
     most: int
     sure: float
 
-    def best(self, candidates: Iterable[Candidate]) -> list[Candidate]:
-        return best_proteins(listed := [*candidates], uncut(listed, self.most, self.sure))
+    @cached_property
+    def firsts(self) -> NDArray[np.int64]:
+        """The number of each index's first protein."""
+        return np.cumsum([0, *map(len, self.indexes)])
 
-    def search(self, probes: Sequence[Probe], workers: Workers) -> list[list[Candidate]]:
-        def run(job: tuple[tuple[int, range], list[int]]) -> list[tuple[int, list[Candidate]]]:
+    def _place(self, protein: int) -> tuple[Index, int]:
+        part = int(self.firsts.searchsorted(protein, "right")) - 1
+        return self.indexes[part], int(protein - self.firsts[part])
+
+    def protein(self, number: int) -> Protein:
+        index, own = self._place(number)
+        return index[own]
+
+    def signs(self, number: int) -> Signs:
+        index, own = self._place(number)
+        return index.signs(own)
+
+    def chunks(self, residues: int) -> list[tuple[int, range]]:
+        """Runs of an index's proteins, with that index's number."""
+        return [(part, numbers) for part, index in enumerate(self.indexes) for numbers in index.chunks(residues)]
+
+    def passing(self, hits: Hits, columns: int, lengths: NDArray[np.int64]) -> Hits:
+        """`lengths` are those of the hits' proteins."""
+        kept = (hits.surprise >= self.surprise) & (
+            (hits.end_column - hits.first_column) / columns >= self.query_coverage
+        )
+        return hits[kept & ((hits.end - hits.start) / lengths >= self.protein_coverage)].compact()
+
+    def best(self, found: Sequence[Hits]) -> Hits:
+        return best_proteins(Hits.join(found), self.most, self.sure)
+
+    def search(self, probes: Sequence[Probe], workers: Workers) -> list[Hits]:
+        def run(job: tuple[tuple[int, range], list[int]]) -> list[tuple[int, Hits]]:
             (part, numbers), group = job
-            residues, spans = self.indexes[part].residues, self.indexes[part].spans(numbers)
-            laid = {mesh: mesh.lay(residues, spans) for mesh in {probes[n].sieve.mesh for n in group}}
-            return [(n, [*self._find(probes[n], part, numbers, spans, laid[probes[n].sieve.mesh])]) for n in group]
+            signs, spans = self.indexes[part].residues.signs, self.indexes[part].spans(numbers)
+            with stage("layout", len(spans)):
+                laid = {mesh: mesh and Strips(signs, spans, mesh) for mesh in {probes[n].mesh for n in group}}
+            return [(n, self._find(probes[n], part, numbers, laid[probes[n].mesh])) for n in group]
 
-        chunks = [(part, numbers) for part, index in enumerate(self.indexes) for numbers in index.chunks(CHUNK)]
-        order = sorted(range(len(probes)), key=lambda number: probes[number].sieve.mesh)
+        chunks, order = self.chunks(CHUNK), sorted(range(len(probes)), key=lambda number: probes[number].mesh or ())
         size = max(min(GROUP, len(probes) * len(chunks) // (2 * workers.threads)), 1)
         groups = [order[first : first + size] for first in range(0, len(probes), size)]
-        found: list[list[Candidate]] = [[] for _ in probes]
-        limits = [2 * self.most] * len(probes)
+        found: list[list[Hits]] = [[] for _ in probes]
         for done in workers.map(run, product(chunks, groups)):
             for number, more in done:
-                found[number] += more
-                if len(found[number]) > limits[number]:
-                    found[number] = self.best(found[number])
-                    limits[number] = 2 * max(len(found[number]), self.most)
+                own = found[number]
+                own.append(more)
+                if sum(map(len, own)) > 2 * max(len(own[0]), self.most):
+                    own[:] = [self.best(own)]
         return [*map(self.best, found)]
 
-    def search_only(self, probe: Probe, targets: Sequence[tuple[int, int]]) -> Iterator[Candidate]:
-        parts = defaultdict(list)
-        for part, number in targets:
-            parts[part].append(number)
-        for part, numbers in parts.items():
-            spans = self.indexes[part].spans(numbers)
-            yield from self._find(probe, part, numbers, spans, probe.sieve.mesh.lay(self.indexes[part].residues, spans))
+    def search_only(self, probe: Probe, proteins: NDArray[np.int32]) -> Iterator[Hits]:
+        parts = self.firsts.searchsorted(proteins, "right") - 1
+        for part in np.unique(parts).tolist():
+            yield self._find(probe, part, (proteins[parts == part] - self.firsts[part]).tolist())
 
-    def protein(self, candidate: Candidate) -> Protein:
-        return self.indexes[candidate.target[0]][candidate.target[1]]
-
-    def signs(self, candidate: Candidate) -> NDArray[np.uint8]:
-        return self.indexes[candidate.target[0]].signs(candidate.target[1])[candidate.start : candidate.end]
-
-    def _find(
-        self, probe: Probe, part: int, numbers: Sequence[int], spans: Spans, strips: Strips
-    ) -> Iterator[Candidate]:
-        for (pairs, paths, _), surprise in probe.judged(self.indexes[part].residues, spans, strips, self.significance):
-            kept = surprise >= self.surprise
-            kept &= (pairs.end_column - pairs.first_column) / len(probe.query.consensus) >= self.query_coverage
-            kept &= (pairs.end - pairs.start) / strips.lengths[pairs.span] >= self.protein_coverage
-            rows = pairs.rows[["span", "path", *_FIELDS]][kept].tolist()
-            for bits, (span, path, start, end, a, b, matched, identical, gaps) in zip(
-                surprise[kept].tolist(), rows, strict=True
-            ):
-                own = paths[path : path + end - start].copy()
-                yield Candidate(bits, (part, numbers[span]), start, end, a, b, matched, identical, gaps, own)
+    def _find(self, probe: Probe, part: int, numbers: Sequence[int], laid: Strips | None = None) -> Hits:
+        spans = self.indexes[part].spans(numbers)
+        hits = probe.hits(self.indexes[part].residues, spans, laid)
+        hits = self.passing(hits, len(probe.query.consensus), spans[hits.protein, 1] - spans[hits.protein, 0])
+        hits.protein = [self.firsts[part] + numbers[place] for place in hits.protein.tolist()]
+        return hits

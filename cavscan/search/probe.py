@@ -1,100 +1,108 @@
-"""One query against some targets: filter, align, and tell how unlikely each pair is."""
-
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+"""One query against some targets: filter, align, and tell how unlikely each hit is."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.native.search import Letters, PairAligner, PairCosts, Pairs, Residues, Spans, Strips, make_tables
-from cavscan.records import Numbers
+from cavscan.align.filter import Boxes, Side
+from cavscan.align.sites import peaks
+from cavscan.native.alignment import Costs, SignedTarget, Tasks, Vectors, align
+from cavscan.native.chains import Strips
+from cavscan.native.seeds import Words
+from cavscan.records import Hits, Residues, Spans, Terms, to_columns
 from cavscan.search.query import Query
 from cavscan.search.reference import Reference
-from cavscan.search.sieve import Sieve, windows
-from cavscan.search.significance import Significance, Terms, pair_terms
+from cavscan.search.significance import exact_bits, hit_terms, pair_terms, query_terms, surplus_bits
+from cavscan.system.stages import stage
 
-BIAS = 2.0  # points
-LETTER_WEIGHT = 0.3  # points for a bit of the letters
-COSTS = PairCosts(gap=4.0, extend=0.4, end=0.5, end_limit=12.0, least=20.0)
-SEED_BITS = 24.0
-LETTERS_ALONE = 3.0  # points for a bit, where there are no features
-LETTER_COSTS = PairCosts(gap=16.0, extend=1.5, end=0.0, end_limit=0.0, least=LETTERS_ALONE * 20)
-
-
-class Aligned(NamedTuple):
-    """A pair's `span` is its protein's place among those given, and its positions count from that one's start."""
-
-    pairs: Pairs
-    paths: NDArray[np.int16]
-    terms: Terms
-
-
-class Candidate(NamedTuple):
-    """A hit before its protein is read. `target` is the number of its index, and its number there."""
-
-    surprise: float
-    target: tuple[int, int]
-    start: int
-    end: int
-    first_column: int
-    end_column: int
-    matched: int
-    identical: int
-    gaps: int
-    path: NDArray[np.int16]
+STRIDE = 2048  # residues; a longer box is aligned in windows that overlap, which bounds the memory
+SPACING = 8  # residues of a window for each hit that it can give
 
 
 class Probe:
-    """A query, made ready for the kernels and measured against the background."""
+    """A query, made ready for the kernels and measured against the background.
 
-    def __init__(self, query: Query, reference: Reference, exhaustive: bool = False) -> None:
-        self.query, vectors = query, reference.weighted(query.vectors)
-        self.sieve = Sieve(vectors, reference, exhaustive)
-        tables = make_tables(vectors, LETTER_WEIGHT * query.letter_bits.clip(-4, 4), BIAS)
-        self._letters = Letters(query.consensus, query.letter_bits)
-        self._by_features = PairAligner(tables, self._letters, COSTS)
-        tables = make_tables(None, LETTERS_ALONE * query.letter_bits.clip(-4, 4), 0)
-        self._by_letters = PairAligner(tables, self._letters, LETTER_COSTS)
+    It skips the stages whose P-value is under `p_value`, which would hide hits that are wanted: with 1, it skips all.
+    `mesh` is that of its first stage, under which queries can share the targets' layout.
+    """
 
-    def pairs(self, residues: Residues, spans: Spans, strips: Strips) -> Aligned:
-        """The spans are proteins, and `strips` are those under the sieve's mesh."""
-        return self._aligned(self._by_features, residues, spans, *self.sieve.passed(strips))
+    def __init__(self, query: Query, reference: Reference, p_value: float = 0.0) -> None:
+        self.query, self._reference = query, reference
+        vectors, stages = reference.weighted(query), reference.pipeline.stages
+        self._columns, self._vectors = to_columns(vectors, query.letter_bits), Vectors(vectors)
+        self._words = Words(self._columns, np.array([0, len(vectors)]), reference.pipeline.word)
+        self.terms = query_terms(len(vectors), stages[0].best(stages[0].tables(vectors), reference.strips))
+        own = [each for each in stages if len(vectors) >= each.shortest and each.p_value >= p_value]
+        self._stages, self.mesh = [(each, each.tables(vectors)) for each in own], own[0].mesh if own else None
 
-    def letter_pairs(self, residues: Residues, spans: Spans) -> Aligned | None:
-        """By letters alone. The model sees a peptide or a piece of a domain quite otherwise than the whole."""
-        seeds = self._letters.seeds(residues, spans, SEED_BITS)
-        return self._aligned(self._by_letters, residues, spans, seeds[:, 0], seeds[:, 1]) if len(seeds) else None
+    def hits(self, residues: Residues, spans: Spans, laid: Strips | None = None) -> Hits:
+        """The spans are proteins, and a hit's `protein` is its place among them. `laid` has them under `mesh`."""
+        seeded = self._seeded(residues, spans)
+        hits, terms = self.by_features(residues, spans, laid, seeded)
+        hits.surprise = self._reference.significance(terms, self.query.diversity)
+        return Hits.join([hits, self._by_letters(residues, spans, seeded)])
 
-    def judged(
-        self, residues: Residues, spans: Spans, strips: Strips, significance: Significance
-    ) -> Iterator[tuple[Aligned, Numbers]]:
-        """The pairs of both kinds, and the surprise of each."""
-        aligned = self.pairs(residues, spans, strips)
-        yield aligned, significance.surprise(aligned.terms, self.query.diversity)
-        if by_letters := self.letter_pairs(residues, spans):
-            surplus = np.asarray(by_letters.terms["surplus"])
-            yield by_letters, np.where(surplus > 0, surplus, -np.inf)
+    def _seeded(self, residues: Residues, spans: Spans) -> Boxes:
+        with stage("seeds", len(spans)) as entry:
+            seeds = self._words.seeds(residues.letters, spans, 2, self._reference.pipeline.seed)
+            diagonals = (seeds.column - seeds.residue).astype(np.int64)
+            boxes = Side(residues.signs, spans, len(self._columns)).around(seeds.protein.astype(np.int64), diagonals)
+            entry.passed = len(boxes)
+        return boxes
 
-    def _aligned(
-        self, align: PairAligner, residues: Residues, spans: Spans, owners: NDArray[np.int64], ends: NDArray[np.int64]
-    ) -> Aligned:
-        lengths, columns = spans[:, 1] - spans[:, 0], len(self.query.consensus)
-        owners, parts = windows(owners, ends, lengths, columns)
-        pairs, paths = align(residues, parts + spans[owners, :1])
-        pairs.start, pairs.end = pairs.start + parts[pairs.span, 0], pairs.end + parts[pairs.span, 0]
-        pairs.span = owners[pairs.span]
-        return Aligned(pairs, paths, pair_terms(pairs, lengths[pairs.span], columns, self.sieve))
+    def by_features(
+        self, residues: Residues, spans: Spans, laid: Strips | None = None, seeded: Boxes | None = None
+    ) -> tuple[Hits, Terms]:
+        side, lengths = Side(residues.signs, spans, len(self._columns)), spans[:, 1] - spans[:, 0]
+        boxes = side.whole(np.arange(len(spans)))
+        for each, tables in self._stages:
+            with stage(each.name, len(boxes)) as entry:
+                needed = each.needed(pair_terms(self.terms, lengths[boxes.owner]))
+                boxes, laid = side.passed(each, tables, boxes, needed, laid), None
+                entry.passed = len(boxes)
+        boxes = Boxes.join([boxes, seeded]).merged() if seeded else boxes
+        hits = self._aligned("alignment", residues, spans, boxes, self._reference.pipeline.costs)
+        return hits, hit_terms(hits, self.terms, len(self._columns), lengths[hits.protein])
+
+    def _by_letters(self, residues: Residues, spans: Spans, boxes: Boxes) -> Hits:
+        hits = self._aligned("letters alone", residues, spans, boxes, self._reference.pipeline.letter_costs)
+        lengths = spans[hits.protein, 1] - spans[hits.protein, 0]
+        hits.surprise = surplus_bits(hits, lengths, len(self._columns))
+        for n in np.flatnonzero(hits.matched == np.minimum(lengths, len(self._columns))).tolist():
+            word = residues.letters[spans[hits.protein[n], 0] :][hits.start[n] : hits.end[n]].tobytes()
+            if word == self.query.consensus[hits.first_column[n] : hits.end_column[n]].encode():
+                hits.surprise[n] = max(hits.surprise[n], exact_bits(word, abs(lengths[n] - len(self._columns)) + 1))
+        return hits[hits.surprise > 0]
+
+    def _aligned(self, name: str, residues: Residues, spans: Spans, boxes: Boxes, costs: Costs) -> Hits:
+        if not len(boxes):
+            return Hits()
+        with stage(name, len(boxes)) as entry:
+            reach = len(self._columns) * 5 // 4 + 32
+            counts = np.maximum(-(-(boxes.end - boxes.start - reach) // (STRIDE + reach)), 1)
+            which = np.repeat(np.arange(len(boxes)), counts)
+            tasks = Tasks.zeros(len(which), protein=boxes.owner[which], count=len(self._columns), least=costs.least)
+            tasks.origin = spans[tasks.protein, 0]
+            tasks.start = boxes.start[which] + _ranks(counts) * (STRIDE + reach)
+            tasks.end = np.minimum(tasks.start + STRIDE + 2 * reach, boxes.end[which])
+            tasks.most = (tasks.end - tasks.start) // SPACING + 1
+            hits = align(self._columns, SignedTarget(residues, self._vectors), tasks, costs)
+            entry.passed = len(hits)
+        return hits
 
 
-def best_proteins(candidates: Iterable[Candidate], most: int) -> list[Candidate]:
-    """The hits of the best proteins, each protein's together. Of two that neighbouring windows found, one stays."""
-    proteins: dict[tuple[int, int], list[Candidate]] = {}
-    for new in sorted(candidates, key=lambda each: (-each.surprise, each.target, each.start)):
-        if new.target in proteins or len(proteins) < most:
-            kept = proteins.setdefault(new.target, [])
-            if all(
-                2 * (min(new.end, old.end) - max(new.start, old.start)) <= min(new.end - new.start, old.end - old.start)
-                for old in kept
-            ):
-                kept.append(new)
-    return [candidate for kept in proteins.values() for candidate in kept]
+def _ranks(counts: NDArray[np.int64]) -> NDArray[np.int64]:
+    """From 0 up to each count in turn."""
+    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+
+
+def best_proteins(hits: Hits, most: int, sure: float = np.inf) -> Hits:
+    """The hits of the best `most` proteins, and of all whose best reaches `sure`. Each protein's lie together, best
+    first. Of two in one place, which two windows or both kinds of alignment found, the better stays."""
+    hits = hits[np.lexsort((hits.start, hits.protein))]
+    offsets = hits.protein.astype(np.int64) << 32
+    hits = hits[peaks(offsets + hits.start, offsets + hits.end, hits.surprise.astype(np.float64))]
+    hits = hits[np.argsort(-hits.surprise, kind="stable")]
+    _, firsts, which = np.unique(hits.protein, return_index=True, return_inverse=True)
+    order = np.argsort(firsts[which], kind="stable")
+    kept = (np.argsort(np.argsort(firsts)) < most) | (hits.surprise[firsts] >= sure)
+    return hits[order[kept[which[order]]]].compact()

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.align.sites import LinearMotif
+from cavscan.builder.fitting import USUAL_LIKENESS, blosum
 from cavscan.core import Motif, Protein
 from cavscan.dictionary import Dictionary
 from cavscan.errors import InputError
-from cavscan.methods.profile.fitting import USUAL_LIKENESS, _blosum
 from cavscan.records import MAX_COLUMNS, Embedded, Floats, consensus, letter_bits, to_letters
 
 
@@ -44,7 +44,7 @@ def checked_length(protein: Protein) -> Protein:
 
 
 def from_protein(embedded: Embedded) -> Query:
-    protein, (usual, substitutes) = embedded.protein, _blosum()
+    protein, (usual, substitutes) = embedded.protein, blosum()
     bits = np.vstack([np.log2(substitutes / usual), np.zeros(len(usual))]).astype(np.float32)
     motif = Motif(protein.id, description=protein.description)
     return Query(
@@ -53,9 +53,9 @@ def from_protein(embedded: Embedded) -> Query:
 
 
 def from_dictionary(dictionary: Dictionary) -> Iterator[Query]:
-    bounds, stats = dictionary.bounds, dictionary.stats
+    stats = dictionary.stats
     for number, motif in enumerate(dictionary.motifs):
-        columns = dictionary.vectors[bounds[number] : bounds[number + 1]]
+        columns = dictionary.columns_of(number)
         bits = letter_bits(columns)
         examples = int(stats.examples[number]), float(stats.diversity[number]), float(stats.likeness[number])
         yield Query(

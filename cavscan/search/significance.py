@@ -1,40 +1,76 @@
-"""How unlikely a pair is by chance, from the query, the target and the background alone.
+"""How unlikely a hit is by chance, from the query, the target and the background alone.
 
-A weighted sum of a pair's terms is its strength. A curve, measured on unrelated pairs, turns strength into a P-value.
+A weighted sum of a hit's terms is its strength. A curve, measured on unrelated pairs, turns strength into a P-value.
 recipes/fit_search.py fits both.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.native.search import STEPS, Pairs
-from cavscan.records import Numbers
-
-if TYPE_CHECKING:
-    from cavscan.search.sieve import Sieve
+from cavscan.background import REAL
+from cavscan.records import USUAL_SHARES, Hits, Numbers, Terms, to_letters, weighted
 
 CHANCE_LETTERS = 8  # bits past those that the two lengths explain; by chance, letters hardly ever agree better
+QUANTILES = 0.3, 0.8  # of the background's best chains; few pieces are true relatives, which lie above
+LENGTHS = 5, 10, 20, 40, 80, 160, 320, 1280
+USUAL_RESIDUES = 8  # that a word's own composition is weighed against
 
-Terms = Mapping[str, Numbers | float]
+_SIDES = "query_length", "protein_length"
 
 
-def pair_terms(pairs: Pairs, lengths: NDArray[np.int64], columns: int, sieve: "Sieve") -> Terms:
-    """`lengths` are those of the pairs' proteins. `surplus` has no weight: it adds to the bits as it is."""
-    letters = (pairs.letter_score - pairs.bias.clip(0)).clip(0).astype(np.float64)
+def _letters(hits: Hits) -> Numbers:
+    return (hits.letter_score - hits.bias).clip(0).astype(np.float64)
+
+
+def surplus_bits(hits: Hits, lengths: NDArray[np.int64], columns: int) -> Numbers:
+    return np.asarray((_letters(hits) - np.log2(lengths * columns) - CHANCE_LETTERS).clip(0))
+
+
+def exact_bits(word: bytes, places: int) -> float:
+    """-log2 of the chance of this word at any of so many places. Proteins repeat their letters, so a letter that the
+    word has had is likelier."""
+    letters = to_letters(word.decode())
+    letters = letters[letters < len(USUAL_SHARES)][:200]
+    seen, usual = np.tril(letters[:, None] == letters, -1).sum(axis=1), USUAL_SHARES[letters]
+    repeating = (USUAL_RESIDUES * usual + seen) / (USUAL_RESIDUES + np.arange(len(letters)))
+    return float(-max(np.log2(usual).sum(), np.log2(repeating).sum()) - np.log2(places))
+
+
+def query_terms(columns: int, chains: NDArray[np.uint8]) -> Terms:
+    """From the query's best chain in each piece of the background, of which those from REAL on are shuffled.
+
+    Sequences in which the model sees no fold look alike. Such a query does better on the shuffled pieces.
+    """
+
+    def quantile(ranked: NDArray[np.uint8], share: float) -> float:
+        """Chains are small whole numbers, so it is the mean of its neighbours."""
+        return float(ranked[int((share - 0.1) * len(ranked)) : int((share + 0.1) * len(ranked))].mean())
+
+    real, shuffled = np.sort(chains[:REAL]), np.sort(chains[REAL:])
+    low, level = (quantile(real, share) for share in QUANTILES)
     return {
-        "score": np.log(pairs.score / STEPS + 10),
-        "letters": np.log(letters + 10),
-        "query_length": np.log(columns),
-        "protein_length": np.log(lengths),
-        "level": np.log(sieve.level + 1),
-        "spread": np.log(sieve.spread),
-        "fineness": 1 / sieve.mesh.step,  # a finer mesh has a higher level
-        "surplus": (letters - np.log2(lengths * columns) - CHANCE_LETTERS).clip(0),
+        "constant": 1.0,
+        "query_length": math.log(columns),
+        "query_length_squared": math.log(columns / 150) ** 2,
+        "level": math.log(level + 5),
+        "spread": math.log(level - low + 2),
+        "unfolded": math.log((quantile(shuffled, QUANTILES[1]) + 10) / (level + 10)),
     }
+
+
+def pair_terms(query: Terms, lengths: NDArray[np.int64]) -> Terms:
+    own = np.log(lengths.clip(1))
+    return {**query, "protein_length": own, "shorter": np.minimum(own, query["query_length"])}
+
+
+def hit_terms(hits: Hits, query: Terms, columns: int, lengths: NDArray[np.int64]) -> Terms:
+    """`lengths` are those of the hits' proteins. `surplus` has no weight: it adds to the bits as it is."""
+    own = {"score": np.log(hits.score + 10.0), "letters": np.log(_letters(hits) + 10)}
+    return {**pair_terms(query, lengths), **own, "surplus": surplus_bits(hits, lengths, columns)}
 
 
 def averaged(diversity: float) -> float:
@@ -46,22 +82,25 @@ def averaged(diversity: float) -> float:
 class Significance:
     """`curve` is pairs of a strength and its -log2 P, and goes on straight beyond its ends.
 
+    Short sequences look more alike than the curve allows for, so the bits are multiplied by `trust`, which has a row
+    for a query of each of LENGTHS and a column for a protein of each.
+
     The mean of many examples attracts more of the commonest folds than one does, and loses `mean_bits` for that.
     A chance hit that joins a query draws its own relatives in, so the hits of later rounds lose `drift_bits` too.
     """
 
     weights: Mapping[str, float]
     curve: Sequence[Sequence[float]]
+    trust: Sequence[Sequence[float]]
     mean_bits: float
     drift_bits: float = 0.0
 
-    def strengths(self, terms: Terms) -> Numbers:
-        return np.asarray(sum(weight * terms[name] for name, weight in self.weights.items()))
-
-    def surprise(self, terms: Terms, diversity: float) -> Numbers:
+    def __call__(self, terms: Terms, diversity: float) -> Numbers:
         """-log2 of the chance that an unrelated protein has so good a hit."""
-        strengths = self.strengths(terms)
+        strengths = weighted(self.weights, terms)
         knots, bits = np.transpose(self.curve)
         piece = np.searchsorted(knots[1:-1], strengths)
         straight = bits[piece] + (strengths - knots[piece]) * (np.diff(bits) / np.diff(knots))[piece]
+        shares = [[np.interp(terms[name], np.log(LENGTHS), one) for one in np.eye(len(LENGTHS))] for name in _SIDES]
+        straight *= np.einsum("q...,qp,p...->...", shares[0], self.trust, shares[1])
         return np.asarray((straight - self.mean_bits * averaged(diversity)).clip(0) + terms["surplus"])

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, TypeGuard
 
 from cavscan.core import Protein
-from cavscan.embed.embedder import FeatureSpace
+from cavscan.embed.embedder import FeatureSpace, SpaceId
 from cavscan.errors import UsageError
 from cavscan.index import Index
 from cavscan.index.file import is_index, is_swissprot
@@ -61,7 +61,7 @@ class Targets:
     def __init__(self, given: object, whole: bool) -> None:
         listed: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
         self.indexes: list[Index] = []
-        self._embedded: dict[str, Index] = {}  # by the name of the space
+        self._embedded: dict[SpaceId, Index] = {}
         self._proteins: Iterable[Protein] = ()
         if len(listed) == 1 and _is_path(listed[0]) and not is_index(listed[0]):
             self._proteins = _Kept(read_proteins(listed[0]))
@@ -83,9 +83,9 @@ class Targets:
         lacking = [index for index in self.indexes if not index.serves(space)]
         if self.indexes and not lacking:
             return self.indexes
-        if space.name not in self._embedded:
+        if space.id not in self._embedded:
             for index in lacking:
-                if not (bundled(index.space) and bundled(space.name)):
+                if not (bundled(index.space) and bundled(space.id)):
                     index.check_space(space)
             if lacking:
                 lacking[0].warn_of_embedding(space)
@@ -93,11 +93,11 @@ class Targets:
             if (first := next(proteins, None)) is None:
                 return []
             with TemporaryDirectory(prefix="cavscan-") as folder:  # The mapping outlives the file's name.
-                self._embedded[space.name] = Index.build(
+                self._embedded[space.id] = Index.build(
                     chain([first], proteins),
                     Path(folder, "targets"),
                     space=space,
                     progress=lambda residues, earlier: progress(residues),
                     **runtime,
                 )
-        return [self._embedded[space.name]]
+        return [self._embedded[space.id]]

@@ -11,10 +11,11 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import save
 
-from cavscan.align.sites import SiteFinder, Stretch
+from cavscan.align.sites import Stretch
 from cavscan.dictionary import Dictionary
 from cavscan.dictionary.file import _checksum, _crc
 from cavscan.errors import DictionaryError
+from cavscan.methods.linear.matcher import LinearMatcher
 from cavscan.records import COLUMN, FEATURES
 
 # A line is a key of the header and its JSON, or a tensor's name, type, shape and values, which repeat to fill it.
@@ -103,8 +104,8 @@ def use(path: Path) -> None:
         assert whole.projection.scale.all()
     else:
         assert np.isfinite(whole.vectors).all()
-    if sites := dict(enumerate(whole.linear.values())):
-        (hits,) = SiteFinder(sites).hits(["MKDLKL"], [np.ones((6, FEATURES), np.int8)])
+    if sites := {n: whole.linear[motif.id] for n, motif in enumerate(whole.motifs) if motif.id in whole.linear}:
+        (hits,) = LinearMatcher(whole, [*sites], False).hits(["MKDLKL"], [np.ones((6, FEATURES), np.int8)])
         assert np.isfinite(hits.score).all() and (hits.start >= 0).all() and (hits.end <= 6).all()
         stretch = Stretch(["MKDLKL"], [np.ones((6, FEATURES), np.int8)])
         assert all(0 <= each.expected(stretch, np.array([each.threshold]))[0] < np.inf for each in sites.values())

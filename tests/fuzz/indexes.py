@@ -8,7 +8,7 @@ import numpy as np
 
 from cavscan.index import Index
 from cavscan.index.file import HEADER_BYTES, SIGN_BYTES
-from cavscan.native.search import Strips
+from cavscan.native.chains import Mesh, Strips
 from cavscan.system.signatures import INDEX_MAGIC
 from cavscan.system.text import CONTROL
 
@@ -34,7 +34,7 @@ def use(path: Path) -> None:
         assert protein.id.split() == [protein.id] and not CONTROL.search(protein.id + protein.description)
         assert len(index.signs(number)) == len(protein.sequence)
     for chunk in index.chunks(4):
-        Strips(index.residues, index.spans(chunk), 6, 3)
+        Strips(index.residues.signs, index.spans(chunk), Mesh(6, 2, 3, 128))
 
 
 def use_plan(path: Path) -> None:

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from cavscan.align.pattern import OUTSIDE, UNKNOWN, Places, parse_pattern
 from cavscan.align.sites import Scoring, Stretch, peaks, tempered
+from cavscan.background import REAL, SHUFFLED
 from cavscan.bundle import background_proteins, human_pieces
 from cavscan.judge.significance import PIECE, STANDARD_LENGTH
-from cavscan.methods.profile.background import REAL, SHUFFLED
 from cavscan.records import FEATURES, USUAL_SHARES, Features, Floats, Numbers
 
 HIGHEST = 0.01  # about the P-value of the last candidate of a motif without a pattern

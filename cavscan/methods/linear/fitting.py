@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cavscan.align.pattern import OUTSIDE, UNKNOWN, Places
 from cavscan.align.sites import FLANK, REACH, LinearMotif, Scoring, Stretch, tempered
+from cavscan.builder.fitting import Crop, blosum, fit_profile
 from cavscan.core import AMINO_ACIDS, Example
 from cavscan.dictionary.selection import FEWEST_GROUPS, linked_groups, near_duplicate_groups, shared_words, surroundings
 from cavscan.judge.calling import SIGNIFICANT_SITE
@@ -17,7 +18,6 @@ from cavscan.judge.regression import SHORTEST
 from cavscan.judge.significance import STANDARD_LENGTH
 from cavscan.methods.linear.chance import Chance
 from cavscan.methods.linear.letters import counted, log_odds
-from cavscan.methods.profile.fitting import Crop, _blosum, fit_profile
 from cavscan.records import FEATURES, USUAL_SHARES, Features, Floats, Numbers
 
 LONGEST = 40  # residues in a linear motif without a pattern
@@ -153,7 +153,7 @@ def _context(rows: Floats, kin: _Kin, chance: Chance) -> tuple[NDArray[np.int8],
 
 def _line_up(stretch: Stretch, starts: Places, lengths: Places, width: int, kin: _Kin) -> Places:
     """Where the motif starts in each example. One of another length is shifted to suit the unrelated examples."""
-    slack, (usual, substitutes) = lengths - width, _blosum()
+    slack, (usual, substitutes) = lengths - width, blosum()
     lowest, columns = starts + np.minimum(slack, 0), np.arange(width)
 
     def lined_up(places: Places) -> Places:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from cavscan.align.pattern import OUTSIDE, UNKNOWN
 from cavscan.align.sites import FLANK
+from cavscan.builder.fitting import blosum
 from cavscan.core import AMINO_ACIDS
-from cavscan.methods.profile.fitting import _blosum
 from cavscan.records import Floats, Numbers
 
 _CLASSES = "IV ILV ILM ILVM ILVMF ILVMFYWAC FY FYW FYWLM DE KR ST DEST GAS ASTVC KRQH DENQSG PASGT"
@@ -23,7 +23,7 @@ _FREE_FLANK = 25  # times the odds that one of the motif's own columns is free
 @cache
 def _mixture() -> tuple[Numbers, Numbers]:
     """The components' shares, and their pseudocounts. The first is that of a free column."""
-    usual, substitutes = _blosum()
+    usual, substitutes = blosum()
     classes = np.array([[letter in each for letter in AMINO_ACIDS] for each in _CLASSES.split()]) * usual
     loosened = (1 - _EXCEPTIONS) * np.eye(UNKNOWN) + _EXCEPTIONS * substitutes
     kinds = [
@@ -46,7 +46,7 @@ def log_odds(counts: Numbers) -> Floats:
     """From the counts of a motif's columns with their flanks, the `letters` of its Scoring."""
     from scipy.special import gammaln
 
-    (shares, priors), usual = _mixture(), _blosum()[0]
+    (shares, priors), usual = _mixture(), blosum()[0]
     totals, fits = counts.sum(axis=1)[:, None] + priors.sum(axis=1), np.zeros((len(counts), len(priors)))
     columns, letters = np.nonzero(counts)
     np.add.at(fits, columns, gammaln(counts[columns, letters, None] + priors.T[letters]) - gammaln(priors.T)[letters])

@@ -10,6 +10,8 @@ import numpy as np
 
 from cavscan.align.aligner import Aligner
 from cavscan.analysis.evaluation import iou
+from cavscan.builder.fitting import Crop, example_weights
+from cavscan.builder.lineup import line_up
 from cavscan.bundle import bundle_for
 from cavscan.core import Call, Example, Motif, Protein, Region
 from cavscan.dictionary import Dictionary
@@ -18,8 +20,6 @@ from cavscan.judge.calling import Caller, Judge, Limits
 from cavscan.methods.interface import Assessment, Fit, HeldOut
 from cavscan.methods.linear.chance import Chance
 from cavscan.methods.linear.fitting import fit_linear
-from cavscan.methods.profile.fitting import Crop, example_weights
-from cavscan.methods.profile.lineup import line_up
 from cavscan.records import Features, MotifStats
 
 FOLDS = 10
@@ -53,12 +53,10 @@ class Assessor:
         fit: Callable[[list[Crop], list[Features]], Fit],
         chance: Callable[[], Chance],
     ) -> None:
-        self._chance, self._costs = chance, bundle_for(dictionary.weights, dictionary.layer).costs
+        self._chance, self._pipeline = chance, bundle_for(dictionary.weights, dictionary.layer).scan
         self._dictionary, self._judge, self._fit, shipped = dictionary, judge, fit, Dictionary.load()
         self._shipped = (
-            Aligner(shipped.vectors, shipped.bounds, self._costs)
-            if shipped.space.name == dictionary.space.name
-            else None
+            Aligner(shipped.vectors, shipped.stats, self._pipeline) if shipped.space.id == dictionary.space.id else None
         )
         self._known = Caller(shipped.motifs, shipped.stats, judge, Limits(presence=0, evalue=0.1), keep_losers=True)
 
@@ -99,7 +97,7 @@ class Assessor:
             )
             lenient, aligner = (
                 replace(strict, limits=Limits(presence=0, evalue=np.inf)),
-                Aligner(fit.rows, np.array([0, len(fit.rows)]), self._costs, unfiltered=True),
+                Aligner(fit.rows, fit.stats, self._pipeline, exhaustive=True),
             )
             for index in held:
                 protein = Protein("", crops[index].sequence)

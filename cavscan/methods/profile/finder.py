@@ -1,28 +1,25 @@
-"""Finding the profiles of a scan's dictionaries."""
+"""Finding the motifs of a scan's dictionaries, each by the matcher of its kind."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import tee
+from typing import NamedTuple
 
 import numpy as np
 
-from cavscan.align.aligner import Aligner
-from cavscan.align.paths import aligned_call, ungapped_call
-from cavscan.align.sites import SiteFinder, Stretch
-from cavscan.align.tracks import profile_track
+from cavscan.align.paths import reported
 from cavscan.bundle import bundle_for
-from cavscan.core import HMMER_BITS, Call, Hit, Protein
+from cavscan.core import Call, Hit, Protein
 from cavscan.dictionary import Dictionary
 from cavscan.embed.embedder import FeatureSpace, embedders_for
 from cavscan.judge.calling import Judge
 from cavscan.judge.evidence import Bench, ProfileJudge
-from cavscan.records import FEATURES, Columns, Embedded, Features, Floats, Hits, Numbers
+from cavscan.methods.interface import Matcher
+from cavscan.methods.linear.matcher import LinearMatcher
+from cavscan.methods.profile.matcher import ProfileMatcher
+from cavscan.records import FEATURES, Embedded, Features, Floats, Hits, Numbers, consensus, letter_bits
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers
-
-# A motif with this share of its training's examples skips the prefilter, as all of a small dictionary do.
-COMMON = 1 / 150
 
 
 def _spaces(dictionaries: Sequence[Dictionary]) -> tuple[list[FeatureSpace], list[int]]:
@@ -39,23 +36,34 @@ def _spaces(dictionaries: Sequence[Dictionary]) -> tuple[list[FeatureSpace], lis
     return spaces, [FEATURES * order.index(key) for key in keys]
 
 
+class _Part(NamedTuple):
+    """A matcher, the number of its dictionary's first motif, and where that one's features start."""
+
+    matcher: Matcher
+    first: int
+    offset: int
+
+    def features(self, embedded: Embedded) -> Features:
+        return np.ascontiguousarray(embedded.features[:, self.offset : self.offset + FEATURES])
+
+
 class ProfileFinder:
     def __init__(
         self, dictionaries: Sequence[Dictionary], model: PathLike | None, device: str, exhaustive: bool
     ) -> None:
-        spaces, self._offsets = _spaces(dictionaries)
-        self.embedders = embedders_for(spaces, model, device)
+        spaces, offsets = _spaces(dictionaries)
+        self.embedders, self._dictionaries = embedders_for(spaces, model, device), dictionaries
         self._firsts = np.cumsum([0, *(len(dictionary.motifs) for dictionary in dictionaries)])
         bundles = [bundle_for(each.weights, each.layer) for each in dictionaries]
         self.judge: Judge = Bench([ProfileJudge(each.null_curve, each.regressions) for each in bundles], self._firsts)
-        self._aligners = [
-            Aligner(each.vectors, each.bounds, bundle.costs, exhaustive | (each.stats.share >= COMMON), bundle.passes)
-            for each, bundle in zip(dictionaries, bundles, strict=True)
-        ]
-        self._sites = [
-            SiteFinder({n: each.linear[motif.id] for n, motif in enumerate(each.motifs) if motif.id in each.linear})
-            for each in dictionaries
-        ]
+        self._parts: list[_Part] = []
+        self._owners = np.zeros(self._firsts[-1], np.int64)  # each motif's place among the parts
+        for each, first, offset in zip(dictionaries, self._firsts[:-1].tolist(), offsets, strict=True):
+            linear = np.array([motif.id in each.linear for motif in each.motifs], bool)
+            for matcher, own in ((LinearMatcher, np.flatnonzero(linear)), (ProfileMatcher, np.flatnonzero(~linear))):
+                if len(own):
+                    self._owners[first + own] = len(self._parts)
+                    self._parts.append(_Part(matcher(each, own.tolist(), exhaustive), first, offset))
 
     def embed(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]:
         """With the features of every space side by side."""
@@ -63,46 +71,28 @@ class ProfileFinder:
         for parts in zip(*(embedder.embed(stream, workers) for embedder, stream in streams), strict=True):
             yield Embedded(parts[0].protein, np.hstack([each.features for each in parts]))
 
-    def _features(self, embedded: Embedded, dictionary: int) -> Features:
-        return np.ascontiguousarray(embedded.features[:, self._offsets[dictionary] :][:, :FEATURES])
-
     def hits(self, batch: Sequence[Embedded]) -> list[Hits]:
-        found = []
-        for number, (aligner, sites) in enumerate(zip(self._aligners, self._sites, strict=True)):
-            proteins = [e.protein.sequence for e in batch], [self._features(e, number) for e in batch]
-            found.append(sites.hits(*proteins) if sites.motifs else aligner.hits(*proteins))
-            if 0 < len(sites.motifs) < len(aligner.bounds) - 1:
-                aligned = (hits[~np.isin(hits.motif, [*sites.motifs])] for hits in aligner.hits(*proteins))
-                found[-1] = [*map(Hits.join, zip(found[-1], aligned, strict=True))]
-            for hits in found[-1]:
-                hits.motif += self._firsts[number]
-        return [Hits.join(parts) for parts in zip(*found, strict=True)]
+        found: list[list[Hits]] = [[] for _ in batch]
+        for part in self._parts:
+            matched = part.matcher.hits([each.protein.sequence for each in batch], [*map(part.features, batch)])
+            for own, hits in zip(found, matched, strict=True):
+                hits.motif += part.first
+                own.append(hits)
+        return [*map(Hits.join, found)]
 
     def expected(self, embedded: Embedded, p_values: Numbers) -> Iterator[tuple[int, float]]:
         """Each linear motif, and the candidates up to its P-value that chance gives to this protein."""
-        for number, (first, sites) in enumerate(zip(self._firsts.tolist(), self._sites, strict=False)):
-            stretch = Stretch([embedded.protein.sequence], [self._features(embedded, number)])
-            for place, motif in sites.motifs.items():
-                yield first + place, motif.expected(stretch, p_values[[first + place]]).item()
+        for part in self._parts:
+            counts = part.matcher.expected(embedded.protein.sequence, part.features(embedded), p_values[part.first :])
+            yield from ((part.first + motif, count) for motif, count in counts)
 
-    def _columns(self, motif: int) -> tuple[int, Columns]:
-        """The number of its dictionary, and its columns."""
-        number = int(np.searchsorted(self._firsts, motif, "right")) - 1
-        aligner, motif = self._aligners[number], motif - self._firsts[number]
-        return number, aligner.columns[slice(*aligner.bounds[motif : motif + 2])]
-
-    def alignment(self, embedded: Embedded, motif: int, call: Call) -> Hit:
-        number, columns = self._columns(motif)
-        # The call's E-value counts the chance hits of all the motifs.
-        bits = math.log2(self._firsts[-1]) - math.log2(max(call.evalue, 1e-300)) - HMMER_BITS
-        if motif - self._firsts[number] in self._sites[number].motifs:
-            return ungapped_call(call, embedded.protein, columns, bits)
-        return aligned_call(
-            call, embedded.protein, self._features(embedded, number), columns, self._aligners[number].costs, bits
-        )
+    def alignment(self, protein: Protein, hits: Hits, motif: int, call: Call) -> Hit:
+        """`hits` are the protein's."""
+        (matcher, first, _), number = self._parts[self._owners[motif]], self._firsts.searchsorted(motif, "right") - 1
+        path = matcher.path(motif - first, protein.sequence, hits[hits.motif == motif], call)
+        letters = consensus(letter_bits(self._dictionaries[number].columns_of(motif - first)))
+        return reported(call.motif, letters, protein, call.start, path, call.score, call.evalue)
 
     def track(self, embedded: Embedded, motif: int) -> Floats:
-        number, columns = self._columns(motif)
-        if linear := self._sites[number].motifs.get(motif - self._firsts[number]):
-            return linear.track(embedded.protein.sequence, self._features(embedded, number))
-        return profile_track(columns, self._features(embedded, number))
+        part = self._parts[self._owners[motif]]
+        return part.matcher.track(motif - part.first, embedded.protein.sequence, part.features(embedded))

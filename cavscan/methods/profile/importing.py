@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan import __version__
+from cavscan.builder.fitting import CONTEXT, FLANK, USUAL_LIKENESS, blosum
 from cavscan.bundle import background_proteins
 from cavscan.core import AMINO_ACIDS
 from cavscan.dictionary import DEFAULT_NAME, Dictionary
 from cavscan.embed.embedder import Embedder
 from cavscan.embed.store import stored
 from cavscan.methods.interface import Fit
-from cavscan.methods.profile.fitting import CONTEXT, FLANK, USUAL_LIKENESS, _blosum
 from cavscan.read.hmm import Profile
 from cavscan.read.profiles import SOURCES, Entry, ProfileFile
 from cavscan.records import COLUMN, Columns, Features, Floats, MotifStats, to_columns
@@ -73,7 +73,7 @@ def drawn(profile: Profile) -> list[Drawn]:
 
 
 def _letter_bits(profile: Profile) -> Floats:
-    (usual, substitutes), emissions = _blosum(), profile.emissions
+    (usual, substitutes), emissions = blosum(), profile.emissions
     if profile.is_consensus:
         emissions = emissions @ substitutes + (1 - emissions.sum(axis=1, keepdims=True)) * usual
     return np.asarray(np.log2(emissions / usual + 1e-6), np.float32)

@@ -5,6 +5,9 @@ from functools import cached_property
 from itertools import islice
 from threading import Lock
 
+from cavscan.background import Background, background_for, negative_pieces
+from cavscan.background.calibration import Calibrator
+from cavscan.builder.fitting import USUAL_LIKENESS, Crop, crop, fit_profile
 from cavscan.bundle import bundle_for, human_pieces
 from cavscan.core import Example
 from cavscan.dictionary import Dictionary
@@ -16,9 +19,6 @@ from cavscan.methods.interface import Assessment, Fit, Setting
 from cavscan.methods.linear.chance import Chance
 from cavscan.methods.linear.fitting import fit_linear, is_linear
 from cavscan.methods.profile.assessment import Assessor
-from cavscan.methods.profile.background import Background, background_for, negative_pieces
-from cavscan.methods.profile.calibration import Calibrator
-from cavscan.methods.profile.fitting import USUAL_LIKENESS, Crop, crop, fit_profile
 from cavscan.records import Features, MotifStats, to_columns
 from cavscan.system.parallel import Workers
 

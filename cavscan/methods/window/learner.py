@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from cavscan.builder.fitting import Crop
 from cavscan.bundle import background_proteins
 from cavscan.core import Example
 from cavscan.dictionary import Dictionary, Window
@@ -14,7 +15,6 @@ from cavscan.embed.embedder import Embedder
 from cavscan.judge.regression import SHORTEST
 from cavscan.methods.interface import Assessment, Fit, Setting
 from cavscan.methods.profile.assessment import FOLDS, Assessor
-from cavscan.methods.profile.fitting import Crop
 from cavscan.methods.profile.learner import ProfileLearner
 from cavscan.methods.window.finder import last_means
 from cavscan.methods.window.fitting import fit_cav, scores, training_windows, window_length

@@ -19,8 +19,8 @@ class Calibrator:
 
     def __call__(self, columns: Columns) -> tuple[float, float]:
         """The motif's location and spread, from its best hit in each piece."""
-        starts = range(0, self._target.length, PIECE)
-        tasks = Tasks([(0, 0, len(columns), start, start + PIECE, 1, -np.inf) for start in starts])
+        starts = np.arange(0, self._target.length, PIECE)
+        tasks = Tasks.zeros(len(starts), origin=starts, count=len(columns), end=PIECE, most=1, least=-np.inf)
         hits = align(columns, self._target, tasks)
         # Real background holds true copies of common motifs.
         chance = surplus_letters(hits) == 0

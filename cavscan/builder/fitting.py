@@ -1,15 +1,17 @@
 """Fitting a motif's row of CAVs to its examples."""
 
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cavscan.builder.lineup import GAP, Lineup, Rows, letter_rows, line_up, line_up_letters
 from cavscan.core import AMINO_ACIDS, Example
 from cavscan.dictionary.selection import shared_words
 from cavscan.errors import InputError
-from cavscan.methods.profile.lineup import GAP, Lineup, Rows, letter_rows, line_up, line_up_letters
 from cavscan.records import (
     FEATURE_LENGTH,
     FEATURES,
@@ -18,6 +20,7 @@ from cavscan.records import (
     Columns,
     Features,
     Floats,
+    Numbers,
     to_columns,
 )
 
@@ -61,6 +64,55 @@ def segment_weights(segments: Sequence[str]) -> Floats:
     return np.asarray(1 / shared_words(segments).sum(axis=1))
 
 
+@dataclass(frozen=True)
+class Mean:
+    """The weighted mean of lined-up examples, whose letters are `segments`. Training, a search's rounds and discovery
+    all make their motifs of one."""
+
+    lineup: Lineup
+    segments: Sequence[str]
+    weights: Floats
+
+    def of(self, kept: NDArray[np.bool_]) -> "Mean":
+        """Of these examples alone. An example would score well against a mean that holds itself."""
+        return replace(self, weights=self.weights * kept)
+
+    @cached_property
+    def sums(self) -> Floats:
+        return self.lineup.sums(self.weights)
+
+    @cached_property
+    def rows(self) -> Rows:
+        return letter_rows(self.segments, self.lineup.paths, self.lineup.width)
+
+    @property
+    def bits(self) -> Floats:
+        return log_odds(self.rows, self.weights)
+
+    @property
+    def diversity(self) -> float:
+        return float(self.weights.sum())
+
+    @property
+    def likeness(self) -> float:
+        """The usual value counts as most of one more example, and is all that a single example has."""
+        total, counted = 0.7 * USUAL_LIKENESS, 0.7
+        for features, path, weight in zip(self.lineup.examples, self.lineup.paths, self.weights, strict=True):
+            if len(self.weights) > 1 and (matched := path >= 0).any():
+                own = features[matched] / np.float32(FEATURE_LENGTH)
+                others = np.sign(self.sums[path[matched]] - weight * own)
+                total, counted = total + weight * (others * own).sum(axis=1).mean() / FEATURES**0.5, counted + weight
+        return float(total / counted)
+
+    @property
+    def conservation(self) -> Numbers:
+        """In each column the mean cosine of two examples, of which a gap has none."""
+        own = np.zeros(self.lineup.width)
+        for features, path, weight in zip(self.lineup.examples, self.lineup.paths, self.weights, strict=True):
+            own[path[path >= 0]] += ((features[path >= 0] * (weight / FEATURE_LENGTH)) ** 2).sum(axis=1)
+        return np.asarray(((self.sums**2).sum(axis=1) - own) / (self.weights.sum() ** 2 - (self.weights**2).sum()))
+
+
 def fit_profile(
     crops: Sequence[Crop], features: Sequence[Features], others: Sequence[str] = ()
 ) -> tuple[Columns, float, float]:
@@ -68,40 +120,22 @@ def fit_profile(
 
     `others` are the segments of examples that were not embedded. They teach only the letters.
     """
-    weights = example_weights(crops)
+    segments, weights = [each.segment for each in crops], example_weights(crops)
     lineup = line_up([rows[each.start : each.end] for each, rows in zip(crops, features, strict=True)], weights)
-    sums = lineup.sums(weights)
-    segments = [each.segment for each in crops]
-    rows = letter_rows(segments, lineup.paths, lineup.width)
-    bits = log_odds(rows, weights)
+    mean = Mean(lineup, segments, weights)
+    bits = mean.bits
     if others:
         more, hits = line_up_letters(bits, others)
         related = np.flatnonzero(hits.letter_score >= LEAST_BITS)
-        bits = log_odds(np.vstack([rows, more[related]]), segment_weights(segments + [others[n] for n in related]))
-    columns = to_columns(sums, bits)
-    return columns[:MAX_COLUMNS], float(weights.sum()), _likeness(lineup, sums, weights)
-
-
-def _likeness(lineup: Lineup, sums: Floats, weights: Floats) -> float:
-    """The usual value counts as most of one more example, and is all that a single example has."""
-    total, counted = 0.7 * USUAL_LIKENESS, 0.7
-    for features, path, weight in zip(lineup.examples, lineup.paths, weights, strict=True):
-        if len(weights) > 1 and (matched := path >= 0).any():
-            own = features[matched] / np.float32(FEATURE_LENGTH)
-            total += weight * (np.sign(sums[path[matched]] - weight * own) * own).sum(axis=1).mean() / FEATURES**0.5
-            counted += weight
-    return float(total / counted)
-
-
-def _letter_bits(lineup: Lineup, crops: Sequence[Crop], weights: Floats) -> Floats:
-    return log_odds(letter_rows([each.segment for each in crops], lineup.paths, lineup.width), weights)
+        bits = log_odds(np.vstack([mean.rows, more[related]]), segment_weights(segments + [others[n] for n in related]))
+    return to_columns(mean.sums, bits)[:MAX_COLUMNS], mean.diversity, mean.likeness
 
 
 def log_odds(rows: Rows, weights: Floats) -> Floats:
     """[column, amino acid], with pseudocounts from BLOSUM62."""
     cells = rows + (GAP + 1) * np.arange(width := rows.shape[1])
     counts = np.bincount(cells.ravel(), np.repeat(weights, width), (GAP + 1) * width).reshape(width, -1)
-    usual, substitutes = _blosum()
+    usual, substitutes = blosum()
     counts = counts[:, :-1] + 1e-3 * usual
     total = counts.sum(axis=1, keepdims=True)
     seen, trust = counts / total, np.maximum(total - 0.7, 0)
@@ -111,7 +145,7 @@ def log_odds(rows: Rows, weights: Floats) -> Floats:
 
 
 @cache
-def _blosum() -> tuple[Floats, Floats]:
+def blosum() -> tuple[Floats, Floats]:
     """The amino acids' usual frequencies, and for each the chances of those that replace it."""
     from Bio.Align import substitution_matrices
 

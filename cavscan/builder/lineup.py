@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import AMINO_ACIDS
-from cavscan.native.alignment import Costs, Target, Tasks, align
-from cavscan.records import FEATURE_LENGTH, FEATURES, Columns, Features, Floats, Hits, to_columns, to_letters
+from cavscan.native.alignment import Costs, SignedTarget, Target, Tasks, Vectors, align, best_path
+from cavscan.records import FEATURE_LENGTH, FEATURES, Features, Floats, Hits, Residues, to_columns, to_letters
 
 ROUNDS = 3
 LINING_UP = Costs(bias=0.0, gap=5.0, extend=0.8)  # an example, known to belong, aligns from end to end
 BY_LETTERS = Costs(gain=0.0, bias=0.0, gap=5.0, extend=0.5, end=0.3, letter_weight=1.0, second_copy=1e4)
 GAP = len(AMINO_ACIDS)
 
-Path = NDArray[np.int32]  # for each residue of an example its column, or -1
+Path = NDArray[np.signedinteger]  # for each residue of an example its column, or -1
 Rows = NDArray[np.uint8]  # [example, column]: a place in AMINO_ACIDS, or GAP
 
 
@@ -31,7 +31,8 @@ class Lineup:
         """Each column's weighted sum of unit features."""
         sums = np.zeros((self.width, FEATURES), np.float32)
         for features, path, weight in zip(self.examples, self.paths, weights, strict=True):
-            sums[path[path >= 0]] += features[path >= 0] * np.float32(weight / FEATURE_LENGTH)
+            if weight:
+                sums[path[path >= 0]] += features[path >= 0] * np.float32(weight / FEATURE_LENGTH)
         return sums
 
 
@@ -43,7 +44,7 @@ def line_up(examples: Sequence[Features], weights: Floats) -> Lineup:
     targets = [Target(features) for features in examples]
     for turn in range(ROUNDS):
         columns = to_columns(sums)
-        lineup = Lineup(examples, [_path(columns, target) for target in targets], len(columns))
+        lineup = Lineup(examples, [best_path(columns, target, LINING_UP) for target in targets], len(columns))
         if turn < ROUNDS - 1:
             lineup = _widened(lineup)
         lineup = _narrowed(lineup)
@@ -60,14 +61,14 @@ def letter_rows(segments: Sequence[str], paths: Sequence[Path], width: int) -> R
 
 def line_up_letters(bits: Floats, segments: Sequence[str]) -> tuple[Rows, Hits]:
     """Segments that have no features, in the columns of these log-odds, and each one's alignment."""
-    columns, paths, found = to_columns(np.zeros((len(bits), FEATURES), np.int8), bits), [], []
-    tasks = Tasks.zeros(1, count=len(columns), most=1, least=-np.inf)
-    for segment in segments:
-        tasks.end = len(segment)
-        paths.append(np.full(len(segment), -1, np.int32))
-        blank = Target(np.zeros((len(segment), FEATURES), np.int8), segment)
-        found.append(align(columns, blank, tasks, BY_LETTERS, paths[-1]))
-    return letter_rows(segments, paths, len(columns)), Hits.join(found)
+    blank, lengths = np.zeros((len(bits), FEATURES), np.int8), np.array([*map(len, segments)], np.int64)
+    letters = np.frombuffer("".join(segments).encode(), np.uint8)
+    target = SignedTarget(Residues(np.zeros((len(letters), FEATURES // 8), np.uint8), letters), Vectors(blank))
+    tasks = Tasks.zeros(len(segments), origin=lengths.cumsum() - lengths, count=len(bits), end=lengths, most=1)
+    tasks.least = -np.inf
+    hits = align(to_columns(blank, bits), target, tasks, BY_LETTERS)
+    aligned = [segment[start:end] for segment, start, end in zip(segments, hits.start, hits.end, strict=True)]
+    return letter_rows(aligned, [*map(hits.path_of, range(len(hits)))], len(bits)), hits
 
 
 def _typical(examples: Sequence[Features]) -> int:
@@ -76,12 +77,6 @@ def _typical(examples: Sequence[Features]) -> int:
     means /= np.linalg.norm(means, axis=1, keepdims=True) + 1e-6
     lengths = np.log([len(features) for features in examples])
     return int((means @ means.mean(axis=0) - np.abs(lengths - np.quantile(lengths, 0.6))).argmax())
-
-
-def _path(columns: Columns, target: Target) -> Path:
-    path = np.full(target.length, -1, np.int32)
-    align(columns, target, Tasks([(0, 0, len(columns), 0, target.length, 1, -np.inf)]), LINING_UP, path)
-    return path
 
 
 def _widened(lineup: Lineup) -> Lineup:

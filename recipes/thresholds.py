@@ -1,0 +1,37 @@
+"""The thresholds of a stage of the filter, for a scan or a search."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from cavscan.align.filter import OFFSET, Stage
+from cavscan.native.chains import FULL_CHAIN
+from cavscan.records import weighted
+
+
+def fit_stage(
+    stage: Stage, chains: np.ndarray, terms: Mapping[str, np.ndarray], wanted: np.ndarray, chance: np.ndarray
+) -> Stage:
+    """Each pair counts so much as one that should pass, and so much as an unrelated one.
+
+    A logistic regression says how the threshold should follow the terms, and the stage's P-value sets its height.
+    """
+    names, own = [name for name in terms if name != "constant"], np.log(chains + float(OFFSET))
+    rows, counts = np.transpose([own, *(terms[name] for name in names)]), np.where(wanted > 0, wanted, chance)
+    model = LogisticRegression(C=100, solver="newton-cholesky").fit(rows, wanted > 0, counts * (chains < FULL_CHAIN))
+    weights = dict(zip(names, (model.coef_[0, 1:] / -model.coef_[0, 0]).round(3).tolist(), strict=True))
+    order = np.argsort(margins := own - weighted(weights, terms))[::-1]
+    last = order[np.searchsorted(chance[order].cumsum(), stage.p_value * chance.sum())]
+    return replace(stage, weights={"constant": round(float(margins[last]), 3), **weights})
+
+
+def save_stages(path: Path, verb: str, stages: Sequence[Stage]) -> None:
+    """Into a bundle's engine.json."""
+    engine = json.loads(path.read_bytes())
+    for fields, stage in zip(engine[verb]["stages"], stages, strict=True):
+        fields["weights"] = stage.weights
+    path.write_text(json.dumps(engine, indent=1) + "\n")
