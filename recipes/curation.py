@@ -26,7 +26,11 @@ from cavscan.records import consensus, to_letters
 log = logging.getLogger(__name__)
 
 YOUNGEST_OF_35 = "PF20543"  # Pfam 35 labelled Arabidopsis, and most of pfam/other-species
-EMBEDDED, EMBEDDED_RESIDUES, FEWEST_EMBEDDED = 6, 900, 3  # a thin motif's examples are brought up to these
+FEWEST_EMBEDDED, MOST_EMBEDDED, EMBEDDED_RESIDUES = 6, 12, 1500  # a thin motif's examples are brought up to these
+AMPLE = 20  # examples, beside which a few more are not worth fitting a motif again
+FEWEST = 3  # examples that are better than a consensus
+ROUNDS = (4.0, 1 << 30), (6.5, 6), (7.0, 16), (7.5, 16)  # every family takes part in the first, as a rival
+LAST_ROUNDS = (6.5, 30), (7.5, 30), (7.5, 30), (7.5, 30)  # for the few that rest on dev and tuning proteins
 FEWEST_PARTIAL, PARTIAL_SHARE, PARTIAL_BITS = 4, 0.15, 30  # what a second motif rests on
 MODEL_LABELLED = "model-labelled"
 WORTH = 0.1  # of a model-labelled example, in telling how common its family is
@@ -46,10 +50,10 @@ def _changed(examples: Iterable[Example], changes: Changes) -> list[Example]:
     return [new for each in examples if (new := changes.get(each, each))]
 
 
-def _filled(choice: Choice, more: Sequence[Example], times: int = 1) -> Choice:
+def _filled(choice: Choice, more: Sequence[Example], room: int = 0) -> Choice:
     """All of `more` teach the letters. Embedding is what costs, so only a thin motif has some of them chosen."""
-    limit = times * min(EMBEDDED, max(FEWEST_EMBEDDED, int(EMBEDDED_RESIDUES / _length([*choice.chosen, *more]))))
-    return Choice([*choice.distinct, *more], topped_up(choice.chosen, more, limit))
+    limit = min(MOST_EMBEDDED, max(FEWEST_EMBEDDED, int(EMBEDDED_RESIDUES / _length([*choice.chosen, *more]))))
+    return Choice([*choice.distinct, *more], topped_up(choice.chosen, more, limit + room))
 
 
 class Curation:
@@ -145,7 +149,7 @@ class Curation:
                 if bits >= PARTIAL_BITS and matched >= 0.7 * max(alignment.width, len(each.segment))
             ]
             if len(alike) >= least:
-                second[f"{family}/2"] = Choice(alike, representatives(alike, 2 * EMBEDDED))
+                second[f"{family}/2"] = Choice(alike, representatives(alike, MOST_EMBEDDED))
         return second
 
     @cached_property
@@ -167,7 +171,7 @@ class Curation:
             motif, held = replace(motif, source=MODEL_LABELLED), {each.segment for each in choice.distinct}
             more = [Example(self._pool.proteins[protein], start, end, motif) for protein, start, end in found]
             more = [each for each in group_examples(more).get(motif.id, ()) if each.segment not in held]
-            if len(more) >= (1 if choice.chosen else FEWEST_EMBEDDED):  # a consensus is better than fewer
+            if len(more) >= (1 if choice.chosen else FEWEST):
                 filled[name] = _filled(choice, more)
         return dict(sorted(filled.items()))
 
@@ -180,7 +184,7 @@ class Curation:
         selection, alignments = selection | second, alignments | {m: _alignment(c.chosen) for m, c in second.items()}
         counts = {motif: len(selection[motif].distinct) if motif in selection else 0 for motif in alignments}
         hmms = self._hmms - selection.keys()  # a deep HMM is better than what a search finds
-        return self._with_more(selection, self._pool.more(alignments, counts, hmms, self.folder / "held-out"))
+        return self._with_more(selection, self._pool.more(alignments, counts, hmms, ROUNDS, self.folder / "held-out"))
 
     @cached_property
     def shipped(self) -> Selection:
@@ -197,12 +201,13 @@ class Curation:
                 more = [each for each in more if each.protein.id in self._human or len(each.segment) <= longest]
             if more:
                 selection[family] = _filled(choice, more[:200], 2)
-                again += [family] * (len(choice.distinct) < FEWEST_EMBEDDED)
+                again += [family] * (len(choice.distinct) < FEWEST)
         changes = self._by_newest({m: c for m, c in selection.items() if c is not self.held_out.get(m)})
         selection = self._apply(selection, {m: own for m, own in changes.items() if family_of(m) not in self.moved})
+        selection |= {m: c for m, c in self.held_out.items() if len(c.distinct) >= AMPLE and m not in changes}
         alignments = {family: _alignment(selection[family].chosen) for family in again}
         counts = {family: len(selection[family].distinct) for family in again}
-        return self._with_more(selection, self._pool.more(alignments, counts, (), self.folder / "shipped"))
+        return self._with_more(selection, self._pool.more(alignments, counts, (), LAST_ROUNDS, self.folder / "shipped"))
 
     def dictionary(self, selection: Selection, name: str) -> Dictionary:
         made = self.tuning.whole(selection, name)

@@ -69,9 +69,8 @@ def test_a_family_gives_up_a_part_only_to_a_younger_one(recipe, held, ends):
     assert {each.end for each in changes.get("PF00001", {}).values()} == ends
 
 
-def test_a_thin_family_gets_the_whole_matches_that_nothing_else_claims(recipe, tmp_path, monkeypatch):
+def test_a_thin_family_gets_the_whole_matches_that_nothing_else_claims(recipe, tmp_path):
     more, of, sister = recipe("more_examples"), recipe("letter_search").Alignment.of, mutated(FIRST, 0, 0.4)
-    monkeypatch.setattr(more, "ROUNDS", more.ROUNDS[:1])
     sequences = {
         "own": SECOND[:20] + mutated(FIRST, 1) + SECOND[20:40],
         "the sister's": mutated(sister, 2, 0.1),
@@ -81,12 +80,15 @@ def test_a_thin_family_gets_the_whole_matches_that_nothing_else_claims(recipe, t
     }
     labels = {"labelled": [Region("labelled", 0, 90, Motif("other"))]}
     pool = more.Pool({name: Protein(name, each) for name, each in sequences.items()}, labels, {}, 1)
-    found = pool.more({"thin": of([FIRST]), "sister": of([sister])}, {"thin": 1, "sister": 1}, {"sister"}, tmp_path)
+    found = pool.more(
+        {"thin": of([FIRST]), "sister": of([sister])}, {"thin": 1, "sister": 1}, {"sister"}, [(4.0, 50)], tmp_path
+    )
     assert {motif: spans for motif, spans in found.items() if spans} == {"thin": [("own", 20, 110)]}
 
 
 def test_one_command_builds_both_dictionaries_and_refits_the_bundle(script, recipe, folders, tmp_path, monkeypatch):
-    monkeypatch.setattr(recipe("more_examples"), "ROUNDS", [(5.0, 1 << 30)])
+    monkeypatch.setattr(recipe("curation"), "ROUNDS", [(5.0, 1 << 30)])
+    monkeypatch.setattr(recipe("curation"), "LAST_ROUNDS", [])
     shutil.copy(ROOT / "cavscan/data/small/bundle.json", bundle := tmp_path / "bundle.json")
     script("recipes/rebuild.py", bundle, tmp_path / "pfam.cavs")
     assert bundle.read_bytes() != (ROOT / "cavscan/data/small/bundle.json").read_bytes()
