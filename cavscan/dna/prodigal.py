@@ -13,7 +13,7 @@ from cavscan.read.contigs import Contig
 
 log = logging.getLogger(__name__)
 
-LARGEST_GENOME = 16_000_000  # bases that are trained on, and in which genes are called at once
+LARGEST_GENOME = 16_000_000  # bases that are trained on, and of a contig whose genes are called in one piece
 GAP = 1_000  # unknown bases in a row that no gene crosses. Prodigal alone would make one gene of a scaffold's gap
 _SPACER = b"TTAATTAATTAA"  # Prodigal joins contigs by stops in all six frames.
 
@@ -31,6 +31,7 @@ def _sample(contigs: Iterable[Contig]) -> tuple[bytes, int]:
     sample, count, known = bytearray(), 0, 0
     for contig in contigs:
         part = contig.bases[: LARGEST_GENOME - len(sample)]
+        contig.bases.clear()  # Training needs the memory.
         sample += part + _SPACER
         count, known = count + 1, known + len(part) - part.count(b"N")
         if len(sample) >= LARGEST_GENOME:

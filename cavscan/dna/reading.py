@@ -22,7 +22,7 @@ from cavscan.system.parallel import Workers, batched
 
 log = logging.getLogger(__name__)
 
-WINDOW = 3_000_000  # bases whose frames are translated at once
+WINDOW = 3_000_000  # bases of a long contig that are looked at at once
 _MARGIN = 3 * MAX_RESIDUES + 9  # bases on either side of a window, so that any gene that starts in it is seen whole
 _BATCH, _AT_ONCE = 20_000, 3_000_000  # bases in one piece of work, and in all that are under way, at the least
 
@@ -42,8 +42,10 @@ def _size(window: _Window) -> int:
     return len(window.bases) + 100  # for its name
 
 
-def _windows(contigs: Iterable[Contig], size: int) -> Iterator[_Window]:
+def _windows(contigs: Iterable[Contig], whole: int) -> Iterator[_Window]:
+    """A contig of up to `whole` bases is one window."""
     for contig in contigs:
+        size = whole if len(contig.bases) <= whole else WINDOW
         for start in range(0, len(contig.bases), size):
             offset = max(start - _MARGIN, 0)
             bases = bytes(memoryview(contig.bases)[offset : start + size + _MARGIN])
