@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cavscan.cli import options
 
@@ -16,7 +16,7 @@ def step_bars() -> Iterator["Progress"]:
     """A new bar replaces the last whenever the unit or the total changes."""
     from tqdm.contrib.logging import logging_redirect_tqdm
 
-    bars = {}
+    bars: dict[tuple[str, int | None], Any] = {}
     with logging_redirect_tqdm([logging.getLogger("cavscan")]), ExitStack() as shown:
 
         def show(unit: str, done: int, total: int | None) -> None:

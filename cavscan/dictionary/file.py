@@ -68,7 +68,7 @@ def _row(motif: Motif) -> list[str]:
 
 
 def _motif(row: list[Any]) -> Motif:
-    return Motif(*row[:8], *(tuple(terms.split()) for terms in row[8:]))  # type: ignore[arg-type]
+    return Motif(*row[:8], *(tuple(terms.split()) for terms in row[8:]))
 
 
 def write(dictionary: Dictionary, path: PathLike) -> None:

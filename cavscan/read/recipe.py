@@ -65,7 +65,8 @@ class Recipe:
                 taken |= {each.motif.id for each in examples}
                 file = list_profiles(kind, source[kind], known)
                 files.append(replace(file, entries=[each for each in file.entries if each.motif.id not in taken]))
-        motifs = {each.motif.id: each.motif for each in (*examples, *(one for file in files for one in file.entries))}
+        motifs = {each.motif.id: each.motif for each in examples}
+        motifs |= {each.motif.id: each.motif for file in files for each in file.entries}
         motifs = dict(zip(motifs, self.described([*motifs.values()]), strict=True))
         for file in files:
             file.entries[:] = (each._replace(motif=motifs[each.motif.id]) for each in file.entries)
