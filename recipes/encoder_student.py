@@ -1,17 +1,16 @@
-"""ESM-2 with all its weights free, and the loss that trains it."""
+"""The packaged encoder in training, and the loss that trains it."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from encoder_pairs import Window
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
+from trainable import Body, less_neighbours, robust_mean
 
-from cavscan.embed.esm2 import Checkpoint, tokenize
+from cavscan.embed.esm2 import tokenize
 from cavscan.embed.models import Weights
-from cavscan.embed.projection import NEIGHBOURS, SHARED, layers_read
 from cavscan.records import FEATURES, to_features
 
 SEGMENT = 12  # residues of a diagonal that is scored as one
@@ -22,55 +21,20 @@ class Student(nn.Module):
 
     def __init__(self, weights: Weights) -> None:
         super().__init__()
-        checkpoint = Checkpoint(weights)
-        self.layers, self.heads = layers_read(weights.depth), checkpoint.heads
-        tensors = {
-            name: tensor
-            for name, tensor in load_file(weights.file).items()
-            if name.startswith(("esm.encoder.", "esm.embeddings.word")) and name.endswith(("weight", "bias"))
-        }
-        self.names, self.body = list(tensors), nn.ParameterList(tensors.values())
-        self._named = dict(zip(self.names, self.body, strict=True))
-        self._rotary = torch.tensor(checkpoint.rotary)
-        width = checkpoint.width * len(self.layers)
+        self.body = Body(weights)
+        width = self.body.width
         # Descent is far quicker on a head that acts on whitened states.
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("whiten", torch.eye(width))
         self.head = nn.Parameter(torch.zeros(2 * FEATURES, width))
 
-    def _linear(self, x: Tensor, name: str) -> Tensor:
-        return functional.linear(x, *self._pair(name))
-
-    def _norm(self, x: Tensor, name: str) -> Tensor:
-        return functional.layer_norm(x, x.shape[1:], *self._pair(name))
-
-    def _pair(self, name: str) -> list[Tensor]:
-        return [self._named[f"esm.encoder.{name}.{part}"] for part in ("weight", "bias")]
-
     def states(self, sequences: Sequence[str]) -> Tensor:
         """[residue, width], with the sequences end to end."""
         tokens = [torch.tensor(tokenize(sequence)) for sequence in sequences]
         lengths = [len(each) for each in tokens]
-        cos, sin = torch.cat([self._rotary[:length] for length in lengths])[:, None].chunk(2, -1)
-        x, kept = 0.88 * self._named["esm.embeddings.word_embeddings.weight"][torch.cat(tokens)], []
-        for layer in range(1, self.layers[-1] + 1):
-            block, inputs = f"layer.{layer - 1}", []
-            normed = self._norm(x, f"{block}.attention.LayerNorm")
-            for part in ("query", "key", "value"):
-                each = self._linear(normed, f"{block}.attention.self.{part}").unflatten(1, (self.heads, -1))
-                if part != "value":
-                    a, b = each.chunk(2, -1)
-                    each = torch.cat([a * cos - b * sin, b * cos + a * sin], -1)
-                inputs.append([piece.transpose(0, 1)[None] for piece in each.split(lengths)])
-            mixed = [
-                functional.scaled_dot_product_attention(*each)[0].transpose(0, 1) for each in zip(*inputs, strict=True)
-            ]
-            x = x + self._linear(torch.cat(mixed).flatten(1), f"{block}.attention.output.dense")
-            wide = self._linear(self._norm(x, f"{block}.LayerNorm"), f"{block}.intermediate.dense")
-            x = x + self._linear(functional.gelu(wide), f"{block}.output.dense")
-            if layer in self.layers:
-                kept.append(self._norm(x, "emb_layer_norm_after") if layer == self.layers[-1] else x)
-        return torch.cat([each[1:-1] for each in torch.cat(kept, 1).split(lengths)])
+        positions = torch.cat([torch.arange(length) for length in lengths])
+        states = self.body(torch.cat(tokens), positions, torch.tensor([0, *lengths]).cumsum(0))
+        return torch.cat([each[1:-1] for each in states.split(lengths)])
 
     def forward(self, sequences: Sequence[str]) -> tuple[Tensor, Tensor]:
         """The features, and the guess at the teacher's."""
@@ -81,13 +45,7 @@ class Student(nn.Module):
 
 
 def sharpened(rows: Tensor, sequences: Sequence[str]) -> Tensor:
-    """As `embed.projection.sharpen`, but for the last change of length."""
-    parts = []
-    for each in rows.split([len(sequence) for sequence in sequences]):
-        places = torch.arange(len(each))
-        near = ((places - places[:, None]).abs() <= NEIGHBOURS).float()
-        parts.append(each - SHARED / (2 * NEIGHBOURS + 1) * near @ each)
-    return torch.cat(parts)
+    return less_neighbours(rows, torch.repeat_interleave(torch.tensor([*map(len, sequences)])))
 
 
 def matched(windows: Sequence[Window], guesses: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -132,5 +90,4 @@ def pair_loss(features: Tensor, families: Tensor, pairs: Tensor) -> list[Tensor]
         means = right[: len(diagonals) * length].view(-1, length).mean(1, keepdim=True)
         losses.append(-(gain * torch.cat([means - 0.12, diagonals], 1)).log_softmax(1)[:, 0])
     losses.append(functional.softplus((45 * (long - 0.2)).logsumexp(1)))
-    # Some are misaligned, and those should not rule the gradient.
-    return [(each.clamp(max=8) + 0.25 * (each - 8).relu()).mean() for each in losses]
+    return [*map(robust_mean, losses)]

@@ -8,7 +8,6 @@ probe_encoder.py. When it is done, copy it to cavscan/data/small, and fit its bu
 """
 
 import argparse
-import json
 import time
 import zlib
 from collections.abc import Iterator, Sequence
@@ -18,12 +17,12 @@ from pathlib import Path
 import torch
 from encoder_pairs import Pairs, Window
 from encoder_student import Student, families_of, matched, pair_loss, sharpened
-from safetensors.torch import save_file
+from muon import Muon
 from torch import Tensor
 from tuning import left_out, life_tuning_proteins
 
 from cavscan import Dictionary, Example, read_examples, read_regions
-from cavscan.embed.models import Weights, find_weights
+from cavscan.embed.models import find_weights
 from cavscan.records import FEATURES
 
 PARTS = {"residues": 1.0, "stretches": 0.6, "long ones": 0.6, "chance": 0.6, "teacher": 14.0}  # of the loss
@@ -79,28 +78,14 @@ def losses(student: Student, batch: Sequence[Window]) -> Tensor:
     return torch.stack([*pair_loss(features, families_of(batch), pairs), 1 - (guesses[inside] * cavs).sum(1).mean()])
 
 
-def _orthogonal(update: Tensor) -> Tensor:
-    """Muon's step (Jordan and others, 2024): the nearest orthogonal matrix, at the size of one of Adam's."""
-    x = update if len(update) <= update.shape[1] else update.T
-    x = x / (x.norm() + 1e-12)
-    for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-    return (x if x.shape == update.shape else x.T) * 0.2 * max(update.shape) ** 0.5
-
-
 def train(student: Student, pairs: Pairs, args: argparse.Namespace, pool: ThreadPoolExecutor) -> Iterator[int]:
     """Yields the number of steps done, whenever that was saved."""
     parameters = list(student.parameters())
-    matrices = [each for each in parameters if each.dim() == 2 and len(each) >= FEATURES]
-    adam = torch.optim.AdamW(
-        [p for p in parameters if not any(p is m for m in matrices)], betas=(0.9, 0.98), weight_decay=0
-    )
-    saved, done, momenta = args.work / "state.pt", 0, [torch.zeros_like(each) for each in matrices]
+    saved, done, muon = args.work / "state.pt", 0, Muon(parameters, momentum=0.9)
     if saved.exists():
-        weights, moments, momenta, done = torch.load(saved)
+        weights, moments, done = torch.load(saved)
         student.load_state_dict(weights)
-        adam.load_state_dict(moments)
+        muon.load_state_dict(moments)
     else:
         start_head(student, [pairs.batch(args.batch, -n) for n in range(1, args.start + 1)], pool)
     yield done
@@ -109,46 +94,22 @@ def train(student: Student, pairs: Pairs, args: argparse.Namespace, pool: Thread
         loss = losses(student, pairs.batch(args.batch, seed)) @ torch.tensor([*PARTS.values()])
         return torch.autograd.grad(loss, parameters)
 
-    @torch.no_grad()
-    def descend(matrix: Tensor, momentum: Tensor) -> None:
-        update = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.1), 0.9)
-        matrix.sub_(_orthogonal(update), alpha=adam.param_groups[0]["lr"])
-
     for step in range(done + 1, args.steps + 1):
         parts = pool.map(gradients, range(step * args.batches, (step + 1) * args.batches))
         for parameter, each in zip(parameters, zip(*parts, strict=True), strict=True):
             parameter.grad = sum(each)
-        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-        adam.param_groups[0]["lr"] = args.rate * min(step / 10, 1, 0.03 + 2 * (1 - step / args.steps))
-        adam.step()
-        list(pool.map(descend, matrices, momenta))
+        muon.step(args.rate * min(step / 10, 1, 0.03 + 2 * (1 - step / args.steps)), pool.map)
         if step % args.every == 0 or step == args.steps:
-            torch.save((student.state_dict(), adam.state_dict(), momenta, step), saved.with_suffix(".part"))
+            torch.save((student.state_dict(), muon.state_dict(), step), saved.with_suffix(".part"))
             saved.with_suffix(".part").replace(saved)
             yield step
 
 
 @torch.no_grad()
-def export(student: Student, source: Weights, folder: Path) -> None:
-    """Matrices take a byte a weight, with a scale for each row."""
-    tensors = {}
-    for name, tensor in zip(student.names, student.body, strict=True):
-        if tensor.dim() == 2 and len(tensor) >= FEATURES:
-            tensors[f"{name}.scale"] = tensor.abs().amax(1, keepdim=True) / 127
-            tensor = (tensor / tensors[f"{name}.scale"]).round().to(torch.int8)
-        tensors[name] = tensor
+def export(student: Student, folder: Path) -> None:
     weights = student.head[:FEATURES] @ student.whiten
     scale = 1 / weights.square().mean(0).sqrt()
-    projection = {
-        "layers": torch.tensor(student.layers),
-        "mean": student.mean,
-        "scale": scale,
-        "weights": (weights * scale).half(),
-    }
-    folder.mkdir(exist_ok=True)
-    save_file(tensors | {f"projection.{name}": each for name, each in projection.items()}, folder / "model.safetensors")
-    kept = "model_type", "num_hidden_layers", "num_attention_heads", "position_embedding_type", "token_dropout"
-    (folder / "config.json").write_text(json.dumps({key: source.config[key] for key in kept}, indent=1) + "\n")
+    student.body.save(folder, (student.mean, scale, weights * scale))
 
 
 def main() -> None:
@@ -172,7 +133,7 @@ def main() -> None:
     unseen = [Pairs(teacher, examples, held).batch(args.batch, seed) for seed in range(min(10, args.start))]
     with ThreadPoolExecutor(args.threads) as pool:
         for step in train(student, pairs, args, pool):
-            export(student, source, args.work / "encoder")
+            export(student, args.work / "encoder")
             found = torch.stack(list(pool.map(torch.no_grad()(lambda batch: losses(student, batch)), unseen))).mean(0)
             report = ", ".join(f"{name} {value:.3f}" for name, value in zip(PARTS, found, strict=True))
             print(time.strftime("%X"), f"step {step}, on families held out: {report}", flush=True)

@@ -15,6 +15,12 @@ from cavscan.native.torch_device import Device
 SIMILAR = 0.85  # a sequence shares a call of attention with a longer one if it has this much of its length
 
 
+def rotate(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+    """Gives queries or keys, as [token, head, size], their positions."""
+    first, second = x.chunk(2, -1)
+    return torch.cat([first * cos - second * sin, second * cos + first * sin], -1)
+
+
 class _Group(NamedTuple):
     """Sequences of similar length, as a rectangle."""
 
@@ -50,7 +56,7 @@ class Pack:
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         """Attention with rotary positions. Each argument, and the result, is [token, width]."""
         heads = (-1, 2 * self._cos.shape[-1])
-        rotated = (self._rotate(x.unflatten(1, heads)).to(values.dtype) for x in (queries, keys))
+        rotated = (rotate(x.unflatten(1, heads), self._cos, self._sin).to(values.dtype) for x in (queries, keys))
         inputs = (*rotated, values.unflatten(1, heads))
         parts = []
         for group in self._groups:
@@ -58,10 +64,6 @@ class Pack:
             mixed = scaled_dot_product_attention(q, k, v, group.real)
             parts.append(mixed.transpose(1, 2).reshape(-1, values.shape[1])[group.kept])
         return torch.cat(parts)
-
-    def _rotate(self, x: Tensor) -> Tensor:
-        first, second = x.chunk(2, -1)
-        return torch.cat([first * self._cos - second * self._sin, second * self._cos + first * self._sin], -1)
 
     def unpack(self, rows: Tensor) -> list[NDArray[Any]]:
         """From one row a token to one row a residue for each sequence, in the order given."""
