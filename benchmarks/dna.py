@@ -133,8 +133,8 @@ def memory(args: argparse.Namespace) -> None:
     fly, rows = bases_of(args.data / FLY)[:5_000_000], []
     program = "import sys; from cavscan.dna.source import *; open_source(sys.argv[1], Translation(sys.argv[2]))"
     for way, name, options in (
-        ("frames", "1,000 contigs of 250 bases", {"bases": fly[:250_000], "size": 250}),
-        ("frames", "20,000 contigs of 250 bases", {"bases": fly, "size": 250}),
+        ("frames", "1,000 contigs of 240 bases", {"bases": fly[:240_000], "size": 240}),
+        ("frames", "10,000 contigs of 240 bases", {"bases": fly[:2_400_000], "size": 240}),
         *((way, "one of 250 megabases", {"bases": fly, "copies": 50, "joined": True}) for way in args.large),
     ):
         path = fasta(args.work / "large.fna", **options)
