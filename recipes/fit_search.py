@@ -48,7 +48,7 @@ COMMON = 0.45  # the length of the common direction; a column has about 1
 KNOTS = 30, 0.03  # unrelated hits a query in SCOP40, at the first and the last of the curve's four knots
 DECOYS, DECOY_RESIDUES = 400, 8000  # of one kind and length, at most
 FOLDED = 80  # residues
-FEWEST, ALLOWED = 8, 1.5  # chance hits that a rate is taken from, and how many times too many there may be
+FEWEST, ALLOWED = 8, 2.5  # chance hits that a rate is taken from, and how many times too many there may be
 RELATED = [{f"c.{n}" for n in (2, 3, 4, 5, 27, 28, 30, 31)}, {f"b.{n}" for n in range(66, 71)}]  # folds
 PAIR_TERMS = (
     "constant",

@@ -51,7 +51,7 @@ def pair_terms(stats: MotifStats, length: int | NDArray[np.int64]) -> Terms:
     """What tells how good a motif's chain is in a protein of this length, by chance and where it is called."""
     return {
         "constant": 1.0,
-        "motif_length": np.log(stats.length),
+        "motif_length": np.log(np.minimum(stats.length, 3 * length)),  # a fragment says little of the rest
         "protein_length": np.log(length),
         "shorter": np.log(np.minimum(stats.length, length)),
         "location": np.log(stats.location.clip(0) + 5.0),

@@ -5,18 +5,20 @@ import numpy as np
 from cavscan.core import Hit, Motif, Protein
 from cavscan.records import ColumnPath, Floats, Hits, to_letters
 
+_UNKNOWN = bytes.maketrans(b"X*", b"??")  # which are identical to nothing
+
 
 def reported(
     motif: Motif, consensus: str, protein: Protein, start: int, path: ColumnPath, score: float, evalue: float
 ) -> Hit:
     """The alignment that follows this path from residue `start`, without any insertion at its ends."""
-    residues = np.flatnonzero(path >= 0)
-    columns, first, end = path[residues], int(residues[0]), int(residues[-1]) + 1
-    own = np.frombuffer(protein.sequence[start : start + end].encode(), np.uint8)[residues]
-    identical = (own == np.frombuffer(consensus.encode(), np.uint8)[columns]) & (own != ord("X")) & (own != ord("*"))
-    gaps = np.count_nonzero(np.diff(residues) > 1) + np.count_nonzero(np.diff(columns) > 1)
+    (residues,) = (path >= 0).nonzero()
+    columns, first, end = path[residues], residues.item(0), residues.item(-1) + 1
+    own = np.frombuffer(protein.sequence[start : start + end].encode().translate(_UNKNOWN), np.uint8)[residues]
+    identical = np.count_nonzero(own == np.frombuffer(consensus.encode(), np.uint8)[columns])
+    gaps = sum(np.count_nonzero(each[1:] - each[:-1] > 1) for each in (residues, columns))
     places = start + first, start + end, int(columns[0]), int(columns[-1]) + 1
-    counts = len(residues), int(identical.sum()), int(gaps)
+    counts = len(residues), int(identical), int(gaps)
     return Hit(motif, consensus, protein, *places, score, evalue, path[first:end], *counts)
 
 

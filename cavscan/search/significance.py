@@ -63,8 +63,10 @@ def query_terms(columns: int, chains: NDArray[np.uint8]) -> Terms:
 
 
 def pair_terms(query: Terms, lengths: NDArray[np.int64]) -> Terms:
-    own = np.log(lengths.clip(1))
-    return {**query, "protein_length": own, "shorter": np.minimum(own, query["query_length"])}
+    """Unfolded sequences agree the more, the longer they both are."""
+    shorter = np.minimum(own := np.log(lengths.clip(1)), query["query_length"])
+    unfolded = np.maximum(query["unfolded"], 0) * (shorter - 3).clip(0) ** 2
+    return {**query, "protein_length": own, "shorter": shorter, "unfolded": unfolded}
 
 
 def hit_terms(hits: Hits, query: Terms, columns: int, lengths: NDArray[np.int64]) -> Terms:
@@ -82,7 +84,7 @@ def averaged(diversity: float) -> float:
 class Significance:
     """`curve` is pairs of a strength and its -log2 P, and goes on straight beyond its ends.
 
-    Short sequences look more alike than the curve allows for, so the bits are multiplied by `trust`, which has a row
+    Some lengths look more alike than the curve allows for, so the bits are multiplied by `trust`, which has a row
     for a query of each of LENGTHS and a column for a protein of each.
 
     The mean of many examples attracts more of the commonest folds than one does, and loses `mean_bits` for that.
