@@ -39,7 +39,9 @@
                 </assert_contents>
             </output>
             <output name="merged" ftype="bed">
-                <expand macro="expect_calls"/>
+                <expand macro="expect_calls">
+                    <has_text text="PF00096|zf-C2H2" n="5"/>
+                </expand>
             </output>
         </test>
     </tests>

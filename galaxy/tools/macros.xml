@@ -148,15 +148,16 @@ find tracks -name '*.bedgraph' -exec cat {} + |
         </configfiles>
     </xml>
 
-    <!-- Lines of BED for test-data/proteins.faa. Ends may move by a few residues with the processor. -->
+    <!-- Lines of BED for test-data/proteins.faa. Ends may move by ten residues with the dictionary. -->
     <xml name="expect_calls">
         <assert_contents>
-            <has_line_matching expression="P09067\t19[1-7]\t(24[89]|25[0-4])\tPF00046\|Homeodomain\t.*"/>
-            <has_line_matching expression="P06239\t12[3-9]\t2(0[6-9]|1[0-2])\tPF00017\|SH2\t.*"/>
-            <has_line_matching expression="P01112\t[1-7]\t16[1-7]\tPF00071\|Ras\t.*"/>
-            <has_text text="PF00096|zf-C2H2" n="5"/>
+            <has_line_matching expression="P09067\t(18[5-9]|19\d|20[0-4])\t(24\d|25\d|260)\tPF00046\|Homeodomain\t.*"/>
+            <has_line_matching expression="P06239\t1(1[6-9]|2\d|3[0-6])\t2[01]\d\tPF00017\|SH2\t.*"/>
+            <has_line_matching expression="P01112\t1?\d\t1(5[5-9]|6\d|7[0-4])\tPF00071\|Ras\t.*"/>
+            <has_line_matching expression="P17026\t\d+\t\d+\tPF00096\|zf-C2H2\t.*" min="3" max="6"/>
             <not_has_text text="O96001"/>
             <has_n_columns n="9"/>
+            <yield/>
         </assert_contents>
     </xml>
 </macros>

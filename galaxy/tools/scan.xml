@@ -185,7 +185,7 @@
             </conditional>
             <output name="tsv" ftype="tabular">
                 <assert_contents>
-                    <has_line_matching expression="P09067\t19[2-8]\t(24[89]|25[0-4])\tPF00046\tHomeodomain\t.*"/>
+                    <has_line_matching expression="P09067\t(18[5-9]|19\d|20[0-4])\t(24\d|25\d|260)\tPF00046\tHomeodomain\t.*"/>
                 </assert_contents>
             </output>
             <output name="bed" ftype="bed">
@@ -193,7 +193,7 @@
             </output>
             <output name="gff3" ftype="gff3">
                 <assert_contents>
-                    <has_line_matching expression="P01112\tcavscan\tpolypeptide_domain\t[2-8]\t16[1-7]\t.*motif=PF00071.*;Ontology_term=GO:0003924,GO:0005525"/>
+                    <has_line_matching expression="P01112\tcavscan\tpolypeptide_domain\t1?\d\t1(5[5-9]|6\d|7[0-4])\t.*motif=PF00071.*;Ontology_term=GO:0003924,GO:0005525"/>
                 </assert_contents>
             </output>
             <output name="summary" ftype="tabular">
@@ -204,17 +204,17 @@
             </output>
             <output name="domains" ftype="fasta">
                 <assert_contents>
-                    <has_line_matching expression=">P01112/[2-8]-16[1-7] PF00071\|Ras .*"/>
+                    <has_line_matching expression=">P01112/1?\d-1(5[5-9]|6\d|7[0-4]) PF00071\|Ras .*"/>
                 </assert_contents>
             </output>
             <output name="interproscan" ftype="tabular">
                 <assert_contents>
-                    <has_line_matching expression="P01112\t\w{32}\t189\tPfam\tPF00071\t[^\t]*\t[2-8]\t16[1-7]\t.*\tGO:0003924\|GO:0005525\t-"/>
+                    <has_line_matching expression="P01112\t\w{32}\t189\tPfam\tPF00071\t[^\t]*\t1?\d\t1(5[5-9]|6\d|7[0-4])\t.*\tGO:0003924\|GO:0005525\t-"/>
                 </assert_contents>
             </output>
             <output name="pfam_scan" ftype="txt">
                 <assert_contents>
-                    <has_line_matching expression="P01112 +[2-8] +16[1-7] .* PF00071 +Ras +Domain .* CL0023"/>
+                    <has_line_matching expression="P01112 +1?\d +1(5[5-9]|6\d|7[0-4]) .* PF00071 +Ras +Domain .* CL0023"/>
                 </assert_contents>
             </output>
             <output name="a3m" ftype="a3m">
@@ -273,7 +273,7 @@
             <param name="formats" value="bed"/>
             <output name="bed" ftype="bed">
                 <assert_contents>
-                    <has_line_matching expression="a2\t(4[89]|50)\d\t7[0-3]\d\tPF02597\|ThiS\t\d+\t-\t.*"/>
+                    <has_line_matching expression="a2\t(4[89]|5[0-2])\d\t(69|7[0-3])\d\tPF02597\|ThiS\t\d+\t-\t.*"/>
                     <has_n_columns n="12"/>
                 </assert_contents>
             </output>

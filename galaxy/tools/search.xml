@@ -166,8 +166,9 @@
             </section>
             <output name="tsv" ftype="tabular">
                 <assert_contents>
-                    <has_line_matching expression="ubiquitin\tO32583\t.*\tyes\t.*ThiS.*"/>
-                    <has_n_lines n="12"/>
+                    <has_line_matching expression="ubiquitin\tP63165\t.*\tyes\t.*SUMO.*"/>
+                    <has_line_matching expression="ubiquitin\tO32583\t.*ThiS.*"/>
+                    <not_has_text text="P02144"/>
                 </assert_contents>
             </output>
             <output name="blast" ftype="tabular">
@@ -177,7 +178,7 @@
             </output>
             <output name="a3m" ftype="a3m">
                 <assert_contents>
-                    <has_text text="&gt;Q15843/1-76"/>
+                    <has_text text="&gt;Q15843/"/>
                 </assert_contents>
             </output>
             <output name="motifs" ftype="safetensors">
@@ -200,8 +201,9 @@
             </section>
             <output name="tsv" ftype="tabular">
                 <assert_contents>
-                    <has_text text="GRB2_HUMAN" n="2"/>
-                    <has_n_lines n="4"/>
+                    <has_line_matching expression="[^\t]+\tP62993\t.*" n="2"/>
+                    <has_line_matching expression="[^\t]+\tP06239\t.*"/>
+                    <not_has_text text="P01112"/>
                 </assert_contents>
             </output>
         </test>

@@ -142,7 +142,6 @@
             <param name="pattern" value="Q.{2}[ILM]..(F|Y)([FY]|$)"/>
             <param name="page" value="true"/>
             <param name="meme" value="true"/>
-            <param name="model" value="@DEFAULT_MODEL@"/>
             <output name="assessment" ftype="txt">
                 <assert_contents>
                     <has_line line="PIP: a linear motif of 8 residues"/>
@@ -163,7 +162,6 @@
         <!-- HMMs -->
         <test expect_num_outputs="2">
             <param name="fasta" value="two.hmm" ftype="hmm3"/>
-            <param name="model" value="@DEFAULT_MODEL@"/>
             <output name="assessment" ftype="txt">
                 <assert_contents>
                     <has_line line="2 motifs from HMMs, 2 of them in a clan"/>
@@ -173,7 +171,6 @@
         <!-- MEME's motifs -->
         <test expect_num_outputs="2">
             <param name="fasta" value="two.meme" ftype="txt"/>
-            <param name="model" value="@DEFAULT_MODEL@"/>
             <output name="assessment" ftype="txt">
                 <assert_contents>
                     <has_line line="PIP: a linear motif of 8 residues"/>
@@ -184,7 +181,6 @@
         <test expect_num_outputs="2">
             <param name="pattern" value="Q..[ILM]..[FY][FY]"/>
             <param name="name" value="PIP"/>
-            <param name="model" value="@DEFAULT_MODEL@"/>
             <output name="assessment" ftype="txt">
                 <assert_contents>
                     <has_text text="PIP: every match of Q..[ILM]..[FY][FY]"/>

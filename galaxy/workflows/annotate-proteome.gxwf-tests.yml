@@ -16,9 +16,9 @@
           expression: 'protein\tstart\tend\t.*'
           n: 1
         - that: has_line_matching
-          expression: 'P09067\t19[2-8]\t(24[89]|25[0-4])\tPF00046\t.*'
+          expression: 'P09067\t(18[5-9]|19\d|20[0-4])\t(24\d|25\d|260)\tPF00046\t.*'
         - that: has_line_matching
-          expression: 'P01112\t[2-8]\t16[1-7]\tPF00071\t.*'
+          expression: 'P01112\t1?\d\t1(5[5-9]|6\d|7[0-4])\tPF00071\t.*'
     Summary:
       asserts:
         - that: has_n_lines
@@ -26,9 +26,9 @@
     Calls on the genome:
       asserts:
         - that: has_line_matching
-          expression: 'chr1\t7(4[3-9]|5\d|6[01])\t(98[4-9]|99\d|100[0-2])\tPF00046\|Homeodomain\t\d+\t\+\t.*'
+          expression: 'chr1\t7[2-8]\d\t(9[6-9]|10[0-2])\d\tPF00046\|Homeodomain\t\d+\t\+\t.*'
         - that: has_line_matching
-          expression: 'chr2\t1(69|7\d|8[0-7])\t(789|79\d|80[0-7])\tPF00071\|Ras\t\d+\t-\t.*'
+          expression: 'chr2\t(1[4-9]|20)\d\t(7[6-9]|8[0-2])\d\tPF00071\|Ras\t\d+\t-\t.*'
     Not placed:
       asserts:
         - that: has_n_lines

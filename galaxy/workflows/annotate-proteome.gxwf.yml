@@ -89,4 +89,3 @@ steps:
       summary: Gather summaries/gathered
       calls: Gather calls/gathered
       proteins: Proteins
-      summary: Gather summaries/gathered

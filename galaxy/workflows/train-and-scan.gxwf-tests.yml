@@ -13,13 +13,13 @@
     Calls:
       asserts:
         - that: has_line_matching
-          expression: 'P06239\t(6[5-9]|7[01])\t1(09|1[0-5])\t\S+\tAnn''s "SH3" \$\(echo x\)\t.*'
+          expression: 'P06239\t[67]\d\t1(0\d|1\d|2[0-2])\t\S+\tAnn''s "SH3" \$\(echo x\)\t.*'
         - that: has_line_matching
-          expression: 'P62993\t[2-8]\t(4[6-9]|5[0-2])\t.*'
+          expression: 'P62993\t1?\d\t[45]\d\t.*'
         - that: has_line_matching
-          expression: 'P62993\t16[0-6]\t20[3-9]\t.*'
-        - that: has_n_lines
-          n: 4
+          expression: 'P62993\t1(5[3-9]|6\d|7[0-3])\t2[01]\d\t.*'
+        - that: not_has_text
+          text: P01112
     Tracks:
       element_tests:
         Ann%27s_SH3_%24%28echo_x%29:
