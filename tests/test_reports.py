@@ -196,6 +196,13 @@ def test_a_link_opens_a_hit_by_its_ids_with_its_whole_alignment(visit):
     assert visit("search", "query=nobody").text("#notice") == "Query nobody was not found in this report."
 
 
+def test_without_scripts_a_search_says_what_its_hits_are(tmp_path):
+    write_hits_report(RANKINGS, tmp_path / "hits.html")
+    preface, page = (tmp_path / "hits.html").read_text("utf-8").split("-->", 1)
+    assert "Putative serine" in next(line for line in preface.splitlines() if UNIPROT in line)
+    assert f">{made_pages.WORDS}</td>" in page and HOSTILE not in page
+
+
 def test_a_run_that_found_nothing_gives_a_working_page(browser, folder):
     write_hits_report([], folder / "no-hit.html", all_queries=False)
     write_motifs_report([], folder / "no-motif.html", "", [], checked=True)

@@ -104,8 +104,12 @@ def write_aligned_report(
             for motif, row in rows
         ],
     }
-    columns = [kind.words["motif"].title(), "Protein", "Start", "End", *(n.heading for n in kind.numbers), "Notes"]
-    table = [[motif, row.protein.id, row.start + 1, row.end, *row.cells, ", ".join(row.marks)] for motif, row in rows]
+    headings = [number.heading for number in kind.numbers]
+    columns = [kind.words["motif"].title(), "Protein", "Start", "End", *headings, "Notes", "Description"]
+    table = [
+        [motif, row.protein.id, row.start + 1, row.end, *row.cells, ", ".join(row.marks), row.protein.description]
+        for motif, row in rows
+    ]
     said = ["\n  ".join([each.motif.id, *each.lines]) for each in groups if each.lines]
     write_page(
         path,
