@@ -161,7 +161,7 @@
             <param name="iterations" value="2"/>
             <param name="formats" value="tsv,blast-tab,domtblout,bed,gff3,pairs,a3m,stockholm,save-motifs"/>
             <section name="thresholds">
-                <param name="evalue" value="0.01"/>
+                <param name="evalue" value="0.1"/>
                 <param name="inclusion" value="0.1"/>
             </section>
             <output name="tsv" ftype="tabular">

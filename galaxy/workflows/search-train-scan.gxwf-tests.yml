@@ -1,4 +1,4 @@
-- doc: The relatives of ubiquitin make a motif that finds SUMO and ThiS, and not myoglobin
+- doc: The relatives of ubiquitin make a motif that finds SUMO and UFM1, and not myoglobin
   job:
     Query:
       class: File
@@ -22,10 +22,10 @@
         - that: has_line_matching
           expression: 'P63165\t\d+\t\d+\tubiquitin\t.*'
         - that: has_line_matching
-          expression: 'O32583\t\d+\t\d+\tubiquitin\t.*'
+          expression: 'P61960\t\d+\t\d+\tubiquitin\t.*'
         - that: not_has_text
           text: P02144
     Web page of the hits:
       asserts:
         - that: has_text
-          text: Sulfur carrier protein ThiS
+          text: Small ubiquitin-related modifier 1

@@ -41,7 +41,8 @@ def passes(server: Server, folder: Path, path: Path) -> bool:
         print(log.read_text()[-3000:])
         for test in tests:
             if test["status"] != "success":
-                print(test.get("execution_problem") or "", *test.get("output_problems") or (), sep="\n", flush=True)
+                for problem in (test.get("execution_problem") or "", *(test.get("output_problems") or ())):
+                    print(problem[:3000], flush=True)  # a failed assertion quotes the whole output
     return 0 < passed == declared
 
 
