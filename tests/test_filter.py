@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cavscan.align.filter import Chance, Side, Stage
+from cavscan.align.filter import Side, Stage
 from cavscan.core import AMINO_ACIDS
 from cavscan.native.chains import CHAIN_STEPS, GAIN, STEPS, Mesh, Strips, block_tables
 from cavscan.native.seeds import Words
@@ -77,7 +77,7 @@ def test_a_band_holds_the_chain_that_lies_in_it_and_no_chain_grows_by_it(seed):
 
 
 def test_a_stage_keeps_a_box_around_each_copy_and_nothing_else():
-    vectors, features, stage = noise(80, 0), noise(4000, 1), Stage(MESHES[2], 2.0, 3.0, 0.7, 0, 0.01)
+    vectors, features, stage = noise(80, 0), noise(4000, 1), Stage(MESHES[2], 2.0, 3.0, 0.7, 0, 0.01, {})
     for start in (500, 2500, 3300):
         features[start : start + 80] += vectors
     side = Side(to_signs(features), spans_of([300, 700, 1000, 2000]), len(vectors))
@@ -87,11 +87,9 @@ def test_a_stage_keeps_a_box_around_each_copy_and_nothing_else():
     assert ((boxes.start <= starts) & (starts + 80 <= boxes.end) & (boxes.end - boxes.start < 300)).all()
 
 
-@pytest.mark.parametrize(("p_value", "pieces"), [(0.1, 1), (0.01, 1), (0.01, 4)])
-def test_chance_passes_a_stage_as_often_as_its_p_value_says(p_value, pieces):
-    chains = np.random.default_rng(0).gumbel(40, 9, (50_000, pieces)).round().astype(np.uint8)
-    needed = Chance.of(chains[:, 0]).needed(p_value, pieces)
-    assert (chains.max(axis=1) >= needed).mean() == pytest.approx(p_value, rel=0.25)
+def test_a_stage_needs_the_chain_that_its_weights_give_but_no_more_than_a_byte_holds():
+    stage = Stage(MESHES[0], 2.0, 3.0, 0.7, 0, 0.01, {"constant": np.log(2), "length": 1.0})
+    assert stage.needed({"constant": 1.0, "length": np.log([1, 30.2, 1000])}).tolist() == [1, 51, 255]
 
 
 def columns_of(sequence):
