@@ -122,7 +122,7 @@ def scan(
         np.savez(file, hits=Hits.join(found).rows, ends=np.cumsum([len(hits) for hits in found]))
     with np.load(file) as saved:
         found = [Hits(rows) for rows in np.split(saved["hits"], saved["ends"][:-1])]
-    return [call for protein, hits in zip(proteins, found, strict=True) for call in scanner.caller(protein, hits)]
+    return [call for calls in scanner.caller.batch(proteins, found) for call in calls]
 
 
 def dev_set(data: Path, name: str) -> tuple[list[Protein], list[Region]]:

@@ -9,7 +9,7 @@ from typing import Any
 from cavscan.align.filter import Pipeline
 from cavscan.embed.models import ModelId
 from cavscan.judge.regression import Regressions
-from cavscan.judge.significance import NullCurve, Tail
+from cavscan.judge.significance import NullCurve
 from cavscan.read.fasta import read_proteins
 
 DATA = Path(__file__).parent / "data"
@@ -36,14 +36,18 @@ class Bundle:
         return (self.weights, self.layer) == (weights.checksum, layer)
 
 
+@cache
+def judging() -> Regressions:
+    """That of `small`. It goes by each motif's own calibration, and so serves any bundle that has none of its own."""
+    return Regressions.of(json.loads((DATA / "small/bundle.json").read_bytes())["regressions"])
+
+
 def _bundle(fields: dict[str, Any]) -> Bundle:
-    fitted: dict[str, Any] = {
-        name: Tail(**each) if name.endswith("tail") else each for name, each in fields["regressions"].items()
-    }
+    regressions = Regressions.of(fields["regressions"]) if "regressions" in fields else judging()
     curve = NullCurve(**fields["null_curve"])
     engine = json.loads((DATA / fields["name"] / "engine.json").read_bytes())
     scan, search = Pipeline.of(engine["scan"]), Pipeline.of(engine["search"])
-    return Bundle(fields["name"], fields["weights"], fields["layer"], scan, search, curve, Regressions(**fitted))
+    return Bundle(fields["name"], fields["weights"], fields["layer"], scan, search, curve, regressions)
 
 
 @cache
@@ -52,7 +56,7 @@ def bundles() -> dict[str, Bundle]:
 
 
 def bundle_for(weights: ModelId, layer: int) -> Bundle:
-    """A model or layer without a bundle of its own is judged as ESM-2 35M is."""
+    """A model or layer without a bundle of its own is treated as ESM-2 35M is."""
     return next((bundle for bundle in bundles().values() if bundle.is_for(weights, layer)), bundles()["esm2-35m"])
 
 

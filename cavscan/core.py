@@ -94,7 +94,7 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class Call(Region):
-    """An instance that a scan found. Its score is positive, and higher is better."""
+    """An instance that a scan found. Its score is -log2 of its P-value in this protein, unless it is a window."""
 
     evalue: float = 0.0
     """Chance hits this good to expect in this protein, from all the motifs of the scan."""

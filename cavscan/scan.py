@@ -33,7 +33,7 @@ from cavscan.write.record import record_of, short_list
 log = logging.getLogger(__name__)
 
 REMEMBERED = 1_000_000  # residues of the latest distinct sequences, whose copies are not embedded again
-CPU_BATCH = 200  # residues in one piece of work, at the least, so that peptides share a pass over the dictionary
+CPU_BATCH = 1000  # residues in one piece of work, at the least, which are judged together
 INDEX_BATCH = 10_000  # residues of an index in one piece of work
 
 
@@ -77,7 +77,8 @@ class Scanner:
         alignments: bool = False,
     ) -> None:
         given = [dictionaries] if isinstance(dictionaries, Dictionary | str | os.PathLike) else dictionaries
-        loaded = [each if isinstance(each, Dictionary) else Dictionary.load(each) for each in given or [None]]
+        loaded = [each if isinstance(each, Dictionary) else Dictionary.load(each) for each in given]
+        loaded = loaded or [Dictionary.load()]
         named = "+".join(f"{each.name}:{each.version}:{each.checksum[:12] or 'unsaved'}" for each in loaded)
         loaded = together(loaded)
         known = [motif for dictionary in loaded for motif in dictionary.motifs]
@@ -178,15 +179,18 @@ class Scanner:
         return chain.from_iterable(workers.map(self._results, batches, ahead=2))
 
     def _results(self, batch: Sequence[Embedded]) -> list[Result]:
-        found = iter(self._hits([embedded for embedded in batch if embedded.protein.sequence]))
-        results = []
+        whole = [embedded for embedded in batch if embedded.protein.sequence]
+        found = self._hits(whole)
+        with stage("judging", sum(map(len, found))) as count:
+            judged = self.caller.batch([embedded.protein for embedded in whole], found)
+            count.passed = sum(map(len, judged))
+        results, answers = [], zip(found, judged, strict=True)
         for embedded in batch:
             protein = embedded.protein
             if not protein.sequence:
                 results.append(Result(protein))
                 continue
-            with stage("judging", len(hits := next(found))) as count:
-                count.passed = len(made := self.caller(protein, hits))
+            hits, made = next(answers)
             limit = math.inf if self._evalue else protein.max_evalue
             calls = tuple(call for call in made if call.motif.id in self._reported and call.evalue <= limit)
             tracked = self._tracked | {call.motif.id for call in calls if self._tracks and not call.lost}

@@ -6,162 +6,150 @@ The file is rewritten with the new values. Features, dictionaries and hits stay 
 """
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from functools import partial
 
 import numpy as np
-from network import Network, minimized
+from network import Loss, fit_network, logistic
 from tuning import Tuning
-from tuning_hits import SAMPLED, Sample, arguments, collect, part_of, stacked, together
+from tuning_hits import EXAMPLES, Collected, Sample, arguments, collect, joined
 
-from cavscan.judge.competition import WON, compete, rivals
+from cavscan.bundle import judging
+from cavscan.judge.competition import Contest, Entrants
 from cavscan.judge.evidence import DEFAULT_PRESENCE
-from cavscan.judge.regression import (
-    Regressions,
-    Terms,
-    Weights,
-    chances,
-    context_terms,
-    log_odds,
-)
-from cavscan.judge.significance import STANDARD_LENGTH, Tail
-from cavscan.records import Hits
+from cavscan.judge.regression import Network, Regressions, Rules, chances, context_terms, hit_terms
+from cavscan.judge.significance import DEFAULT_BITS, Tail, surplus_letters
 
 SMALL_WEIGHT = 0.3  # of a small dictionary's hit, since the twelve meet the same domains three times
 HOLDER_WEIGHT = 0.9  # in a protein that holds one of its motifs, since users scan such proteins above all
-UNITS = 8
+MIXED_WEIGHT = 0.3  # of a hit in a scan for the large dictionary and a small one together
+MISSED = 0.01  # the share of sure domains that the labels lack or bound otherwise
+WHOLE = 0.6  # the share of its motif's columns that makes a hit a copy, and not a piece
+COPY_BITS, COPY_DENSITY = 24, 0.55  # an unlabelled copy is credible with so many bits, in all or a column
+UNITS, ROUNDS = 8, 2
+FEWEST_BITS = 6  # a hit with fewer is never called, and is left out of the second fit
 
 
-def by_chance(each: Sample) -> np.ndarray:
-    """A reversed collagen is a collagen, so a hit in the reverse of a protein of its own clan is not one of chance."""
-    return each.clan <= 0
+def may_be_copy(real: Sample) -> np.ndarray:
+    """Pfam's thresholds leave many true copies unlabelled, so one in a protein that holds its clan is not known."""
+    return real.labels.clan_held & (real.labels.in_any < 0.1) & (real.hits.matched >= WHOLE * real.stats.length)
 
 
-def fit_relatedness(samples: dict[str, list[Sample]]) -> Weights:
-    """True hits against chance ones. An unlabelled hit with many bits of letters is a relative that the labels lack."""
-    real, decoys = samples["real"], samples["reversed"]
-    rows = [(s.family >= 0.5) | by_chance(s) & (s.weight > 0) & (s.terms["surplus_letters"] < 0.4) for s in real]
-    rows += [by_chance(s) for s in decoys]
-    right = np.concatenate([s.family[r] >= 0.5 for s, r in zip([*real, *decoys], rows, strict=True)])
-    return Network(stacked([*real, *decoys], rows)).regress(right)
+def fit_strength(real: Sample, chance: Sample) -> Network:
+    """True hits against chance ones. An unlabelled hit whose letters pass chance is a relative that the labels lack."""
+    labels = real.labels
+    false = (labels.in_clan <= 0) & ~may_be_copy(real) & (labels.weight > 0) & (surplus_letters(real.hits) < 3)
+    both = joined(real.where(labels.in_family >= 0.5), real.where(false), chance)
+    right = np.arange(len(both.hits)) < np.sum(labels.in_family >= 0.5)
+    return fit_network(hit_terms(both.hits, both.stats), logistic(right))
 
 
-def fit_tail(samples: dict[str, list[Sample]], residues: int, values: Callable[[Sample], np.ndarray]) -> Tail:
+def fit_tail(strength: Network, chance: Sample) -> Tail:
     """The rates that were seen on reversed proteins, which go on at the slope that they had where hits were few."""
-    motifs = sum(len(each.dictionary.motifs) for each in samples["reversed"])
-    seen = [
-        (values(s)[by_chance(s)], weight)
-        for kind, weight in (("reversed", 1), ("hidden", SAMPLED))
-        for s in samples[kind]
-    ]
-    found, weights = np.concatenate([v for v, _ in seen]), np.concatenate([np.full(len(v), w) for v, w in seen])
+    (found,) = strength(hit_terms(chance.hits, chance.stats))
     order = np.argsort(-found)
-    decades = np.log10(np.cumsum(weights[order]) / (motifs * residues / STANDARD_LENGTH))
-    knots = np.linspace(decades[-1], decades[min(9, len(decades) // 2)], 12)
-    passed = np.interp(knots, decades, found[order])
-    slope = (knots[6] - knots[-1]) / max(passed[-1] - passed[6], 1)
+    bits = -np.log2(np.cumsum(chance.labels.weight[order], dtype=float))
+    knots = np.linspace(bits[-1], bits[min(9, len(bits) // 2)], 12)
+    passed = np.interp(-knots, -bits, found[order])
+    slope = (knots[-1] - knots[6]) / max(passed[-1] - passed[6], 1)
     # Now and then a coiled coil stands far out, which a last point at the third best hit allows for.
-    passed, knots = np.append(passed, max(passed[-1], found[order[2]])), np.append(knots, min(knots[-1], decades[2]))
+    passed, knots = np.append(passed, max(passed[-1], found[order[2]])), np.append(knots, max(knots[-1], bits[2]))
     return Tail(passed.round(2).tolist(), knots.round(2).tolist(), round(float(slope), 3))
 
 
-def in_context(each: Sample, relatedness: np.ndarray) -> Terms:
-    rows, first = [], 0
-    for hits in each.hits:
-        part = slice(first, first := first + len(hits))
-        own = {name: term[part] for name, term in each.terms.items()}
-        rows.append(context_terms(hits, each.dictionary.stats[hits.motif], own, relatedness[part]))
-    return {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
+def with_mixed(real: Sample, sure: np.ndarray) -> Sample:
+    """Adds scans for each small dictionary beside a Pfam that lacks the families that it finds."""
+    labels, parts = real.labels, [real]
+    for scan in np.unique(labels.scan[labels.scan > 0]):
+        small = (labels.scan == scan) & np.isin(labels.protein, labels.protein[sure & (labels.scan == scan)])
+        large = (labels.scan == 0) & np.isin(labels.protein, labels.protein[small])
+        mixed = real.where(small | large & ~np.isin(labels.family, labels.family[small]))
+        mixed.hits.motif += (mixed.labels.scan > 0) * (real.hits.motif.max() + 1)
+        mixed.labels.scan, mixed.labels.weight = len(EXAMPLES) + scan, MIXED_WEIGHT * (mixed.labels.weight > 0)
+        parts.append(mixed)
+    return joined(*parts)
 
 
-def leaders(each: Sample, odds: np.ndarray, merits: np.ndarray) -> np.ndarray:
-    """The hits that could become calls, since none with more merit takes their residues. `odds` are of relatedness."""
-    first, leading = 0, []
-    for hits in each.hits:
-        own = first + np.flatnonzero(odds[first : first + len(hits)] > -9)
-        outcome = compete(hits, (own[np.argsort(-merits[own])] - first).tolist())
-        leading += [first + index for index, winner in outcome.items() if winner == WON]
-        first += len(hits)
-    return np.array(leading, int)
+def hit_weights(real: Sample, bits: np.ndarray) -> np.ndarray:
+    labels, lanes = real.labels, real.lanes
+    credible = (COPY_DENSITY * real.stats.length).clip(DEFAULT_BITS, COPY_BITS)
+    small = np.where(np.isin(lanes, lanes[labels.in_family >= 0.5]), HOLDER_WEIGHT, SMALL_WEIGHT)
+    return labels.weight * np.where(labels.scan > 0, small, 1) * ~(may_be_copy(real) & (bits >= credible))
 
 
-def hit_weights(real: Sequence[Sample], rows: Sequence[np.ndarray]) -> np.ndarray:
-    """The large dictionary comes first."""
-    weights = [real[0].weight]
-    for each in real[1:]:
-        protein = np.repeat(np.arange(len(each.hits)), [len(hits) for hits in each.hits])
-        holds = np.bincount(protein, each.family >= 0.5)[protein] > 0
-        weights.append(each.weight * np.where(holds, HOLDER_WEIGHT, SMALL_WEIGHT))
-    return np.concatenate([weight[r] for weight, r in zip(weights, rows, strict=True)])
+def contest_of(sample: Sample, bits: np.ndarray, claims: np.ndarray, rules: Rules) -> Contest:
+    return Contest(Entrants(sample.hits, sample.lanes, sample.labels.family, sample.labels.clan, bits, claims), rules)
 
 
-def fit_presence(real: Sequence[Sample], *rounds: Sequence[np.ndarray]) -> Weights:
-    """On each round's leaders. Fitted on all hits, it would credit a weak call with the truth of its strong sisters."""
-    rows = [np.concatenate(parts) for parts in zip(*rounds, strict=True)]
-    right = np.concatenate([each.clan[r] >= 0.5 for each, r in zip(real, rows, strict=True)])
-    return Network(stacked(real, rows), ["bias"], UNITS).regress(right, hit_weights(real, rows) / len(rounds))
+def fit_standing(real: Sample, bits: np.ndarray, rules: Rules) -> Network:
+    """Presence, merit and identity together, so that presence times share is the chance of the very family.
+
+    The presence is fitted on the hits that lead their regions. On all, it would credit a weak hit with the truth of
+    its strong sisters. Each round takes the leaders and the claims from the one before, and the first goes by bits.
+    """
+    terms = hit_terms(real.hits, real.stats) | context_terms(real.hits, real.stats, bits, rules.decisive)
+    weights, apart = hit_weights(real, bits), real.labels.scan <= len(EXAMPLES)
+
+    def leaders(merits: np.ndarray, claims: np.ndarray) -> np.ndarray:
+        own, other, _ = contest_of(real, bits, claims, rules).rivals
+        return apart & (np.bincount(own, merits[other] > merits[own], len(bits)) == 0)
+
+    first = leaders(bits, bits > 2 * DEFAULT_BITS)
+    presence_loss = logistic(real.labels.in_clan[first] >= 0.5, weights[first], MISSED)
+    presence = chances(fit_network({name: term[first] for name, term in terms.items()}, presence_loss)(terms)[0])
+    later = first
+    for _ in range(ROUNDS):
+        claims = (presence >= DEFAULT_PRESENCE) & (bits >= DEFAULT_BITS)
+        rows = np.flatnonzero(first | later | claims)
+        some, own_claims = real.where(rows), claims[rows]
+        contest = contest_of(some, bits[rows], own_claims, rules)
+        presence_loss = logistic(some.labels.in_clan >= 0.5, (weights * (1 * first + later) / 2)[rows], MISSED)
+        naming = partial(naming_loss, contest, presence[rows], some.labels.in_family >= 0.5, (weights * claims)[rows])
+
+        def loss(outputs: np.ndarray, presence_loss: Loss = presence_loss, naming: Loss = naming) -> tuple:
+            values, slopes = zip(presence_loss(outputs[:1]), naming(outputs[1:]), strict=True)
+            return sum(values), np.vstack(slopes)
+
+        standing = fit_network({name: term[rows] for name, term in terms.items()}, loss, 3, UNITS)
+        odds, merit, identity = standing(terms)
+        presence, probability = chances(odds), np.zeros(len(bits))
+        probability[rows] = presence[rows] * contest.shares(merit[rows], identity[rows])
+        later = leaders(np.where(claims, 1 + probability, presence), claims)
+    return standing
 
 
-def claimants(each: Sample, presence: Weights, weight: np.ndarray) -> Sample:
-    """The hits that claim their regions."""
-    kept = chances(log_odds(each.terms, presence)) >= DEFAULT_PRESENCE
-    return replace(part_of(each, kept), weight=weight[kept])
+def naming_loss(
+    contest: Contest, presence: np.ndarray, right: np.ndarray, weights: np.ndarray, outputs: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """Of merits and identities."""
+    absent, against, count = np.exp(-outputs[1].clip(-50)), contest.against(outputs[0]), len(right)
+    total = 1 + absent + np.bincount(contest.own, against, count)
+    chance = presence * (1 - MISSED) / total
+    seen = np.where(right, chance + MISSED**2, 1 - chance)
+    slope = weights * np.where(right, chance, -chance) / seen / total  # of the loss, by `total`
+    pulls = contest.pooled(slope[contest.own] * against)
+    by_merit = np.bincount(contest.other, pulls, count) - np.bincount(contest.own, pulls, count)
+    return -weights @ np.log(seen), np.array([by_merit, -slope * absent])
 
 
-def fit_sharing(real: Sequence[Sample], presence: Weights) -> list[Weights]:
-    """Merit and identity together, so that presence times share is the chance of the very family."""
-    weights = np.split(hit_weights(real, [slice(None)] * len(real)), np.cumsum([len(each.weight) for each in real]))
-    large, *small = (claimants(each, presence, own) for each, own in zip(real, weights, strict=False))
-    scans, pairs, count = [large, *small, *(together(large, each) for each in small)], [], 0
-    for hits in (hits for each in scans for hits in each.hits if len(hits)):
-        pairs.append(count + rivals(hits, np.ones(len(hits), bool)))
-        count += len(hits)
-    terms, (own, other) = stacked(scans, [slice(None)] * len(scans)), np.hstack(pairs)
-    right, weights = np.concatenate([s.family >= 0.5 for s in scans]), np.concatenate([s.weight for s in scans])
-    present = chances(log_odds(terms, presence))
+def fit(collected: Collected, rules: Rules) -> Regressions:
+    real, chance = collected
+    strength = fit_strength(real, chance)
+    tail = fit_tail(strength, chance)
 
-    def loss(merits: np.ndarray, identities: np.ndarray) -> tuple[float, list[np.ndarray]]:
-        """As competition.shares, less its rule for a hit that is far outscored, which seldom changes the order."""
-        absent, against = np.exp(-identities.clip(-50)), np.exp((merits[other] - merits[own]).clip(max=50))
-        total = 1 + absent + np.bincount(own, against, count)
-        chance = (present / total).clip(1e-30, 1 - 1e-4)
-        slope = weights * np.where(right, 1, -chance / (1 - chance)) / total  # of the loss, by `total`
-        pull = np.bincount(other, slope[own] * against, count) - np.bincount(own, slope[own] * against, count)
-        return -weights @ np.log(np.where(right, chance, 1 - chance)), [pull, -slope * absent]
+    def bits_of(sample: Sample) -> np.ndarray:
+        return tail(strength(hit_terms(sample.hits, sample.stats))[0]) + surplus_letters(sample.hits) / 2
 
-    # Hidden units gain nothing here on held-out proteins. `bias` is left out as above, being erratic near 0.
-    return minimized(loss, Network(terms, ["share", "bias"]), Network(terms, ["bias"]))
-
-
-def fit(samples: dict[str, list[Sample]], residues: int) -> Regressions:
-    """`residues` are those of the reversed proteins."""
-    relatedness = fit_relatedness(samples)
-    real, odds = samples["real"], [log_odds(each.terms, relatedness) for each in samples["real"]]
-    for each, own in zip(real, odds, strict=True):
-        each.terms |= in_context(each, own)
-    first = [leaders(each, own, own) for each, own in zip(real, odds, strict=True)]
-    merit, _ = fit_sharing(real, presence := fit_presence(real, first))
-
-    def merits(each: Sample, own: np.ndarray) -> np.ndarray:
-        """Roughly the order of a scan. Hits with hardly any presence come last."""
-        present = chances(log_odds(each.terms, presence))
-        return np.where(present >= 0.3, log_odds(each.terms, merit) + np.log(present), own - 1000)
-
-    # The second round adds the hits that would then name their regions.
-    presence = fit_presence(real, first, [leaders(e, own, merits(e, own)) for e, own in zip(real, odds, strict=True)])
-
-    def letters(each: Sample) -> np.ndarray:
-        return (hits := Hits.join(each.hits)).letter_score - hits.bias
-
-    by_odds = fit_tail(samples, residues, lambda each: log_odds(each.terms, relatedness))
-    by_letters = fit_tail(samples, residues, letters)
-    return Regressions(relatedness, by_odds, by_letters, presence, *fit_sharing(real, presence))
+    real = real.where(bits_of(real) >= FEWEST_BITS)
+    real = with_mixed(real, bits_of(real) >= 2 * DEFAULT_BITS)
+    real = real.where(np.lexsort((real.hits.start, real.lanes)))
+    real.hits.protein = real.lanes
+    return Regressions(strength, tail, fit_standing(real, bits_of(real), rules), rules)
 
 
 def main() -> None:
     args = arguments(__doc__)
-    tuning = Tuning(args.data, args.cache, args.recipe)
-    fitted = fit(collect(tuning, args.cache), sum(len(protein.sequence) for protein in tuning.proteins[::4]))
+    fitted = fit(collect(Tuning(args.data, args.cache, args.recipe), args.cache), judging().rules)
     bundle = json.loads(args.bundle.read_bytes()) | {"regressions": asdict(fitted)}
     args.bundle.write_text(json.dumps(bundle, indent=1) + "\n")
 

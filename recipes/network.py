@@ -1,71 +1,63 @@
-"""Small neural networks over the terms of hits, fitted by L-BFGS."""
+"""Fitting the judging's networks by L-BFGS, with the bounds on their weights that keep them monotone."""
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
 
-from cavscan.judge.regression import (
-    HIDDEN,
-    Terms,
-    Weights,
-    chances,
-)
+from cavscan.judge.regression import DIGITS, RISING, Network, chances
+from cavscan.records import Terms
 
-DECAY = 12
+DECAY = 12  # of the hidden units' weights, which are kept small so that the linear part decides wherever hits are few
+LEAST_DECISIVE = 2  # the lowest weight of that term in the first output
 
-
-class Network:
-    """A linear function of standardised terms, plus some hidden units, as a function of its parameters."""
-
-    def __init__(self, terms: Terms, without: Sequence[str] = (), units: int = 0) -> None:
-        self.names = [name for name in terms if name not in without]
-        x = np.column_stack([terms[name] for name in self.names])
-        self.mean, self.scale = x.mean(axis=0), x.std(axis=0) + 1e-3
-        self.mean[0], self.scale[0] = 0, 1  # the constant
-        self.x, self.units = (x - self.mean) / self.scale, units
-        self.start = np.random.default_rng(0).normal(0, 0.1, len(self.names) * (1 + units) + units)
-        # Hidden units are kept small, so that the linear part decides wherever hits are few.
-        self.decay = np.r_[np.tile([1] + [DECAY] * units, len(self.names)), [DECAY] * units]
-
-    def _split(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return values[: len(values) - self.units].reshape(len(self.names), -1), values[len(values) - self.units :]
-
-    def __call__(self, values: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
-        """The outputs, and what turns a loss's slopes by them into its gradient."""
-        inner, outer = self._split(values)
-        sums = self.x @ inner
-        hidden = np.tanh(sums[:, 1:])
-
-        def gradient(slopes: np.ndarray) -> np.ndarray:
-            by_sums = np.column_stack([slopes, slopes[:, None] * outer * (1 - hidden**2)])
-            return np.r_[(self.x.T @ by_sums).ravel(), slopes @ hidden]
-
-        return sums[:, 0] + hidden @ outer, gradient
-
-    def weights(self, values: np.ndarray) -> Weights:
-        inner, outer = self._split(values)
-        inner = inner / self.scale[:, None]
-        inner[0] -= self.mean @ inner
-        return dict(zip(self.names, inner.round(3).tolist(), strict=True)) | {HIDDEN: outer.round(3).tolist()}
-
-    def regress(self, right: np.ndarray, weights: np.ndarray | float = 1) -> Weights:
-        def loss(odds: np.ndarray) -> tuple[float, list[np.ndarray]]:
-            return np.sum(weights * (np.logaddexp(0, odds) - right * odds)), [weights * (chances(odds) - right)]
-
-        return minimized(loss, self)[0]
+Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
+"""From [output, hit] to the loss and its slopes."""
 
 
-def minimized(loss: Callable[..., tuple[float, list[np.ndarray]]], *networks: Network) -> list[Weights]:
-    """`loss` takes each network's outputs, and gives its value and its slopes by them."""
-    cuts, decay = np.cumsum([len(each.start) for each in networks])[:-1], np.concatenate([n.decay for n in networks])
+def fit_network(terms: Terms, loss: Loss, outputs: int = 1, units: int = 0, steps: int = 250) -> Network:
+    """The first term is the constant."""
+    x = np.array([*terms.values()])
+    mean, scale = x.mean(axis=1), x.std(axis=1) + 1e-3
+    mean[0], scale[0] = 0, 1
+    x = ((x - mean[:, None]) / scale[:, None]).astype(np.float32)
+
+    def joined(inner: np.ndarray, outer: np.ndarray | float) -> np.ndarray:
+        return np.append(np.broadcast_to(inner, (len(x), outputs + units)), np.full((units, outputs), outer))
+
+    def split(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        cut = len(values) - units * outputs
+        return values[:cut].reshape(len(x), -1), values[cut:].reshape(units, outputs)
+
+    least = np.repeat([[0 if name in RISING else -np.inf] for name in terms], outputs + units, axis=1)
+    if "decisive" in terms:
+        place = [*terms].index("decisive")
+        least[place, 0] = LEAST_DECISIVE * scale[place]
+    least, decay = joined(least, 0), joined(np.array([1] * outputs + [DECAY] * units), DECAY)
 
     def penalised(values: np.ndarray) -> tuple[float, np.ndarray]:
-        outputs, gradients = zip(*map(operator.call, networks, np.split(values, cuts)), strict=True)
-        value, slopes = loss(*outputs)
-        return value + decay @ values**2 / 2, np.concatenate([*map(operator.call, gradients, slopes)]) + decay * values
+        inner, outer = split(values.astype(np.float32))
+        sums = inner.T @ x
+        hidden = np.tanh(sums[outputs:])
+        value, slopes = loss((sums[:outputs] + outer.T @ hidden).astype(np.float64))
+        slopes = slopes.astype(np.float32)
+        gradient = joined(x @ np.vstack([slopes, outer @ slopes * (1 - hidden**2)]).T, hidden @ slopes.T)
+        return value + decay @ values**2 / 2, gradient + decay * values
 
-    start = np.concatenate([each.start for each in networks])
-    values = minimize(penalised, start, jac=True, method="L-BFGS-B", options={"maxiter": 1000}).x
-    return [each.weights(part) for each, part in zip(networks, np.split(values, cuts), strict=True)]
+    start = np.random.default_rng(0).normal(0, 0.1, len(least))
+    start, bounds = np.maximum(np.where(least == 0, abs(start), start), least), [(each, None) for each in least]
+    inner, outer = split(minimize(penalised, start, jac=True, bounds=bounds, options={"maxiter": steps}).x)
+    inner = inner / scale[:, None]
+    inner[0] -= mean @ inner
+    return Network(dict(zip(terms, inner.round(DIGITS).tolist(), strict=True)), outer.round(DIGITS).tolist())
+
+
+def logistic(right: np.ndarray, weights: np.ndarray | float = 1, missed: float = 0) -> Loss:
+    """`missed` is the share of true hits that the labels lack, however sure they are."""
+
+    def loss(odds: np.ndarray) -> tuple[float, np.ndarray]:
+        yes, no = chances(odds), chances(-odds)
+        seen = np.where(right, yes * (1 - missed), no + missed * yes)
+        return -np.sum(weights * np.log(seen)), weights * np.where(right, -no, (1 - missed) * yes * no / seen)
+
+    return loss

@@ -11,16 +11,17 @@ import random
 from pathlib import Path
 
 import numpy as np
-from network import Network
+from network import fit_network, logistic
 from train_encoder import training_examples
 from tuning import Tuning
 
 from cavscan import Scanner, Trainer
 from cavscan.analysis.evaluation import iou
+from cavscan.bundle import judging
 from cavscan.core import Region
 from cavscan.dictionary.selection import group_examples
-from cavscan.judge.competition import WON, compete
-from cavscan.judge.regression import hit_terms, log_odds
+from cavscan.judge.competition import Contest, Entrants
+from cavscan.judge.regression import hit_terms
 from cavscan.records import Hits
 from cavscan.system.parallel import Workers
 
@@ -50,12 +51,12 @@ def main() -> None:
                 overlaps.append(max((iou(hit, r) for r in truth[protein.id] if r.motif.id == hit.motif.id), default=0))
         every, overlaps = Hits.join(found), np.array(overlaps)
         terms = hit_terms(every, dictionary.stats[every.motif])
-        odds = log_odds(terms, Network(terms).regress(overlaps >= 0.5))
-        won, first = np.zeros(len(every), bool), 0
-        for hits in found:
-            outcome = compete(hits, np.argsort(-odds[first : first + len(hits)]).tolist())
-            won[[first + index for index, winner in outcome.items() if winner == WON]] = True
-            first += len(hits)
+        (odds,) = fit_network(terms, logistic(overlaps >= 0.5))(terms)
+        lanes = np.repeat(np.arange(len(found)), [*map(len, found)])
+        order, claims = np.lexsort((every.start, lanes)), np.zeros(len(every), bool)
+        motifs, odds, overlaps = every.motif[order].astype(int), odds[order], overlaps[order]
+        own, other, _ = Contest(Entrants(every[order], lanes, motifs, motifs, odds, claims), judging().rules).rivals
+        won = np.bincount(own, odds[other] > odds[own], len(odds)) == 0
         ranked = overlaps[won][np.argsort(-odds[won])]
         best = (
             max(2 * np.cumsum(ranked >= least) / (np.arange(len(ranked)) + 1 + len(wanted))) for least in (0.5, 0.8)

@@ -17,10 +17,9 @@ import numpy as np
 
 from cavscan import Protein, Trainer, read_proteins
 from cavscan.align.pattern import UNKNOWN
-from cavscan.judge.significance import PIECE
 from cavscan.read.exclusions import read_ids
 from cavscan.read.fasta import write_proteins
-from cavscan.records import Features, Floats, to_letters
+from cavscan.records import PIECE, Features, Floats, to_letters
 from cavscan.system.parallel import Workers
 
 WINDOW = 48  # residues in a region

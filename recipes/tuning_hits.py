@@ -3,10 +3,12 @@
 import argparse
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from curation import Curation
 from tuning import Tuning
 
 from cavscan import Dictionary, Protein
@@ -15,25 +17,21 @@ from cavscan.bundle import bundle_for
 from cavscan.core import Region
 from cavscan.dictionary import merge
 from cavscan.dictionary.selection import Choice
-from cavscan.judge.regression import (
-    SHORTEST,
-    Terms,
-    hit_terms,
-)
-from cavscan.records import Hits
-from cavscan.system.parallel import Workers
+from cavscan.judge.regression import SHORTEST
+from cavscan.judge.significance import STANDARD_LENGTH
+from cavscan.records import Field, Hits, MotifStats, Table
+from cavscan.system.parallel import Workers, allowed_cores
 
 EXAMPLES = 5, 40, 2, 8, 20, 5, 5, 1, 3, 2, 1, 5  # of each motif, in each of the small dictionaries
-MIXED_WEIGHT = 0.3  # of a hit in a scan for the large dictionary and a small one together
 HUMAN_WEIGHT = 1.3  # their labels are of a later release of Pfam
-SAMPLED = 24  # one motif in so many is also aligned without the prefilter, to count the chance hits that it hides
+SAMPLED = 48  # one motif in so many is also aligned without the filter, to count the chance hits that it hides
 
 
 def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("data", "cache", "bundle"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--recipe", default="pfam-held-out", help="of the bundle's encoder; that of 35M is teacher")
+    parser.add_argument("--recipe", default="pfam", help="of the bundle's encoder; that of 35M is teacher")
     return parser.parse_args()
 
 
@@ -52,7 +50,8 @@ def small_dictionaries(tuning: Tuning) -> Iterator[Dictionary]:
 
 def tuning_dictionary(tuning: Tuning, cache: Path) -> Dictionary:
     if not (file := cache / "tuning.cavs").exists():
-        tuning.whole(tuning.unseen, "tuning").save(file)
+        curation = Curation(tuning, cache, allowed_cores())
+        curation.dictionary(curation.held_out, "tuning").save(file)
     return Dictionary.load(file)
 
 
@@ -62,7 +61,7 @@ def find(
     """Each protein's hits, which are kept in the file."""
     if not file.exists():
         aligner = Aligner(
-            dictionary.vectors, dictionary.bounds, bundle_for(dictionary.weights, dictionary.layer).costs, exhaustive
+            dictionary.vectors, dictionary.stats, bundle_for(dictionary.weights, dictionary.layer).scan, exhaustive
         )
         with Workers() as workers:
             found = list(
@@ -81,42 +80,67 @@ def ious(hits: Hits, true: Region) -> np.ndarray:
     return shared / (np.maximum(hits.end, true.end) - np.minimum(hits.start, true.start))
 
 
-@dataclass
-class Sample:
-    """The hits of one dictionary in many proteins, with their terms and what the labels say of them."""
+class Labels(Table):
+    """Where each hit lies, and what the labels say of it."""
 
-    dictionary: Dictionary
-    hits: list[Hits]
-    terms: Terms
-    family: np.ndarray  # the best overlap (IoU) with a true region of the hit's family
-    clan: np.ndarray  # and with one of its clan
-    weight: np.ndarray  # 0 if the protein was not searched for the hit's family
+    scan = Field(np.int64)  # 0 for the large dictionary, and from 1 on for the small ones
+    protein = Field(np.int64)
+    family = Field(np.int64)  # the number in the accession
+    clan = Field(np.int64)  # likewise, or 0
+    in_family = Field(np.float32)  # the best overlap (IoU) with a true region of the hit's family
+    in_clan = Field(np.float32)  # with one of its clan
+    in_any = Field(np.float32)  # and with any
+    clan_held = Field(np.bool_)  # anywhere in the protein
+    weight = Field(np.float32)  # 0 if the protein was not searched for the hit's family
 
 
-def sample(
-    tuning: Tuning, dictionary: Dictionary, proteins: Sequence[Protein], found: Sequence[Hits], reverse: bool = False
-) -> Sample:
-    """With `reverse`, the hits are those of the reversed proteins, and `clan` is above 0 wherever the clan occurs."""
-    ids = np.array([motif.id for motif in dictionary.motifs])
+class Sample(NamedTuple):
+    """Hits in many proteins. Each part has a row a hit."""
+
+    hits: Hits
+    stats: MotifStats
+    labels: Labels
+
+    def where(self, rows: np.ndarray) -> "Sample":
+        return Sample(self.hits[rows], self.stats[rows], self.labels[rows])
+
+    @property
+    def lanes(self) -> np.ndarray:
+        """A number for each protein of each scan."""
+        return self.labels.scan << 20 | self.labels.protein
+
+
+def joined(*samples: Sample) -> Sample:
+    return Sample(*(type(parts[0]).join(parts) for parts in zip(*samples, strict=True)))
+
+
+def labelled(tuning: Tuning, dictionary: Dictionary, proteins: Sequence[Protein], found: Sequence[Hits]) -> Sample:
+    """The id of a small dictionary's motif ends in the number of its scan."""
+    ids, _, scans = np.array([motif.id.partition("/") for motif in dictionary.motifs]).T
     clans = np.array([tuning.clans.get(motif, motif) for motif in ids])
-    found, rows = [hits[dictionary.stats.length[hits.motif] >= SHORTEST] for hits in found], []
-    for protein, hits in zip(proteins, found, strict=True):
-        family, clan = np.zeros((2, len(hits)))
+    numbers = [(int(s or -1) + 1, int(m[2:]), int(c[2:]) * (c != m)) for s, m, c in zip(scans, ids, clans, strict=True)]
+    rows, found = [], [hits[dictionary.stats.length[hits.motif] >= SHORTEST] for hits in found]
+    for number, (protein, hits) in enumerate(zip(proteins, found, strict=True)):
+        own_ids, own_clans = ids[hits.motif], clans[hits.motif]
+        weight = (HUMAN_WEIGHT if protein.id in tuning.set_aside else 1) * (own_ids <= tuning.youngest(protein))
+        rows.append(labels := Labels.zeros(len(hits), protein=number, weight=weight))
         for true in tuning.truth.get(protein.id, ()):
-            iou = ious(hits, true)
-            family = np.maximum(family, (not reverse) * iou * (ids[hits.motif] == true.motif.id))
-            clan = np.maximum(
-                clan, (0.1 if reverse else iou) * (clans[hits.motif] == tuning.clans.get(true.motif.id, true.motif.id))
-            )
-        weight = HUMAN_WEIGHT if protein.id in tuning.set_aside else 1
-        labels = {"family": family, "clan": clan, "weight": weight * (ids[hits.motif] <= tuning.youngest(protein))}
-        rows.append(hit_terms(hits, dictionary.stats[hits.motif]) | labels)
-    terms = {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
-    return Sample(dictionary, found, terms, *(terms.pop(name) for name in ("family", "clan", "weight")))
+            iou, related = ious(hits, true), own_clans == tuning.clans.get(true.motif.id, true.motif.id)
+            labels.in_family = np.maximum(labels.in_family, iou * (own_ids == true.motif.id))
+            labels.in_clan, labels.in_any = np.maximum(labels.in_clan, iou * related), np.maximum(labels.in_any, iou)
+            labels.clan_held |= related
+    hits, labels = Hits.join(found), Labels.join(rows)
+    labels.scan, labels.family, labels.clan = np.array(numbers)[hits.motif].T
+    return Sample(hits, dictionary.stats[hits.motif], labels)
 
 
-def collect(tuning: Tuning, cache: Path) -> dict[str, list[Sample]]:
-    """The large dictionary first and then the small ones, on real proteins and on reversed ones."""
+class Collected(NamedTuple):
+    real: Sample
+    chance: Sample
+    """In reversed proteins. A hit's weight is the rate that it stands for, over all motifs and residues."""
+
+
+def collect(tuning: Tuning, cache: Path) -> Collected:
     if not (small_file := cache / "small.cavs").exists():
         small = [
             replace(each, motifs=[replace(m, id=f"{m.id}/{n}") for m in each.motifs])
@@ -125,47 +149,19 @@ def collect(tuning: Tuning, cache: Path) -> dict[str, list[Sample]]:
         merge(small, "small").save(small_file)
     proteins, few = tuning.proteins, tuning.proteins[::4]
     decoys = [replace(protein, sequence=protein.sequence[::-1]) for protein in few]
-    samples: dict[str, list[Sample]] = {"real": [], "reversed": [], "hidden": []}
-    for dictionary in (tuning_dictionary(tuning, cache), Dictionary.load(small_file)):
+    dictionaries, real, chance = (tuning_dictionary(tuning, cache), Dictionary.load(small_file)), [], []
+    trials = sum(len(each.motifs) for each in dictionaries) * sum(len(p.sequence) for p in few) / STANDARD_LENGTH
+    for dictionary in dictionaries:
+        found = find(tuning, cache / f"{dictionary.name}-real.npz", dictionary, proteins)
+        real.append(labelled(tuning, dictionary, proteins, found))
         some = dictionary.subset(motif.id for motif in dictionary.motifs[::SAMPLED])
-        real = find(tuning, cache / f"{dictionary.name}-real.npz", dictionary, proteins)
-        chance = find(tuning, cache / f"{dictionary.name}-reversed.npz", dictionary, decoys)
+        seen = find(tuning, cache / f"{dictionary.name}-reversed.npz", dictionary, decoys)
         every = find(tuning, cache / f"{dictionary.name}-exhaustive.npz", some, decoys, exhaustive=True)
-        hidden = [hits[~np.isin(hits.motif * SAMPLED, seen.motif)] for hits, seen in zip(every, chance, strict=True)]
-        samples["hidden"].append(sample(tuning, some, few, hidden, reverse=True))
-        parts = np.array([motif.id.partition("/")[2] for motif in dictionary.motifs])
-        plain = replace(dictionary, motifs=[replace(m, id=m.id.partition("/")[0]) for m in dictionary.motifs])
-        samples["reversed"].append(sample(tuning, plain, few, chance, reverse=True))
-        for part in np.unique(parts):
-            samples["real"].append(sample(tuning, plain, proteins, [hits[parts[hits.motif] == part] for hits in real]))
-    return samples
-
-
-def stacked(samples: Sequence[Sample], rows: Sequence[np.ndarray]) -> Terms:
-    return {
-        name: np.concatenate([s.terms[name][r] for s, r in zip(samples, rows, strict=True)])
-        for name in samples[0].terms
-    }
-
-
-def part_of(each: Sample, kept: np.ndarray) -> Sample:
-    parts = np.split(kept, np.cumsum([len(hits) for hits in each.hits])[:-1])
-    hits = [hits[own] for hits, own in zip(each.hits, parts, strict=True)]
-    terms = {name: term[kept] for name, term in each.terms.items()}
-    return Sample(each.dictionary, hits, terms, each.family[kept], each.clan[kept], each.weight[kept])
-
-
-def together(large: Sample, small: Sample) -> Sample:
-    """A user's motifs beside a Pfam that lacks those families, in the proteins where they claim a region."""
-    ids = [[motif.id for motif in each.dictionary.motifs] for each in (large, small)]
-    theirs = np.isin(ids[0], np.array(ids[1])[Hits.join(small.hits).motif])
-    kept = [~theirs[hits.motif] & (len(own) > 0) for hits, own in zip(large.hits, small.hits, strict=True)]
-    large, added = part_of(large, np.concatenate(kept)), [Hits(hits.rows.copy()) for hits in small.hits]
-    for hits in added:
-        hits.motif += len(ids[0])
-    proteins = [np.repeat(np.arange(len(each)), [len(hits) for hits in each]) for each in (large.hits, added)]
-    order = np.argsort(np.concatenate(proteins), kind="stable")
-    terms = {name: np.r_[term, small.terms[name]][order] for name, term in large.terms.items()}
-    labels = (np.r_[getattr(large, name), getattr(small, name)][order] for name in ("family", "clan", "weight"))
-    mixed = Sample(large.dictionary, [*map(Hits.join, zip(large.hits, added, strict=True))], terms, *labels)
-    return replace(mixed, weight=MIXED_WEIGHT * (mixed.weight > 0))
+        ids, some_ids = (np.array([motif.id for motif in each.motifs]) for each in (dictionary, some))
+        hidden = [hits[~np.isin(some_ids[hits.motif], ids[met.motif])] for hits, met in zip(every, seen, strict=True)]
+        for motifs, found, times in ((dictionary, seen, 1), (some, hidden, SAMPLED)):
+            sample = labelled(tuning, motifs, few, found)
+            sample.labels.weight = times / trials
+            # A reversed collagen is a collagen, so a hit in the reverse of a protein of its own clan is not of chance.
+            chance.append(sample.where(~sample.labels.clan_held))
+    return Collected(joined(*real), joined(*chance))

@@ -3,16 +3,15 @@ import random
 import numpy as np
 import pytest
 
-from cavscan.bundle import bundle_for
+from cavscan.bundle import bundles
 from cavscan.core import AMINO_ACIDS, Motif, Protein
-from cavscan.embed.models import KNOWN as MODELS
 from cavscan.judge.calling import Caller, Limits
 from cavscan.judge.evidence import ProfileJudge
 from cavscan.methods.window.judge import JUDGE as WINDOWS
 from cavscan.methods.window.judge import Peaks
-from cavscan.records import Hits, MotifStats
+from cavscan.records import PIECE, Hits, MotifStats
 
-BUNDLE = bundle_for(MODELS["35M"], 12)
+BUNDLE = bundles()["small"]
 PROTEIN = Protein("p", "".join(random.Random(0).choices(AMINO_ACIDS, k=400)))
 MOTIFS = [Motif("a", clan="C"), Motif("b", clan="C"), Motif("c")]
 KNOWN = MotifStats([(100, 20, 10, 0.55, 1 / 3, 5, 3)] * 3)
@@ -20,13 +19,14 @@ KNOWN = MotifStats([(100, 20, 10, 0.55, 1 / 3, 5, 3)] * 3)
 
 def hit(motif, start, end, strength=1.0, columns=(0, 100), insertion=(0, 0)):
     matched = columns[1] - columns[0]
-    scores = 7 * matched * strength, 1.2 * matched * strength**2, 0, 0
-    return (motif, start, end, *columns, matched, [insertion, (0, 0), (0, 0)], *scores)
+    places = {"start": start, "end": end, "first_column": columns[0], "end_column": columns[1], "matched": matched}
+    scores = {"score": 7 * matched * strength, "letter_score": 1.2 * matched * strength**2}
+    return Hits.zeros(1, motif=motif, insertions=[insertion, (0, 0), (0, 0)], **places, **scores)
 
 
 def calls(*hits, protein=PROTEIN, keep_losers=False, **limits):
     return Caller(MOTIFS, KNOWN, ProfileJudge(BUNDLE.null_curve, BUNDLE.regressions), Limits(**limits), keep_losers)(
-        protein, Hits(list(hits))
+        protein, Hits.join(hits)
     )
 
 
@@ -87,23 +87,21 @@ def test_evalue_is_a_further_limit():
 
 @pytest.mark.parametrize("word", ["Q", "RS", "GGGGS", "X"])
 def test_a_run_of_one_word_is_called_only_by_letters_that_composition_does_not_explain(word):
-    *alignment, score, letters, _, points = hit(0, 0, 100)
-    for bias, expected in ((0, 1), (letters - 60, 0)):
-        assert len(calls((*alignment, score, letters, bias, points), protein=Protein("p", word * 100))) == expected
+    run = hit(0, 0, 100)
+    for bias, expected in ((0, 1), (60, 0)):
+        run.bias = bias
+        assert len(calls(run, protein=Protein("p", word * 100))) == expected
 
 
-def test_the_calibrated_curve_passes_through_its_points():
-    curve, stats = BUNDLE.null_curve, KNOWN[[0]]
-    stats.spread = (40 - 10) / (curve.spreads(1e-4) - curve.spreads(0.3))
-    stats.location = 10 - stats.spread * curve.spreads(0.3)
-    assert curve.rates(np.array([10.0, 40.0]), stats) == pytest.approx([0.3, 1e-4], rel=1e-4)
-    assert stats.location + stats.spread * curve.spreads(1e-4) == pytest.approx([40], rel=1e-4)
+def test_the_calibrated_curve_passes_through_the_two_quantiles_of_the_background():
+    rates = 2 ** -BUNDLE.null_curve(np.array([5.0 - 3, 5.0]), KNOWN[[0]])
+    assert np.exp(-rates * PIECE / 400) == pytest.approx([0.5, 0.95])
 
 
 @pytest.mark.parametrize(("letters", "called"), [("QNGS", 0), ("QQQQQQQQQQQNGSYAPDE", 0), ("QQQNNGGYYSAP", 1)])
 def test_a_window_of_a_few_letters_is_not_called_but_a_prion_like_one_is(letters, called):
     protein = Protein("p", "".join(random.Random(0).choices(letters, k=100)))
-    peak = Peaks.zeros(1, end=100, end_column=100, score=9, rate=1e-9, presence=1)
+    peak = Peaks.zeros(1, end=100, end_column=100, score=9, bits=30, presence=1)
     assert len(Caller(MOTIFS, KNOWN, WINDOWS)(protein, peak)) == called
 
 
@@ -111,7 +109,7 @@ def test_the_evalue_counts_this_protein_and_every_motif_of_the_scan():
     def evalue(copies, length):
         judge, motifs = ProfileJudge(BUNDLE.null_curve, BUNDLE.regressions), [Motif(str(n)) for n in range(copies)]
         protein = Protein("p", (PROTEIN.sequence * 9)[:length])
-        return Caller(motifs, KNOWN[[0] * copies], judge)(protein, Hits([hit(0, 0, 100)]))[0].evalue
+        return Caller(motifs, KNOWN[[0] * copies], judge)(protein, hit(0, 0, 100))[0].evalue
 
     assert evalue(1, 400) < 1e-20
     assert evalue(1000, 800) == pytest.approx(2000 * evalue(1, 400), rel=0.1, abs=0)
@@ -138,7 +136,7 @@ def scene(seed):
         hit(m, at, min(400, at + lengths[m]), generator.uniform(0.2, 1.4), (0, min(400 - at, lengths[m])))
         for m, at in starts
     ]
-    return stats, Hits(hits)
+    return stats, Hits.join(hits)
 
 
 def judged(stats, hits, numbers, **options):

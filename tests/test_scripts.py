@@ -10,6 +10,7 @@ import pytest
 from made_data import ROOT, make_data
 
 from cavscan import background, read_proteins
+from cavscan.judge.regression import RISING, Regressions
 
 
 @pytest.fixture(scope="module")
@@ -64,11 +65,13 @@ def test_the_benchmark_of_tally_agrees_with_its_peers(monkeypatch, capsys, tmp_p
 
 
 def test_the_judging_is_fitted_anew(script, tmp_path):
-    shutil.copy(shipped := ROOT / "cavscan/data/esm2-35m/bundle.json", bundle := tmp_path / "bundle.json")
+    shutil.copy(shipped := ROOT / "cavscan/data/small/bundle.json", bundle := tmp_path / "bundle.json")
     script("recipes/fit_judging.py", bundle)
     old, new = (json.loads(path.read_text())["regressions"] for path in (shipped, bundle))
-    assert {name: [*part] for name, part in new.items()} == {name: [*part] for name, part in old.items()}
-    assert new["relatedness"] != old["relatedness"]
+    for name in ("strength", "standing"):
+        assert [*new[name]["inner"]] == [*old[name]["inner"]] and new[name] != old[name]
+        assert min(min(row) for term, row in new[name]["inner"].items() if term in RISING) >= 0
+    assert Regressions.of(new).rules == Regressions.of(old).rules
 
 
 def test_the_filter_and_the_costs_are_tried_anew(script, tmp_path):

@@ -15,9 +15,8 @@ from cavscan.embed import open_encoder
 from cavscan.embed.models import ModelId, Weights, find_weights
 from cavscan.embed.projection import Projection, layers_read, sharpen
 from cavscan.embed.tiles import embed_stream
-from cavscan.judge.significance import PIECE
 from cavscan.native.devices import choose_device
-from cavscan.records import FEATURES, Features, Floats, to_features
+from cavscan.records import FEATURES, PIECE, Features, Floats, to_features
 from cavscan.system.parallel import Workers, allowed_cores
 
 REAL, SHUFFLED = 168, 24  # pieces

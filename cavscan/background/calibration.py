@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cavscan.judge.significance import PIECE, QUANTILES, surplus_letters, total_scores
+from cavscan.judge.significance import QUANTILES, surplus_letters
 from cavscan.native.alignment import Target, Tasks, align
-from cavscan.records import Columns, Features
+from cavscan.records import PIECE, Columns, Features
 
 LEAST_SPREAD = 2.0
 
@@ -24,5 +24,5 @@ class Calibrator:
         hits = align(columns, self._target, tasks)
         # Real background holds true copies of common motifs.
         chance = surplus_letters(hits) == 0
-        low, high = np.quantile(total_scores(hits[chance] if chance.mean() > 0.5 else hits), QUANTILES).tolist()
+        low, high = np.quantile((hits[chance] if chance.mean() > 0.5 else hits).total, QUANTILES).tolist()
         return high, max(high - low, LEAST_SPREAD)

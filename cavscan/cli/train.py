@@ -4,7 +4,6 @@ import argparse
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from math import log10
 from typing import TYPE_CHECKING
 
 from cavscan.cli import importing, options, training
@@ -75,7 +74,7 @@ def _linear(motif: "LinearMotif", negatives: bool) -> Iterator[str]:
     if scoring.pattern:
         matches = options.rounded(motif.highest * PROTEOME)
         yield f"Pattern: {scoring.pattern} matches about {matches} times in {proteome}"
-    yield f"Threshold: P-value {motif.threshold:.1e}, which is a score of {-10 * log10(motif.threshold):.1f}"
+    yield f"Threshold: P-value {motif.threshold:.1e} a residue"
     yield f"Expected by chance: {expected} candidates in {proteome} ({PROTEOME / 1e6:g} million residues)"
 
 
@@ -100,16 +99,13 @@ def _described(
             f"Examples: {given[motif.id]} given, {distinct} distinct, {stats.examples[number]} trained on",
             *(_assessed(assessments[number], bool(linear)) if assessments else ()),
         ]
-        score = stats.location[number] + stats.spread[number] * judge.null_curve.spreads(rates[number])
         by_chance = f"1 in {1 / rates[number]:,.0f} proteins of {STANDARD_LENGTH} residues"
         if linear:
             lines += _linear(linear, negatives)
         elif fitted[number]:
             lines.append(f"Threshold: presence {DEFAULT_PRESENCE}")
         else:
-            lines.append(
-                f"Threshold: score {max(0, score):.1f}; estimated false-call rate by chance at most {by_chance}"
-            )
+            lines.append(f"Threshold: estimated false-call rate by chance at most {by_chance}")
         if window := dictionary.windows.get(motif.id):
             lines.append(f"Window: {window.length} residues; the threshold is for the hit of the motif's profile in it")
         yield lines

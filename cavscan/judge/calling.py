@@ -1,38 +1,41 @@
 """From a protein's hits to its calls: which regions are called, which motif names each, and the marks."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cavscan.core import Call, Motif, Protein
-from cavscan.judge.competition import NO_NESTING, WON, Clans, compete, host, shares
+from cavscan.judge.competition import Contest, Entrants
 from cavscan.judge.evidence import DEFAULT_PRESENCE, Evidence
-from cavscan.judge.significance import DEFAULT_RATE, STANDARD_LENGTH, NullCurve
+from cavscan.judge.regression import Flags, Indexes, Rules
+from cavscan.judge.significance import DEFAULT_BITS, DEFAULT_RATE, STANDARD_LENGTH, call_scores
 from cavscan.records import Hits, MotifStats, Numbers
 
 MISSING_END = 0.2  # a call is partial if it lacks more than this share of the motif's columns at one end
 SIGNIFICANT_SITE = DEFAULT_RATE / STANDARD_LENGTH  # the P-value at which a candidate has a presence of 0.5
-_CONTEXT = 24  # the fewest residues whose complexity is judged
+FEWEST_JUDGED = 24  # residues, for a region to be called plain
 
 
 class Judge(Protocol):
     """A method's way to weigh hits."""
 
     @property
-    def null_curve(self) -> NullCurve: ...
+    def rules(self) -> Rules: ...
 
-    def fitted(self, stats: MotifStats) -> NDArray[np.bool_]:
+    def fitted(self, stats: MotifStats) -> Flags:
         """Whether regressions weigh the hits of each of these motifs. Significance alone decides for the others."""
 
     def weigh(self, hits: Hits, stats: MotifStats) -> Evidence:
-        """For all of one protein's hits. `stats` has a row a hit."""
+        """For all the hits of some proteins. `stats` has a row a hit."""
 
-    def is_plain(self, region: str, letters_a_residue: float) -> bool:
-        """Whether any likeness here is one of composition, given the bits of the hit's letters beyond that."""
+    def scores(self, hits: Hits, bits: Numbers) -> Numbers:
+        """What calls report, given -log2 of the chance hits as good that each one's motif has in its protein."""
+
+    def is_plain(self, region: str) -> bool:
+        """Whether any likeness here may be one of composition alone."""
 
 
 @dataclass(frozen=True)
@@ -57,26 +60,34 @@ class Caller:
     """For each linear motif, the highest P-value of a candidate by default, and the highest of any."""
 
     @cached_property
-    def _ranks(self) -> NDArray[np.int64]:
-        """Ties go by id, so that the order of the motifs changes nothing."""
-        return np.argsort(np.argsort([motif.id for motif in self.motifs]))
+    def _families(self) -> Indexes:
+        """Motifs of one id are one family. Ties go by these numbers, so the order of the motifs changes nothing."""
+        return np.unique([motif.id for motif in self.motifs], return_inverse=True)[1]
 
     @cached_property
-    def _clans(self) -> Clans:
+    def _clans(self) -> Indexes:
         return np.unique(["", *(motif.clan for motif in self.motifs)], return_inverse=True)[1][1:]
 
+    @cached_property
+    def _fitted(self) -> Flags:
+        return self.judge.fitted(self.stats)
+
     def __call__(self, protein: Protein, hits: Hits) -> list[Call]:
-        candidates: list[Call] = []
+        return self.batch([protein], [hits])[0]
+
+    def batch(self, proteins: Sequence[Protein], found: Sequence[Hits]) -> list[list[Call]]:
+        """Each protein's calls, from its hits. They are the same as if it were alone."""
+        calls: list[list[Call]] = [[] for _ in proteins]
         if self.linear:
-            linear = self._thresholds[hits.motif] > 0
-            candidates, hits = list(self._candidates(protein, hits[linear])), hits[~linear]
-        hits = hits[np.lexsort((hits.start, self._ranks[hits.motif]))]
-        stats = self.stats[hits.motif]
-        evidence, fitted = self.judge.weigh(hits, stats), self.judge.fitted(stats)
-        # A short motif may lie in a domain, so each of the two kinds competes by itself.
-        kinds = ((hits[fitted == kind], evidence[fitted == kind], kind) for kind in set(fitted.tolist()))
-        calls = [call for kind in kinds for call in self._calls(protein, *kind)]
-        return sorted(calls + candidates, key=lambda call: (call.start, call.lost, call.end, call.motif.id))
+            linear = [self._thresholds[hits.motif] > 0 for hits in found]
+            calls = [[*self._candidates(p, hits[own])] for p, hits, own in zip(proteins, found, linear, strict=True)]
+            found = [hits[~own] for hits, own in zip(found, linear, strict=True)]
+        if any(counts := [len(hits) for hits in found]):
+            hits = type(found[0]).join(found)
+            hits.protein = np.repeat(np.arange(len(found)), counts)
+            for number, call in self._calls(proteins, hits):
+                calls[number].append(call)
+        return [sorted(own, key=lambda call: (call.start, call.lost, call.end, call.motif.id)) for own in calls]
 
     @cached_property
     def _thresholds(self) -> Numbers:
@@ -103,7 +114,8 @@ class Caller:
         if self.limits.evalue is not None:
             kept &= p_values * scale <= self.limits.evalue
         hits = hits[kept]
-        parts = hits.motif, hits.start, hits.end, hits.end_column, hits.score, p_values[kept]
+        scores = call_scores(-np.log2((len(protein.sequence) * p_values[kept]).clip(1e-300)))
+        parts = hits.motif, hits.start, hits.end, hits.end_column, scores, p_values[kept]
         for motif, start, end, columns, score, p_value in zip(*(part.tolist() for part in parts), strict=True):
             presence = round(1 / (1 + p_value / SIGNIFICANT_SITE), 3)
             yield Call(
@@ -119,61 +131,70 @@ class Caller:
                 motif_end=columns,
             )
 
-    def _calls(self, protein: Protein, hits: Hits, evidence: Evidence, fitted: bool) -> Iterator[Call]:
-        limits, scale = self.limits, len(self.motifs) * len(protein.sequence) / STANDARD_LENGTH
-        claims = evidence.presence >= DEFAULT_PRESENCE
+    def _calls(self, proteins: Sequence[Protein], hits: Hits) -> Iterator[tuple[int, Call]]:
+        limits, rules, stats, owners = self.limits, self.judge.rules, self.stats[hits.motif], hits.protein.astype(int)
+        evidence, fitted = self.judge.weigh(hits, stats), self._fitted[hits.motif]
+        bits = evidence.bits - np.log2(np.array([len(p.sequence) for p in proteins])[owners] / STANDARD_LENGTH)
+        evalues, rare = len(self.motifs) * np.exp2(-bits.clip(max=1000)), evidence.bits >= DEFAULT_BITS
+        claims = (evidence.presence >= DEFAULT_PRESENCE) & rare
+        significant = rare if limits.evalue is None else evalues <= limits.evalue
         # A lowered probability brings in remote relatives. Where significance decides, a raised E-value does.
-        by_default = limits.presence is None and (limits.probability if fitted else limits.evalue) is None
-        present = claims if by_default else evidence.presence >= (limits.presence or 0)
-        significant = evidence.rate <= DEFAULT_RATE
-        if limits.evalue is not None:
-            significant = evidence.rate * scale <= limits.evalue
+        lowered = np.where(fitted, limits.probability is not None, limits.evalue is not None)
+        present = claims | lowered if limits.presence is None else evidence.presence >= limits.presence
         kept = claims | significant & (present | self.keep_losers)
-        kept[kept] = [not self._is_plain(protein, hits, index) for index in np.flatnonzero(kept).tolist()]
-        hits, evidence = hits[kept], evidence[kept]
-        claims, present, significant = claims[kept], present[kept], significant[kept]
+        doubted = np.flatnonzero(kept & (hits.letter_score - hits.bias < rules.own_repeat * (hits.end - hits.start)))
+        kept[doubted] = [not self.judge.is_plain(region) for region in _regions(proteins, hits[doubted])]
 
-        clans = np.where(claims, self._clans[hits.motif], NO_NESTING)
-        probability = evidence.presence * shares(hits, evidence, claims, clans)
-        passed = present & significant & (probability >= ((limits.probability or 0) if fitted else 0))
-        order = np.lexsort((-evidence.merit, -probability, ~claims, ~passed))
-        outcome = compete(hits, order[(significant if self.keep_losers else passed)[order]].tolist(), clans)
-        winners = {index for index, winner in outcome.items() if winner == WON and passed[index]}
+        # A short motif may lie in a domain, so each of the two kinds competes in a lane of its own.
+        lanes, rows = 2 * owners + fitted, np.flatnonzero(kept)
+        rows = rows[np.lexsort((self._families[hits.motif[rows]], hits.start[rows], lanes[rows]))]
+        hits, evidence, claims, owners = hits[rows], evidence[rows], claims[rows], owners[rows]
+        families = self._families[hits.motif]
+        entrants = Entrants(hits, lanes[rows], families, self._clans[hits.motif], evidence.bits, claims)
+        contest = Contest(entrants, rules, trim=fitted[rows])
+        shares = contest.shares(evidence.merit, evidence.identity)
+        probability, scores = evidence.presence * shares, self.judge.scores(hits, bits[rows])
+        passed = (present & significant)[rows] & (probability >= (limits.probability or 0) * fitted[rows])
+
+        outcome = contest.outcome(passed, (probability + 1e-6) * scores.clip(0))
+        won = np.zeros(len(hits), bool)
+        won[[*outcome.values()]] = True
+        contest.trim(hits, won)
+        host, guest, _ = contest.around
+        inside = won[host] & won[guest] & (hits.start[host] < hits.start[guest]) & (hits.end[guest] < hits.end[host])
+        nested = dict(sorted(zip(guest[inside].tolist(), host[inside].tolist(), strict=True)))  # the innermost is last
+
+        places = np.column_stack([hits.motif, hits.start, hits.end, hits.first_column, hits.end_column])
+        shown = significant[rows] & self.keep_losers
         for index, winner in outcome.items():
-            lost = self.keep_losers and winner in winners and hits.motif[winner] != hits.motif[index]
-            if index in winners or lost:
-                call = self._call(protein, hits, evidence, index, scale, float(probability[index]))
-                if (other := winner if lost else host(hits, index, winners)) is None:
-                    yield call
-                else:
-                    name = self.motifs[hits.motif[other]].id
-                    yield replace(call, lost_to=name) if lost else replace(call, nested_in=name)
+            if winner != index and (not shown[index] or families[winner] == families[index]):
+                continue
+            (motif, start, end, first, last), protein = places[index].tolist(), proteins[owners[index]]
+            chance = round(float(probability[index]), 3)
+            call = Call(
+                protein.id,
+                start,
+                end,
+                self.motifs[motif],
+                round(float(scores[index]), 2),
+                evalue=float(f"{evalues[rows[index]]:.2g}"),
+                partial=_partial(first, last, self.stats.length[motif]),
+                level="family" if chance >= 0.5 else "clan",
+                nested_in=self.motifs[hits.motif[nested[index]]].id if index in nested else "",
+                lost_to="" if winner == index else self.motifs[hits.motif[winner]].id,
+                spans_stop="*" in protein.sequence[start:end],
+                probability=chance,
+                presence=round(float(evidence.presence[index]), 3),
+                motif_start=first,
+                motif_end=last,
+            )
+            yield owners[index], call
 
-    def _is_plain(self, protein: Protein, hits: Hits, index: int) -> bool:
-        start, end = int(hits.start[index]), int(hits.end[index])
-        margin, letters = max(0, _CONTEXT - (end - start)) // 2, hits.letter_score[index] - hits.bias[index]
-        region = protein.sequence[max(0, start - margin) : end + margin]
-        return self.judge.is_plain(region, letters / (end - start))
 
-    def _call(
-        self, protein: Protein, hits: Hits, evidence: Evidence, index: int, scale: float, probability: float
-    ) -> Call:
-        start, end, first, last = (int(x[index]) for x in (hits.start, hits.end, hits.first_column, hits.end_column))
-        return Call(
-            protein.id,
-            start,
-            end,
-            self.motifs[hits.motif[index]],
-            round(float(evidence.score[index]), 2),
-            evalue=float(f"{evidence.rate[index] * scale:.2g}"),
-            partial=_partial(first, last, self.stats.length[hits.motif[index]]),
-            level="family" if round(probability, 3) >= 0.5 else "clan",
-            spans_stop="*" in protein.sequence[start:end],
-            probability=round(probability, 3),
-            presence=round(float(evidence.presence[index]), 3),
-            motif_start=first,
-            motif_end=last,
-        )
+def _regions(proteins: Sequence[Protein], hits: Hits) -> Iterator[str]:
+    margins = (FEWEST_JUDGED - (hits.end - hits.start)).clip(0) // 2
+    places = hits.protein.tolist(), (hits.start - margins).clip(0).tolist(), (hits.end + margins).tolist()
+    return (proteins[owner].sequence[start:end] for owner, start, end in zip(*places, strict=True))
 
 
 def _partial(first_column: int, end_column: int, length: int) -> Literal["", "N", "C", "NC"]:

@@ -1,98 +1,166 @@
-"""One call wins each region, but one domain can nest in another.
+"""Which hits exclude one another, how they share a region, and the best set of those that do not."""
 
-A hit does not claim its long insertions. And where most members of a family hold an inserted domain, its motif has
-columns for that too, so a hit that lies well inside a hit of another clan does not compete with it.
-"""
-
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.judge.evidence import Evidence
+from cavscan.judge.regression import Flags, Indexes, Rules, towards
 from cavscan.records import Hits, Numbers
 
-OVERLAP = 0.3  # the share of the smaller of two calls that both may claim
-# In the same place, by this IoU, a hit that scores so many times more than another leads it, however rare its motif is.
-SAME_PLACE, OUTSCORED = 0.7, 1.5
-WON = -1
-INSIDE = 20  # residues of a host on each side of a domain that it holds
 
-Indexes = NDArray[np.int64]
-Clans = NDArray[np.int64]
-"""A number for each hit's clan: 0 if it has none, and NO_NESTING if the hit is too weak to hold or be held."""
-NO_NESTING = -1
+class Pairs(NamedTuple):
+    """Hits that overlap. At first each pair stands twice, and the second half mirrors the first."""
 
+    own: Indexes
+    other: Indexes
+    shared: Indexes  # residues, without those in a long insertion of either
 
-def _claim(hits: Hits, index: int) -> NDArray[np.bool_]:
-    claimed = np.ones(hits.end[index] - hits.start[index], bool)
-    for start, end in hits.insertions[index] - hits.start[index]:
-        claimed[max(0, start) : max(0, end)] = False
-    return claimed
+    def where(self, kept: Flags) -> "Pairs":
+        return Pairs(self.own[kept], self.other[kept], self.shared[kept])
 
-
-def _nested(hits: Hits, clans: Clans | None, own: int | Indexes, other: Indexes) -> NDArray[np.bool_]:
-    if clans is None:
-        return np.zeros(len(other), bool)
-    before, after = hits.start[own] - hits.start[other], hits.end[other] - hits.end[own]
-    inside = (np.minimum(before, after) >= INSIDE) | (np.maximum(before, after) <= -INSIDE)
-    return np.asarray(inside & (clans[own] != clans[other]) & (np.minimum(clans[own], clans[other]) != NO_NESTING))
+    def lists(self) -> Mapping[int, list[int]]:
+        others = defaultdict(list)
+        for own, other in zip(self.own.tolist(), self.other.tolist(), strict=True):
+            others[own].append(other)
+        return others
 
 
-def compete(hits: Hits, order: Iterable[int], clans: Clans | None = None) -> dict[int, int]:
-    """For each hit in `order`, best first: WON, or the winner that it lost to."""
-    owners = np.full((2, hits.end.max(initial=0)), WON, np.int64)  # a residue has a second one where two nest
-    sizes: dict[int, int] = {}
-    outcome = {}
-    for index in order:
-        claimed, region = _claim(hits, index), owners[:, hits.start[index] : hits.end[index]]
-        met, counts = np.unique(region[claimed & (region != WON)], return_counts=True)
-        nested = _nested(hits, clans, index, met)
-        size, winners, shared = int(claimed.sum()), met[~nested].tolist(), counts[~nested].tolist()
-        if sum(shared) > OVERLAP * size or any(n > OVERLAP * sizes[w] for w, n in zip(winners, shared, strict=True)):
-            outcome[index] = max(zip(shared, winners, strict=True))[1]
-        else:
-            outcome[index], sizes[index] = WON, size
-            region[1, claimed & np.isin(region[0], met[nested]) & (region[1] == WON)] = index
-            region[0, claimed & (region[0] == WON)] = index
-    return outcome
+def overlapping(hits: Hits, lanes: Indexes) -> Pairs:
+    start, end, place = hits.start, hits.end, lanes << 32
+    counts = np.searchsorted(place + start, place + end) - np.arange(1, len(hits) + 1)
+    first = np.repeat(np.arange(len(hits)), counts)
+    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)
+    own, other = np.concatenate([first, second]), np.concatenate([second, first])
+    low, high = np.maximum(start[own], start[other]), np.minimum(end[own], end[other])
+    gaps = hits.insertions[own]
+    free = (np.minimum(gaps[..., 1], high[:, None]) - np.maximum(gaps[..., 0], low[:, None])).clip(0).sum(axis=1)
+    return Pairs(own, other, high - low - np.maximum(free, mirrored(free)))
 
 
-def host(hits: Hits, index: int, winners: Iterable[int]) -> int | None:
-    """The innermost winner that this hit interrupts."""
-    start, end = hits.start, hits.end
-    around = [other for other in winners if start[other] < start[index] and end[index] < end[other]]
-    return max(around, key=lambda other: start[other], default=None)
+def mirrored(values: NDArray[Any]) -> NDArray[Any]:
+    """For each pair, the value of its mirror."""
+    return np.concatenate([values[len(values) // 2 :], values[: len(values) // 2]])
 
 
-def _shared(these: NDArray[np.int32], those: NDArray[np.int32]) -> NDArray[np.int32]:
-    """The residues common to each of these spans and each of those."""
-    return np.asarray(np.minimum.outer(these[:, 1], those[:, 1]) - np.maximum.outer(these[:, 0], those[:, 0])).clip(0)
+class Entrants(NamedTuple):
+    """Hits in the order of their lanes and then of their starts. Only those of one lane meet, as in one protein."""
+
+    hits: Hits
+    lanes: Indexes
+    families: Indexes
+    clans: Indexes  # 0 for none
+    bits: Numbers
+    claims: Flags
 
 
-def rivals(hits: Hits, claims: NDArray[np.bool_], clans: Clans | None = None) -> Indexes:
-    """[2, pair]: each hit, with each hit of another motif that claims its region."""
-    start, end, spans = hits.start, hits.end, np.column_stack([hits.start, hits.end])
-    order, pairs = np.argsort(start), [np.empty((2, 0), np.int64)]
-    for first in range(0, len(hits), 128):  # titin has thousands of hits
-        these = order[first : first + 128]
-        near = np.flatnonzero(claims & (start < end[these].max()) & (end > start[these].min()))
-        shared = _shared(spans[these], spans[near])
-        for insertions in hits.insertions.swapaxes(0, 1):  # a domain nested in another is not its rival
-            shared -= np.maximum(_shared(insertions[these], spans[near]), _shared(spans[these], insertions[near]))
-        shorter = np.minimum.outer(end[these] - start[these], end[near] - start[near])
-        own, other = np.nonzero((shared > OVERLAP * shorter) & (hits.motif[these, None] != hits.motif[near]))
-        pairs.append(np.array([these[own], near[other]]))
-    found = np.hstack(pairs)
-    return found[:, ~_nested(hits, clans, found[0], found[1])]
+class Contest:
+    """What hits are to one another.
+
+    Two that overlap are rivals, unless both claim their regions, are of different clans, and either
+    - one lies well inside the other. Where most of a family has an inserted domain, its motif has columns for it.
+    - or the smaller fits better, in bits a residue, and takes under half of the larger, which gives way at that end.
+    """
+
+    def __init__(self, entrants: Entrants, rules: Rules, trim: Flags | bool = True) -> None:
+        hits, lanes, families, clans, bits, claims = entrants
+        pairs, size = overlapping(hits, lanes), hits.end - hits.start
+        (own, other, shared), self._bits = pairs, bits
+        before, after = hits.start[other] - hits.start[own], hits.end[own] - hits.end[other]
+        clash, holds = shared > rules.overlap * np.minimum(size[own], size[other]), np.minimum(before, after)
+        both = clash & claims[own] & claims[other] & (families[own] != families[other])
+        side = _groups(own, families[other])
+        copies, cover = (np.bincount(side, both * each)[side] for each in (1, shared))
+        both &= (copies < 2) | (2 * cover <= size[own])  # an array that fills a hit is another reading of it
+        nests = both & (holds >= rules.inside) & (clans[own] != clans[other])
+        yields = both & ((clans[own] != clans[other]) | (clans[own] == 0)) & (size[own] > size[other])
+        yields &= (2 * np.maximum(before, after) > size[own]) & ((bits / size)[other] > (bits / size)[own])
+        yields &= np.broadcast_to(trim, len(hits))[own]
+        self.rivals = pairs.where(clash & ~(nests | yields | mirrored(nests | yields)))
+        self.yielding, self.around = pairs.where(yields & (holds < rules.inside)), pairs.where(holds > 0)
+
+        # A hit divides its region with the claims of other families. A family has one vote, however many hits.
+        own, other, shared = self.rivals
+        counted, side = claims[other] & (families[own] != families[other]), _groups(own, families[other])
+        copies, cover, total = (np.bincount(side, counted * each)[side] for each in (1, shared, bits[other]))
+        # Copies that together cover most of a hit stand against it with the bits of all.
+        theirs = np.where(counted & (2 * cover > size[own]), total, bits[other])
+        behind = theirs - mirrored(theirs)
+        self._behind = rules.lead * towards(behind[counted], rules.decisive)
+        self._outranked = self.rivals.where(claims[other] & (~claims[own] | (behind >= rules.decisive)))
+        self.own, self.other, self._votes = own[counted], other[counted], 1 / copies[counted]
+        self._array = _groups(_groups(2 * lanes + claims, families)[self.own], families[self.other])
+        self._places = np.bincount(self._array)[self._array]
+        self._pooling = (self._places - 1) / (self._places - 1 + rules.array)
+
+    def pooled(self, values: Numbers) -> Numbers:
+        """Where two families meet again and again, as in an array, each pair's value is drawn to the mean of all."""
+        means = np.bincount(self._array, values)[self._array] / self._places
+        return np.asarray(values + self._pooling * (means - values))
+
+    def against(self, merit: Numbers) -> Numbers:
+        """For each of `own`, the odds of the `other` against it."""
+        behind = self._behind + self.pooled(merit[self.other] - merit[self.own])
+        return np.asarray(self._votes * np.exp(behind.clip(max=50)))
+
+    def shares(self, merit: Numbers, identity: Numbers) -> Numbers:
+        """Each hit's share of its region, which it divides with its rivals and with a sister that the scan lacks."""
+        against = np.bincount(self.own, self.against(merit), len(merit))
+        return np.asarray(1 / (1 + np.exp(-identity.clip(-50)) + against))
+
+    def outcome(self, candidates: Flags, weights: Numbers) -> dict[int, int]:
+        """The winner that took each hit's region, which for a winner is itself.
+
+        A hit waits while a rival that outranks it is still open: a claim where it has none, or one with a decisive
+        lead. So lower limits take no call away.
+        """
+        rivals, betters, whole = self.rivals.lists(), self._outranked.lists(), [int(2**30 * w) + 1 for w in weights]
+        taken: dict[int, int] = {}
+        left = np.flatnonzero(candidates).tolist()
+        while still := set(left := [hit for hit in left if hit not in taken]):
+            ready = [hit for hit in left if still.isdisjoint(betters[hit])] or left
+            for winner in sorted(best_set(ready, whole, rivals), key=lambda hit: -self._bits[hit]):
+                taken |= {hit: winner for hit in (winner, *rivals[winner]) if hit not in taken}
+        return taken
+
+    def trim(self, hits: Hits, winners: Flags) -> None:
+        """Cut the winners that give way to others, by as many columns as residues."""
+        own, other, _ = self.yielding
+        for long, short in np.column_stack([own, other])[winners[own] & winners[other]].tolist():
+            spare = hits.end_column[long] - hits.first_column[long] - 1
+            left, right = hits.end[short] - hits.start[long], hits.end[long] - hits.start[short]
+            if 0 < left < right:
+                hits.start[long] += left
+                hits.first_column[long] += min(left, spare)
+            elif 0 < right <= left:
+                hits.end[long] -= right
+                hits.end_column[long] -= min(right, spare)
 
 
-def shares(hits: Hits, evidence: Evidence, claims: NDArray[np.bool_], clans: Clans | None = None) -> Numbers:
-    """Each hit's share of its region, which it divides with its `rivals` and with a sister that the scan lacks."""
-    own, other = rivals(hits, claims, clans)
-    behind, ratio = evidence.merit[other] - evidence.merit[own], evidence.score[other] / evidence.score[own]
-    starts, ends = hits.start[[own, other]], hits.end[[own, other]]
-    same = ends.min(axis=0) - starts.max(axis=0) >= SAME_PLACE * (ends.max(axis=0) - starts.min(axis=0))
-    behind = behind.clip(np.where(same & (ratio > OUTSCORED), 2, -50), np.where(same & (ratio < 1 / OUTSCORED), -2, 50))
-    against = np.bincount(own, np.exp(behind), len(hits))
-    return np.asarray(1 / (1 + np.exp(-evidence.identity.clip(-50)) + against))
+def _groups(first: Indexes, second: Indexes) -> Indexes:
+    """A number for each distinct pair of values."""
+    keys = first << 32 | second
+    return np.searchsorted(np.sort(keys), keys)
+
+
+def best_set(candidates: Sequence[int], weights: Sequence[int], rivals: Mapping[int, Sequence[int]]) -> list[int]:
+    """The candidates, which are in rising order, with the most weight in all and no two of them rivals.
+
+    This is weighted interval scheduling that allows for nesting. Going along the protein, all that matters of the
+    choices so far is which of the later hits they exclude, so only the best choice for each such set is kept.
+    """
+    places = {hit: place for place, hit in enumerate(candidates)}
+    # By a mask of the hits to come that are excluded: the weight so far, and a mask of the hits taken.
+    states: dict[int, tuple[int, int]] = {0: (0, 0)}
+    for place, hit in enumerate(candidates):
+        excludes = sum(1 << (step - 1) for other in rivals[hit] if (step := places.get(other, 0) - place) > 0)
+        after: dict[int, tuple[int, int]] = defaultdict(lambda: (-1, 0))
+        for barred, choice in states.items():
+            after[barred >> 1] = max(after[barred >> 1], choice)
+            if not barred & 1:
+                key = barred >> 1 | excludes
+                after[key] = max(after[key], (choice[0] + weights[hit], choice[1] | 1 << place))
+        states = after
+    return [hit for place, hit in enumerate(candidates) if states[0][1] >> place & 1]

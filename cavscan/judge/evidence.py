@@ -4,37 +4,33 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cavscan.judge.regression import SHORTEST, Regressions, chances, context_terms, hit_terms, log_odds
-from cavscan.judge.significance import DEFAULT_RATE, NullCurve, default_rates, surplus_letters, total_scores
+from cavscan.judge.regression import SHORTEST, Flags, Indexes, Regressions, Rules, chances, context_terms, hit_terms
+from cavscan.judge.significance import NullCurve, call_scores, default_rates, surplus_letters
 from cavscan.records import Field, Hits, MotifStats, Numbers, Table
 
 DEFAULT_PRESENCE = 0.5
-CERTAIN_RATE = 1e-9
-OWN_REPEAT = 0.75  # bits a residue, beyond composition, that show a run of one word to be the motif's own
 
 
 class Evidence(Table):
     """A row for each hit."""
 
-    score = Field(np.float64)
-    rate = Field(np.float64)  # chance hits of its motif that are as good, in STANDARD_LENGTH residues
+    bits = Field(np.float64)  # as in significance.py
     presence = Field(np.float64)
     merit = Field(np.float64)  # as in Regressions, and so is `identity`
     identity = Field(np.float64)
 
 
-def by_significance(scores: Numbers, rates: Numbers, stats: MotifStats) -> Evidence:
-    """Where no regression applies. The presence only restates the rate, and reaches its default at the default rate."""
-    odds = np.log(default_rates(stats) / rates * DEFAULT_PRESENCE / (1 - DEFAULT_PRESENCE))
-    return Evidence.zeros(len(rates), score=scores, rate=rates, presence=chances(odds), merit=odds, identity=np.inf)
+def by_significance(bits: Numbers, stats: MotifStats) -> Evidence:
+    """Where no regression applies. The presence only restates the rate, and is one half at the default rate."""
+    odds = np.log(default_rates(stats)) + np.log(2) * bits
+    return Evidence.zeros(len(bits), bits=bits, presence=chances(odds), merit=odds, identity=np.inf)
 
 
-def is_one_word(region: str) -> bool:
-    """Whether this is a run of a few letters, or of one short word."""
-    words = [region[i : i + 3] for i in range(len(region) - 2)]
-    return len(set(words)) < 0.35 * min(len(words), 120)
+def is_one_word(region: str, rules: Rules) -> bool:
+    """Whether this is a run of a few letters, or of one short word. The first words clear most regions."""
+    least = rules.plain_words * min(len(region) - 2, 120)
+    return all(len({*zip(r, r[1:], r[2:], strict=False)}) < least for r in (region[: int(least) + 8], region))
 
 
 @dataclass(frozen=True)
@@ -42,40 +38,41 @@ class ProfileJudge:
     null_curve: NullCurve
     regressions: Regressions
 
-    def fitted(self, stats: MotifStats) -> NDArray[np.bool_]:
+    @property
+    def rules(self) -> Rules:
+        return self.regressions.rules
+
+    def fitted(self, stats: MotifStats) -> Flags:
         return stats.length >= SHORTEST
 
     def weigh(self, hits: Hits, stats: MotifStats) -> Evidence:
-        scores, fitted, fit = total_scores(hits), self.fitted(stats), self.regressions
-        # Every two surplus bits halve the rate: half as fast as theory has it for random letters.
-        rates = self.null_curve.rates(scores, stats) * 2 ** -(surplus_letters(hits) / 2).clip(max=800)
-        evidence = by_significance(scores, rates, stats)
-        hits, stats = hits[fitted], stats[fitted]
-        terms = hit_terms(hits, stats)
-        terms |= context_terms(hits, stats, terms, relatedness := log_odds(terms, fit.relatedness))
-        by_letters = fit.letters_tail.rates((hits.letter_score - hits.bias).astype(np.float64))
-        rates = np.minimum(fit.relatedness_tail.rates(relatedness), by_letters)
-        # Whatever the regression makes of an odd hit, one that chance gives often is not called, and a certain one is.
-        odds = np.minimum(log_odds(terms, fit.presence), np.log(DEFAULT_RATE / rates))
-        lent = np.where(rates <= CERTAIN_RATE, 0.1 - odds, 0).clip(0)
-        evidence.rate[fitted], evidence.presence[fitted] = rates, chances(odds + lent)
-        # Merit was fitted on hits that claim unaided, so one that was lent odds gives those back against its rivals.
-        evidence.merit[fitted] = log_odds(terms, fit.merit) - lent
-        evidence.identity[fitted] = log_odds(terms, fit.identity)
+        fit, terms, surplus = self.regressions, hit_terms(hits, stats), surplus_letters(hits) / 2
+        bits = fit.tail(fit.strength(terms)[0]) + surplus
+        odds, merit, identity = fit.standing(terms | context_terms(hits, stats, bits, fit.rules.decisive))
+        evidence = Evidence.zeros(len(hits), bits=bits, presence=chances(odds), merit=merit, identity=identity)
+        if (short := ~self.fitted(stats)).any():
+            bits = self.null_curve(hits.total[short], stats[short]) + surplus[short]
+            evidence.rows[short] = by_significance(bits, stats[short]).rows
         return evidence
 
-    def is_plain(self, region: str, letters_a_residue: float) -> bool:
-        return letters_a_residue < OWN_REPEAT and is_one_word(region)
+    def scores(self, hits: Hits, bits: Numbers) -> Numbers:
+        return call_scores(bits)
+
+    def is_plain(self, region: str) -> bool:
+        return is_one_word(region, self.rules)
 
 
 class Bench:
     """For a scan whose dictionaries were fitted apart: judge n weighs the motifs from firsts[n] to firsts[n + 1]."""
 
-    def __init__(self, judges: Sequence[ProfileJudge], firsts: NDArray[np.int64]) -> None:
-        self._judges, self._firsts = judges, firsts
-        self.null_curve, self.fitted, self.is_plain = judges[0].null_curve, judges[0].fitted, judges[0].is_plain
+    def __init__(self, judges: Sequence[ProfileJudge], firsts: Indexes) -> None:
+        self._judges, self._firsts, self._alike = judges, firsts, all(judge == judges[0] for judge in judges)
+        first = judges[0]
+        self.rules, self.fitted, self.scores, self.is_plain = first.rules, first.fitted, first.scores, first.is_plain
 
     def weigh(self, hits: Hits, stats: MotifStats) -> Evidence:
+        if self._alike:
+            return self._judges[0].weigh(hits, stats)
         evidence, owners = Evidence.zeros(len(hits)), np.searchsorted(self._firsts, hits.motif, "right") - 1
         for number, judge in enumerate(self._judges):
             own = owners == number

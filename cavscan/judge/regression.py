@@ -1,53 +1,102 @@
 """What speaks for a hit, and the regressions that weigh it. No term looks at another motif."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cavscan.judge.significance import Tail, total_scores
-from cavscan.native.alignment import SCANNING
-from cavscan.records import Hits, MotifStats, Numbers
+from cavscan.judge.significance import Tail
+from cavscan.records import Hits, MotifStats, Numbers, Terms
 
 SHORTEST = 15  # columns; the regressions saw no shorter motif
-COMMONEST = 1 / 60  # nor one with a larger share of the examples that it was trained among
+DIGITS = 3  # of a weight
 
-Terms = dict[str, Numbers]
-Weights = dict[str, list[float]]
-"""Each term's weight, and then its weights in any hidden units. Under HIDDEN stand the weights of those units."""
-HIDDEN = "hidden"
+Flags = NDArray[np.bool_]
+Indexes = NDArray[np.int64]
+
+RISING = frozenset(
+    [
+        *("points", "points_a_residue", "total", "over_background", "letters", "letters_a_residue", "surplus_letters"),
+        *("bits", "log_bits", "decisive", "to_best_copy", "copy_bits"),
+    ]
+)
+"""The terms that rise with a hit's scores. No other term depends on those, and no weight of these is negative."""
+
+
+@dataclass(frozen=True)
+class Network:
+    """A row of `inner` has a term's weight in each output and then in each tanh unit, and a row of `outer` a unit's.
+
+    Since no weight in `outer` is negative either, a better score never lowers an output.
+    """
+
+    inner: dict[str, list[float]]
+    outer: list[list[float]]
+
+    @cached_property
+    def _whole(self) -> tuple[Numbers, Numbers]:
+        inner = np.rint(np.array([*self.inner.values()]) * 10**DIGITS)
+        return inner, np.rint(np.reshape(self.outer, (-1, inner.shape[1] - len(self.outer))) * 10**DIGITS)
+
+    def __call__(self, terms: Terms) -> Numbers:
+        """[output, hit]"""
+
+        def product(weights: Numbers, values: Numbers) -> Numbers:
+            """Sums of whole numbers are exact, so no last bit depends on how many hits stand beside this one."""
+            return np.asarray(weights.T @ np.rint(values * 2**20) / (2**20 * 10**DIGITS))
+
+        inner, outer = self._whole
+        sums, outputs = product(inner, np.array([terms[name] for name in self.inner])), outer.shape[1]
+        return sums[:outputs] + product(outer, np.tanh(sums[outputs:])) if self.outer else sums
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The judging's numbers that are set by hand."""
+
+    overlap: float  # the share of the smaller of two calls that both may hold
+    inside: int  # residues of a host on each side of a domain that it holds
+    decisive: float  # bits that make a hit present, and a lead in bits that wins a region, whatever the other terms say
+    lead: float  # the weight of a smaller lead
+    array: float  # the number of places at which two motifs' mean merits count as much as their merits in one place
+    plain_words: float  # a region is plain if under this share of its words of three letters are distinct
+    own_repeat: float  # bits a residue, beyond composition, that show a plain region to be the motif's own
 
 
 @dataclass(frozen=True)
 class Regressions:
-    """Weights give natural log-odds from a hit's terms. recipes/fit_judging.py fits them all."""
+    """recipes/fit_judging.py fits all but the rules."""
 
-    relatedness: Weights
-    """That the hit is of a relative, and not of chance."""
-    relatedness_tail: Tail
-    letters_tail: Tail
-    """Of the letters' bits beyond those of composition."""
-    presence: Weights
-    """That a curated annotation has this family or a relative here."""
-    merit: Weights
-    """Its claim to a region, against another motif's."""
-    identity: Weights
-    """That it is this very family, and not a sister that the scan lacks."""
+    strength: Network
+    """The log-odds that a hit is of a relative, and not of chance."""
+    tail: Tail
+    standing: Network
+    """The log-odds of presence, the merit against rivals, and the log-odds against a sister that the scan lacks."""
+    rules: Rules
+
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> Self:
+        """From what `dataclasses.asdict` gives."""
+        strength, standing = Network(**fields["strength"]), Network(**fields["standing"])
+        return cls(strength, Tail(**fields["tail"]), standing, Rules(**fields["rules"]))
 
 
-def hit_terms(hits: Hits, stats: MotifStats) -> Terms:
+def hit_terms(hits: Hits, stats: MotifStats) -> dict[str, Numbers]:
     """The evidence of each hit itself. `stats` has a row a hit."""
-    score, matched = np.maximum(hits.score - hits.letter_points, 1).astype(np.float64), hits.matched
+    points, matched = np.maximum(hits.score - hits.letter_points, 1).astype(np.float64), hits.matched
+    total, letters = hits.total, (hits.letter_score - hits.bias).astype(np.float64)
     return {
         "constant": np.ones(len(hits)),
-        "score": np.log(score + 10),
-        "cosine": (score / matched + SCANNING.bias) / SCANNING.gain,
-        "total": np.sqrt(total_scores(hits)),
+        "points": np.log(points + 10),
+        "points_a_residue": points / matched,
+        "total": np.sqrt(total),
+        "over_background": np.arcsinh((total - stats.location) / stats.spread),
         "letters": np.log(hits.letter_score + 2.0),
         "letters_a_residue": (hits.letter_score / matched).astype(np.float64),
-        "surplus_letters": np.log1p((hits.letter_score - hits.bias - 20.0).clip(0) / 10),
-        "bias": np.log(hits.bias + 2.0),
+        "surplus_letters": np.log1p((letters - 20).clip(0) / 10),
         "bias_a_residue": (hits.bias / matched).astype(np.float64),
-        "over_background": np.arcsinh((total_scores(hits) - stats.location) / stats.spread),
         "coverage": matched / stats.length,
         "inserted": 1 - matched / (hits.end - hits.start),
         "deleted": 1 - matched / (hits.end_column - hits.first_column),
@@ -60,34 +109,42 @@ def hit_terms(hits: Hits, stats: MotifStats) -> Terms:
     }
 
 
-def context_terms(hits: Hits, stats: MotifStats, own: Terms, relatedness: Numbers) -> Terms:
-    """What else bears on whether each of one protein's hits is annotated: its other copies, and how common it is."""
-    motifs, which = np.unique(hits.motif, return_inverse=True)
-    best = np.zeros(len(motifs))
-    np.maximum.at(best, which, own["score"])
-    weight = (relatedness + 4).clip(0)  # 0 for a hit that is ordinary by chance
-    others = np.log1p((np.bincount(which, weight)[which] - weight).clip(0))
+def context_terms(hits: Hits, stats: MotifStats, bits: Numbers, decisive: float) -> dict[str, Numbers]:
+    """What else bears on whether a hit is annotated: its significance, its other copies, and how common it is."""
+    order = np.lexsort((hits.start, hits.motif, hits.protein))
+    follows = np.zeros(len(hits), bool)  # whether the hit before it in that order is a copy
+    follows[1:] = (np.diff(hits.motif[order]) == 0) & (np.diff(hits.protein[order]) == 0)
+    group = np.empty_like(order)
+    group[order] = np.cumsum(~follows) - 1
+    own, best = np.log(bits.clip(1)), np.zeros(len(hits))
+    np.maximum.at(best, group, own)
+    support = (bits - 8).clip(0)
+    others = np.log1p((np.bincount(group, support, len(hits))[group] - support).clip(0))
+    later, earlier = order[follows], order[np.flatnonzero(follows) - 1]
+    close = np.exp(-abs(hits.start[later] - hits.end[earlier]) / stats.length[later])
+    tandem, lent = np.zeros(len(hits)), np.log1p(support)
+    tandem[later] = close * lent[earlier]
+    tandem[earlier] += close * lent[later]
     # Every motif of a small dictionary has a large share, which its few examples cannot vouch for.
     commonness = np.log(np.minimum(stats.share, 1e-5 * np.minimum(stats.examples, 40) ** 2))
-    with_others = {name: others * own[name] for name in ("coverage", "cosine", "bias_a_residue")}
     return {
-        "relatedness": relatedness.clip(-9, 4),
-        "share": np.log(np.minimum(stats.share, COMMONEST)),
+        "bits": np.sqrt(bits.clip(0)),
+        "log_bits": own,
+        "decisive": towards(bits, decisive),
+        "share": np.log(np.minimum(stats.share, 1 / 60)),
         "commonness": commonness,
         "very_common": (commonness + 8).clip(0),
-        "best_copy": best[which] - own["score"],
-        "copies": np.log(np.bincount(which, own["score"] > best[which] - 1)[which].clip(max=30)),
+        "to_best_copy": own - best[group],
         "others": others,
+        "tandem": tandem,
+        "others_by_coverage": others * hits.matched / stats.length,
         "others_by_commonness": others * commonness,
-    } | {f"others_by_{name}": term for name, term in with_others.items()}
+    }
 
 
-def log_odds(terms: Terms, weights: Weights) -> Numbers:
-    # No matrix product: the last bits of a hit's odds must not depend on how many hits stand beside it.
-    sums = np.asarray(sum(np.outer(row, terms[name]) for name, row in weights.items() if name != HIDDEN))
-    return np.asarray(
-        sum((weight * np.tanh(unit) for weight, unit in zip(weights[HIDDEN], sums[1:], strict=True)), sums[0])
-    )
+def towards(bits: Numbers, decisive: float) -> Numbers:
+    """Small for a few bits, and past anything that other terms could offset from the `decisive` number on."""
+    return np.asarray(np.arctanh((bits / decisive).clip(-1 + 1e-15, 1 - 1e-15)))
 
 
 def chances(log_odds: Numbers) -> Numbers:

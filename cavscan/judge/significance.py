@@ -1,5 +1,6 @@
-"""How often a motif would score as well by chance, as a rate: the chance hits in a protein of STANDARD_LENGTH.
+"""How often a motif would score as well by chance.
 
+A rate is the number of chance hits as good in a protein of STANDARD_LENGTH, and a hit's bits are -log2 of its rate.
 A motif's `location` is the score that one piece of background in twenty passes, and its `spread` is how far that lies
 above the median.
 """
@@ -9,22 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cavscan.records import Hits, MotifStats, Numbers
+from cavscan.records import PIECE, Hits, MotifStats, Numbers
 
 STANDARD_LENGTH = 400
-PIECE = 192  # residues in one piece of background
 QUANTILES = 0.5, 0.95
 DEFAULT_RATE = 1 / 1000  # the highest of a default call
+DEFAULT_BITS = -math.log2(DEFAULT_RATE)
 CHANCE_LETTERS = 22  # bits; by chance, letters hardly ever agree better
 
 _MEDIAN_RATE, _RATE = (-math.log(quantile) * STANDARD_LENGTH / PIECE for quantile in QUANTILES)
 _SLOPE = math.log(_MEDIAN_RATE / _RATE)
-
-
-def total_scores(hits: Hits) -> Numbers:
-    """The score that a call reports: the CAVs' and the letters', less what the region's composition alone earns."""
-    total = (hits.score - hits.letter_points) / 4 + hits.letter_score - 2 * hits.bias
-    return np.asarray(np.maximum(total, 0.01), np.float64)
 
 
 def surplus_letters(hits: Hits) -> Numbers:
@@ -32,17 +27,23 @@ def surplus_letters(hits: Hits) -> Numbers:
     return np.asarray(np.maximum(hits.letter_score - hits.bias - CHANCE_LETTERS, 0), np.float64)
 
 
+def call_scores(bits: Numbers) -> Numbers:
+    """-log2 of the P-value 1 - exp(-rate). It is never negative, and from 10 on it equals the bits."""
+    rates = np.exp2(-bits.clip(max=60))
+    return np.asarray(bits - np.log2(-np.expm1(-rates) / rates)).clip(0)
+
+
 @dataclass(frozen=True)
 class Tail:
-    """The values that chance hits pass at these log10 rates. Past the last, it falls by `slope` decades a unit."""
+    """The strengths at which chance hits have these bits. Past the last, a unit of strength adds `slope` bits."""
 
-    values: list[float]
-    decades: list[float]
+    strengths: list[float]
+    bits: list[float]
     slope: float
 
-    def rates(self, values: Numbers) -> Numbers:
-        decades = np.interp(values, self.values, self.decades) - self.slope * (values - self.values[-1]).clip(0)
-        return np.asarray(10 ** decades.clip(-300))
+    def __call__(self, strengths: Numbers) -> Numbers:
+        past = (strengths - self.strengths[-1]).clip(0)
+        return np.asarray(np.interp(strengths, self.strengths, self.bits) + self.slope * past)
 
 
 @dataclass(frozen=True)
@@ -51,15 +52,11 @@ class NullCurve:
 
     power: float
 
-    def rates(self, scores: Numbers, stats: MotifStats) -> Numbers:
-        """For each score, the chance hits of its motif as good in one protein of STANDARD_LENGTH."""
+    def __call__(self, scores: Numbers, stats: MotifStats) -> Numbers:
+        """The bits of each score."""
         past = _SLOPE * (scores - stats.location) / stats.spread
-        return np.asarray(_RATE * np.exp(-past.clip(-10, 0)) * (1 + past.clip(0) / self.power) ** -self.power)
-
-    def spreads(self, rate: float) -> float:
-        """How far past the location a rate is reached."""
-        far = self.power * ((_RATE / rate) ** (1 / self.power) - 1)
-        return float((far if rate < _RATE else math.log(_RATE / rate)) / _SLOPE)
+        nats = past.clip(-10, 0) + self.power * np.log1p(past.clip(0) / self.power) - math.log(_RATE)
+        return np.asarray(nats / math.log(2))
 
 
 def default_rates(stats: MotifStats) -> Numbers:

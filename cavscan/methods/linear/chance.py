@@ -17,8 +17,8 @@ from cavscan.align.pattern import OUTSIDE, UNKNOWN, Places, parse_pattern
 from cavscan.align.sites import Scoring, Stretch, peaks, tempered
 from cavscan.background import REAL, SHUFFLED
 from cavscan.bundle import background_proteins, human_pieces
-from cavscan.judge.significance import PIECE, STANDARD_LENGTH
-from cavscan.records import FEATURES, USUAL_SHARES, Features, Floats, Numbers
+from cavscan.judge.significance import STANDARD_LENGTH
+from cavscan.records import FEATURES, PIECE, USUAL_SHARES, Features, Floats, Numbers
 
 HIGHEST = 0.01  # about the P-value of the last candidate of a motif without a pattern
 _STRATA = 0.3, 0.55, 0.75, 0.88, 0.96  # quantiles of the regions' letters, in each of which sites are paired

@@ -31,7 +31,7 @@ class Scored(NamedTuple):
         starts = np.array(window_starts(self.length, self.size))
         windows = Peaks.zeros(len(starts), start=starts, end=(starts + self.size).clip(max=self.length))
         windows.score, windows.merit = self.values, _NO_MERIT + self.values
-        windows.rate, windows.identity = STANDARD_LENGTH / self.size, np.inf
+        windows.bits, windows.identity = np.log2(self.size / STANDARD_LENGTH), np.inf
         return windows
 
     def is_peak(self) -> NDArray[np.bool_]:
@@ -55,7 +55,7 @@ def by_profile(scored: Scored, hits: Hits, evidence: Evidence) -> Peaks:
     """
     windows, is_peak = scored.windows(), scored.is_peak()
     free = scored.values > 0
-    for index in np.lexsort((evidence.rate, -evidence.presence)).tolist():
+    for index in np.lexsort((-evidence.bits, -evidence.presence)).tolist():
         start, end = hits.start[index], hits.end[index]
         shared = np.minimum(windows.end, end) - np.maximum(windows.start, start)
         fitting = free & (2 * shared >= np.minimum(windows.end - windows.start, end - start))
@@ -71,7 +71,7 @@ def by_profile(scored: Scored, hits: Hits, evidence: Evidence) -> Peaks:
 def by_check(scored: Scored, checks: Floats, stats: MotifStats) -> Peaks:
     """A motif of format 1 or 2 has no profile, but a calibrated direction whose scores are `checks`."""
     windows, values = scored.windows(), checks.astype(np.float64)
-    evidence = by_significance(values, JUDGE.null_curve.rates(values, stats), stats)
+    evidence = by_significance(JUDGE.null_curve(values, stats), stats)
     for name in BORROWED:
         windows.rows[name] = evidence.rows[name]
     return windows[scored.is_peak()]
