@@ -311,13 +311,15 @@
             </conditional>
             <section name="thresholds">
                 <param name="probability" value="0"/>
-                <param name="evalue" value="3e-5"/>
+                <param name="evalue" value="0.001"/>
                 <param name="exhaustive" value="true"/>
             </section>
             <output name="bed" ftype="bed">
                 <assert_contents>
                     <has_line_matching expression="P06239\t(5[2-9]|60)\t1(0[89]|1[0-6])\tsh3\t.*"/>
-                    <has_n_lines n="3"/>
+                    <has_line_matching expression="P62993\t\d\t[56]\d\tsh3\t.*"/>
+                    <has_line_matching expression="P62993\t1[56]\d\t2[01]\d\tsh3\t.*"/>
+                    <not_has_text text="P01112"/>
                 </assert_contents>
             </output>
             <output_collection name="bigwigs" type="list" count="1">
@@ -327,6 +329,9 @@
                     </assert_contents>
                 </element>
             </output_collection>
+            <assert_command>
+                <has_text text="--evalue 0.001"/>
+            </assert_command>
         </test>
     </tests>
     <help><![CDATA[

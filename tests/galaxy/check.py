@@ -70,7 +70,8 @@ def main(tools: str, *names: str) -> bool:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     print(f"Logs and results are in {folder}", flush=True)
-    chosen = [path for path in (*WORKFLOWS, *TOOLS) if not names or path.name.split(".")[0] in names]
+    longest_first = (*WORKFLOWS, *sorted(TOOLS, key=declared_tests, reverse=True))
+    chosen = [path for path in longest_first if not names or path.name.split(".")[0] in names]
     if len(chosen) < len(names):
         sys.exit(f"not all of these are in galaxy/: {' '.join(names)}")
     with ThreadPoolExecutor(3) as pool, serve(folder.with_name("galaxy"), folder) as server:
