@@ -2,7 +2,9 @@
 
 python recipes/rebuild.py DATA CACHE BUNDLE.json OUT.cavs [--recipe NAME]
 
-It needs MMseqs2. Searches, features, motifs and hits stay in CACHE, so a stopped run goes on. CACHE/tuning.cavs is the
+BUNDLE.json and the engine.json beside it are rewritten. It needs MMseqs2.
+
+Searches, features, motifs and hits stay in CACHE, so a stopped run goes on. CACHE/tuning.cavs is the
 dictionary without the dev and tuning proteins, on which the bundle is fitted and the benchmarks are scored, and
 CACHE/boundaries.tsv lists the families whose boundaries were corrected.
 """

@@ -90,6 +90,7 @@ def test_one_command_builds_both_dictionaries_and_refits_the_bundle(script, reci
     monkeypatch.setattr(recipe("curation"), "ROUNDS", [(5.0, 1 << 30)])
     monkeypatch.setattr(recipe("curation"), "LAST_ROUNDS", [])
     shutil.copy(ROOT / "cavscan/data/small/bundle.json", bundle := tmp_path / "bundle.json")
+    shutil.copy(ROOT / "cavscan/data/small/engine.json", tmp_path)
     script("recipes/rebuild.py", bundle, tmp_path / "pfam.cavs")
     assert bundle.read_bytes() != (ROOT / "cavscan/data/small/bundle.json").read_bytes()
     held_out, shipped = (Dictionary.load(each) for each in (folders[1] / "tuning.cavs", tmp_path / "pfam.cavs"))
