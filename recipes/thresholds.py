@@ -12,6 +12,8 @@ from cavscan.align.filter import OFFSET, Stage
 from cavscan.native.chains import FULL_CHAIN
 from cavscan.records import weighted
 
+FEWEST = 50
+
 
 def fit_stage(
     stage: Stage, chains: np.ndarray, terms: Mapping[str, np.ndarray], wanted: np.ndarray, chance: np.ndarray
@@ -19,7 +21,11 @@ def fit_stage(
     """Each pair counts so much as one that should pass, and so much as an unrelated one.
 
     A logistic regression says how the threshold should follow the terms, and the stage's P-value sets its height.
+    Without enough pairs of both kinds, the stage stays as it is.
     """
+    if min((wanted * (chains < FULL_CHAIN) > 0).sum(), (chance * (wanted == 0) > 0).sum()) < FEWEST:
+        print(f"{stage.name}: there are too few pairs to fit it on")
+        return stage
     names, own = [name for name in terms if name != "constant"], np.log(chains + float(OFFSET))
     rows, counts = np.transpose([own, *(terms[name] for name in names)]), np.where(wanted > 0, wanted, chance)
     model = LogisticRegression(C=100, solver="newton-cholesky").fit(rows, wanted > 0, counts * (chains < FULL_CHAIN))

@@ -1,15 +1,19 @@
 """recipes/ and benchmarks/ run from start to end on tiny data, so that they cannot rot."""
 
+import importlib
 import json
 import re
 import runpy
 import shutil
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from made_data import ROOT, make_data
 
 from cavscan import background, read_proteins
+from cavscan.bundle import bundles
 from cavscan.judge.regression import RISING, Regressions
 
 
@@ -78,10 +82,21 @@ def test_the_filter_and_the_costs_are_tried_anew(script, tmp_path):
     for name in ("bundle.json", "engine.json"):
         shutil.copy(ROOT / "cavscan/data/small" / name, tmp_path)
     old, bundle = json.loads((tmp_path / "engine.json").read_text()), tmp_path / "bundle.json"
-    assert "chains, every 4: " in script("recipes/fit_filter.py", bundle)
-    new = json.loads((tmp_path / "engine.json").read_text())
-    assert new["search"] == old["search"] and new["scan"]["stages"] != old["scan"]["stages"]
+    printed = script("recipes/fit_filter.py", bundle)
+    assert "too few pairs" in printed and re.search(r"every 4: 0 of [1-9]\d* calls are lost", printed)
+    assert json.loads((tmp_path / "engine.json").read_text()) == old
     assert "as they are: 1.0000 at IoU 0.5" in script("recipes/probe_costs.py", bundle)
+
+
+def test_a_stage_is_fitted_to_pass_its_share_of_chance_at_every_length(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "recipes")
+    random, stage = np.random.default_rng(0), replace(bundles()["small"].scan.stages[0], p_value=0.05)
+    terms, wanted = {"constant": 1.0, "length": random.uniform(3, 6, 20_000)}, np.arange(20_000) < 2000
+    chains = (np.exp(1.5 + 0.4 * terms["length"] + random.normal(0.6 * wanted, 0.15)) - 10).clip(0, 255).astype("u1")
+    fitted = importlib.import_module("thresholds").fit_stage(stage, chains, terms, wanted * 1.0, ~wanted * 1.0)
+    passed, long = chains >= fitted.needed(terms), terms["length"] > 4.5
+    assert [passed[~wanted & each].mean() for each in (long, ~long)] == pytest.approx([0.05, 0.05], abs=0.02)
+    assert passed[wanted].mean() > 0.97
 
 
 def test_a_projection_is_learned(script, tmp_path):

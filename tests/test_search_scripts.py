@@ -50,4 +50,4 @@ def test_the_search_is_fitted_anew(script, tmp_path):
     assert np.linalg.norm(new["weighting"]["common"]) == pytest.approx(0.45, rel=0.01)
     assert np.abs(np.sum(np.multiply(new["weighting"]["ends"], old["weighting"]["ends"]), axis=1))[:3].min() > 0.95
     new, old = (json.loads((folder / "engine.json").read_text()) for folder in (tmp_path, shipped))
-    assert new["scan"] == old["scan"] and new["search"]["stages"] != old["search"]["stages"]
+    assert new["scan"] == old["scan"]
