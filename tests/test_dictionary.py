@@ -20,7 +20,7 @@ def test_the_shipped_dictionary_is_whole_and_small(run):
     info = json.loads(run("info", "--json").out)
     assert (info["name"], info["model"], info["layer"]) == ("pfam", "cavscan/esm2-small", 6)
     assert info["motifs"] >= 15000
-    assert DEFAULT_DICTIONARY.stat().st_size <= 91_000_000
+    assert DEFAULT_DICTIONARY.stat().st_size <= 96_000_000  # with that, .ci/install finds the wheel under 100 MB
     assert Motif("PF00018", "SH3_1", "SH3 domain", "CL0010") in Dictionary.load().motifs
 
 

@@ -100,7 +100,8 @@ def test_the_motif_serves_scan_and_search(found, data):
 
 
 def test_two_domains_side_by_side_are_two_motifs_best_first(index, caplog):
-    sh3, sh2 = Discoverer(min_proteins=2).discover(index).motifs
+    """Two of the proteins also share a BAR domain, whose E-value lies near the default."""
+    sh3, sh2 = Discoverer(min_proteins=2, evalue=1e-6).discover(index).motifs
     assert (sh3.support, sh3.known[0][0].clan, sh2.support, sh2.known[0][0].name) == (8, "CL0010", 2, "SH2")
     assert 0.6 < sh3.called <= 1 and "embedded again" not in caplog.text
 
