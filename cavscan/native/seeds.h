@@ -24,16 +24,14 @@ INLINE int likeliest(uint64_t letters) {
     return __builtin_ctzll(left) / 3;
 }
 
-/* heads[hash]: the last column at which such a word ends, or -1. Motif m has the columns from bounds[m] on.
- * After the heads lies a bit for each, which is set if it has a column. Those fit in the nearest cache. */
+/* heads[hash]: the last column at which such a word ends, or -1. Motif m has the columns from bounds[m] on. */
 void list_words(const Column *columns, const int64_t *bounds, long motifs, long width, long hash_bits,
                 const uint8_t *classes, int32_t *heads, Link *links) {
-    uint8_t *held = (uint8_t *)(heads + (1 << hash_bits));
-    memset(heads, 255, sizeof(int32_t) << hash_bits), memset(held, 0, 1 << (hash_bits - 3));
+    memset(heads, 255, sizeof(int32_t) << hash_bits);
     FOR(m, motifs) for (uint32_t j = bounds[m], word = 0; j < bounds[m + 1]; j++) {
         int32_t *head = heads + hashed(word = longer(word, classes[(int)"LAGVSERTIDPKQNFYMHWC"[likeliest(columns[j].letters)]], width), hash_bits);
         links[j] = (Link){columns[j].letters, *head, m};
-        if (j + 1 - bounds[m] >= width) *head = j, held[(head - heads) / 8] |= 1 << (head - heads) % 8;
+        if (j + 1 - bounds[m] >= width) *head = j;
     }
 }
 
@@ -54,7 +52,6 @@ INLINE float extension(const Link *link, const uint8_t *letter, const float *bit
 long find_seeds(const int32_t *heads, const Link *links, const int64_t *bounds, long width, long hash_bits,
                 const uint8_t *classes, const float *bits, const uint8_t *letters, const Span *spans, long count,
                 long step, float least, float whole, Span *reached, Seed *seeds, long room) {
-    const uint8_t *held = (const uint8_t *)(heads + (1 << hash_bits));
     long found = 0, left, right;
     FOR(s, count) {
         const long start = spans[s].start, end = spans[s].end;
@@ -63,9 +60,7 @@ long find_seeds(const int32_t *heads, const Link *links, const int64_t *bounds, 
         for (long i = start + width - 1; i < end; i += step) {
             if (step == 2) word = word << 4 | classes[letters[i - 1]];
             word = longer(word, classes[letters[i]], width);
-            const uint32_t hash = hashed(word, hash_bits);
-            if (__builtin_expect(!(held[hash / 8] >> hash % 8 & 1), 1)) continue;
-            for (long j = heads[hash]; j >= 0; j = links[j].next) {
+            for (long j = heads[hashed(word, hash_bits)]; __builtin_expect(j >= 0, 0); j = links[j].next) {
                 const long m = links[j].motif, first = bounds[m], last = bounds[m + 1];
                 if (reached[m].start == s + 1 && i < reached[m].end) continue;
                 float score = extension(links + j, letters + i, bits, -1, MIN(j - first, i - start) + 1, &left);
