@@ -1,4 +1,4 @@
-"""What was fitted together for one feature space: its projection, background, costs, prefilter and judging."""
+"""What was fitted together for one feature space: its projection, background, costs, filter and judging."""
 
 import json
 from dataclasses import dataclass

@@ -52,7 +52,7 @@ class Scanner:
     presence, probability, evalue: a call must pass each that is given. With neither of the first two, the presence
         has its default.
     cut_ga: a call must pass the gathering thresholds of its family's HMM, and needs no presence unless one is given.
-    exhaustive: align every motif, without the prefilter.
+    exhaustive: align every motif, without the filter.
     motifs: report only these accessions, names or clans. The others still compete with them.
     tracks: give each protein the tracks of the motifs called in it, and those of `track_motifs`.
     alignments: give each protein the alignments of its calls.

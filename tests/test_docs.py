@@ -71,7 +71,7 @@ def test_the_page_on_short_motifs_runs_and_says_what_happens(run, checkout):
     page = (ROOT / "docs/short-motifs.md").read_text()
     lines = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines()
     outcomes = [run(*shlex.split(line.partition(" > ")[0])[1:]) for line in lines]
-    assert [outcome.code for outcome in outcomes] == [0] * 5
+    assert [outcome.code for outcome in outcomes] == [0] * 6
     told = re.findall(r"^  (\w[^:\n]*):", outcomes[0].out, re.M)
     assert told == re.findall(r"^  (\w[^:\n]*):", page, re.M)
     assert all(place in outcomes[1].out for place in ("Q9UIF7\t523\t530\tPIP", "P04819\t38\t45\tPIP"))

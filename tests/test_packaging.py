@@ -47,7 +47,7 @@ def test_a_wrapper_has_the_options_of_its_command_and_no_others(run, command):
     if command != "gather":
         given |= {option.get("value") for option in tool.iterfind(".//param[@name='formats']/option")}
         given |= {option.get("value") for option in tool.iterfind(".//param[@name='kind']/option")} - {"none"}
-    assert given == taken - {"quiet", "restart", "cache", "device"}
+    assert given == taken - {"quiet", "verbose", "restart", "cache", "device"}
 
 
 def test_the_wrappers_default_model_is_that_of_searches():

@@ -55,7 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="call by the gathering thresholds of the HMMs that the dictionary was made from, and not by presence",
     )
-    search.add_argument("--exhaustive", action="store_true", help="align every motif, without the prefilter; slow")
+    search.add_argument("--exhaustive", action="store_true", help="align every motif, without the filter; slow")
     search.add_argument("--keep-losers", action="store_true", help="also report, marked, calls that lost their region")
     outputs = parser.add_argument_group("outputs", "With none named, the TSV goes to standard output.")
     for kind, text in TEXTS.items():

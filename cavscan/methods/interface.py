@@ -114,5 +114,5 @@ class Learner(Protocol):
 
 class Method(NamedTuple):
     finder: Callable[[Sequence[Dictionary], PathLike | None, str, bool], Finder]
-    """From dictionaries, a folder with their weights, a device, and whether to skip any prefilter."""
+    """From dictionaries, a folder with their weights, a device, and whether to skip any filter."""
     learner: Callable[[Setting], Learner]

@@ -18,7 +18,7 @@ from cavscan.system.parallel import batched
 
 log = logging.getLogger(__name__)
 
-_TURN = threading.Lock()  # the encoder and the prefilter share one GPU
+_TURN = threading.Lock()  # the threads of a run share one GPU
 # Only CUDA's allocator has an exception of its own; cuBLAS, Metal and the processor's raise RuntimeError.
 _NO_MEMORY = re.compile("out of memory|ALLOC_FAILED|can't allocate memory")
 # Not cuDNN's, which torch prefers on recent GPUs: it builds a plan for every new shape, and few of ours come twice.

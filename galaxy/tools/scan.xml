@@ -116,7 +116,7 @@
                 <expand macro="above_zero"/>
             </param>
             <param argument="--cut-ga" type="boolean" truevalue="--cut-ga" falsevalue="" label="Call by the gathering thresholds of the HMMs" help="As hmmscan does with --cut_ga. It needs a dictionary made from HMMs that have them, such as all of Pfam or NCBIfam; the built-in one has none."/>
-            <param argument="--exhaustive" type="boolean" truevalue="--exhaustive" falsevalue="" label="Align every motif, without the prefilter" help="This is many times slower, and seldom adds a call."/>
+            <param argument="--exhaustive" type="boolean" truevalue="--exhaustive" falsevalue="" label="Align every motif, without the filter" help="This is many times slower, and seldom adds a call."/>
             <param argument="--keep-losers" type="boolean" truevalue="--keep-losers" falsevalue="" label="Also report calls that lost their residues to a better one" help="They are marked."/>
         </section>
         <expand macro="reading"/>
