@@ -100,7 +100,7 @@ class Side:
         return Boxes.zeros(len(owners), owner=owners, end=self._lengths(owners), high=self.vectors)
 
     def _lengths(self, owners: NDArray[np.int64]) -> NDArray[np.int64]:
-        return self.spans[owners, 1] - self.spans[owners, 0]
+        return np.asarray(self.spans[owners, 1] - self.spans[owners, 0])
 
     def around(self, owners: NDArray[np.int64], diagonals: NDArray[np.int64]) -> Boxes:
         """What alignments with gaps could reach from where an owner's row 0 meets these vectors."""

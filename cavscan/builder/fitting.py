@@ -126,7 +126,7 @@ def fit_profile(
     bits = mean.bits
     if others:
         more, hits = line_up_letters(bits, others)
-        related = np.flatnonzero(hits.letter_score >= LEAST_BITS)
+        related = np.flatnonzero(hits.letter_score >= LEAST_BITS).tolist()
         bits = log_odds(np.vstack([mean.rows, more[related]]), segment_weights(segments + [others[n] for n in related]))
     return to_columns(mean.sums, bits)[:MAX_COLUMNS], mean.diversity, mean.likeness
 

@@ -180,7 +180,7 @@ class Caller:
                 evalue=float(f"{evalues[rows[index]]:.2g}"),
                 partial=_partial(first, last, self.stats.length[motif]),
                 level="family" if chance >= 0.5 else "clan",
-                nested_in=self.motifs[hits.motif[nested[index]]].id if index in nested else "",
+                nested_in=self.motifs[hits.motif.item(nested[index])].id if index in nested else "",
                 lost_to="" if winner == index else self.motifs[hits.motif[winner]].id,
                 spans_stop="*" in protein.sequence[start:end],
                 probability=chance,

@@ -72,6 +72,7 @@ class Target:
     """Residues with their whole features, for the signs of any columns. Letters are scored if there is a sequence."""
 
     columns: int | None = None
+    arrays: tuple[ctypes.c_void_p | None, ...]
 
     def __init__(self, features: Features, sequence: str = "") -> None:
         if len(sequence) not in (0, len(features)):

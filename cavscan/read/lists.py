@@ -67,7 +67,7 @@ def _tree(text: str, kind: str, path: PathLike) -> Listed:
     from Bio import Phylo
 
     try:
-        tree = next(Phylo.parse(io.StringIO(text), kind))
+        tree = next(Phylo.parse(io.StringIO(text), kind))  # type: ignore[attr-defined, no-untyped-call]
     except Exception as error:  # Biopython's parsers meet bad text with errors of any class.
         raise InputError(f"not a tree in {kind.title()}'s format ({plain(str(error))[:80]})", path) from None
     clades, waiting = [], [tree.root]  # Biopython's own walks are recursive, and a ladder of 1,000 leaves is too deep.

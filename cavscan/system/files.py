@@ -260,9 +260,11 @@ def _staged(path: PathLike) -> Iterator[Path]:
     with publishing() as publication, named_errors(path):
         publication.writes(path)
         if target not in publication.stages:
-            held: AbstractContextManager[PathLike]
-            held = tempfile.TemporaryDirectory(prefix="cavscan-") if in_place else staging(path, wait=True)
-            publication.stages[target] = Path(publication.stack.enter_context(held))
+            if in_place:
+                folder = Path(publication.stack.enter_context(tempfile.TemporaryDirectory(prefix="cavscan-")))
+            else:
+                folder = publication.stack.enter_context(staging(path, wait=True))
+            publication.stages[target] = folder
         # Where locks do not reach other machines, a name of its own keeps a run from publishing another's half.
         (temporary := publication.stages[target] / f"{secrets.token_hex(4)}.partial").touch()
         if not in_place and os.access(target, os.R_OK | os.W_OK):

@@ -37,9 +37,10 @@ def _spaces(dictionaries: Sequence[Dictionary]) -> tuple[list[FeatureSpace], lis
 
 
 class _Part(NamedTuple):
-    """A matcher, the number of its dictionary's first motif, and where that one's features start."""
+    """A matcher with its dictionary, the number of that one's first motif, and where its features start."""
 
     matcher: Matcher
+    dictionary: Dictionary
     first: int
     offset: int
 
@@ -52,7 +53,7 @@ class ProfileFinder:
         self, dictionaries: Sequence[Dictionary], model: PathLike | None, device: str, exhaustive: bool
     ) -> None:
         spaces, offsets = _spaces(dictionaries)
-        self.embedders, self._dictionaries = embedders_for(spaces, model, device), dictionaries
+        self.embedders = embedders_for(spaces, model, device)
         self._firsts = np.cumsum([0, *(len(dictionary.motifs) for dictionary in dictionaries)])
         bundles = [bundle_for(each.weights, each.layer) for each in dictionaries]
         self.judge: Judge = Bench([ProfileJudge(each.null_curve, each.regressions) for each in bundles], self._firsts)
@@ -63,7 +64,7 @@ class ProfileFinder:
             for matcher, own in ((LinearMatcher, np.flatnonzero(linear)), (ProfileMatcher, np.flatnonzero(~linear))):
                 if len(own):
                     self._owners[first + own] = len(self._parts)
-                    self._parts.append(_Part(matcher(each, own.tolist(), exhaustive), first, offset))
+                    self._parts.append(_Part(matcher(each, own.tolist(), exhaustive), each, first, offset))
 
     def embed(self, proteins: Iterable[Protein], workers: Workers) -> Iterator[Embedded]:
         """With the features of every space side by side."""
@@ -88,11 +89,11 @@ class ProfileFinder:
 
     def alignment(self, protein: Protein, hits: Hits, motif: int, call: Call) -> Hit:
         """`hits` are the protein's."""
-        (matcher, first, _), number = self._parts[self._owners[motif]], self._firsts.searchsorted(motif, "right") - 1
-        path = matcher.path(motif - first, protein.sequence, hits[hits.motif == motif], call)
-        letters = consensus(letter_bits(self._dictionaries[number].columns_of(motif - first)))
+        part = self._parts[self._owners.item(motif)]
+        path = part.matcher.path(motif - part.first, protein.sequence, hits[hits.motif == motif], call)
+        letters = consensus(letter_bits(part.dictionary.columns_of(motif - part.first)))
         return reported(call.motif, letters, protein, call.start, path, call.score, call.evalue)
 
     def track(self, embedded: Embedded, motif: int) -> Floats:
-        part = self._parts[self._owners[motif]]
+        part = self._parts[self._owners.item(motif)]
         return part.matcher.track(motif - part.first, embedded.protein.sequence, part.features(embedded))
