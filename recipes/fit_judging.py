@@ -25,7 +25,7 @@ HOLDER_WEIGHT = 0.9  # in a protein that holds one of its motifs, since users sc
 MIXED_WEIGHT = 0.3  # of a hit in a scan for the large dictionary and a small one together
 MISSED = 0.01  # the share of sure domains that the labels lack or bound otherwise
 WHOLE = 0.6  # the share of its motif's columns that makes a hit a copy, and not a piece
-COPY_BITS, COPY_DENSITY = 24, 0.55  # an unlabelled copy is credible with so many bits, in all or a column
+COPY_BITS, COPY_DENSITY = 30, 0.75  # an unlabelled copy is credible with so many bits, in all or a column
 UNITS, ROUNDS = 8, 2
 FEWEST_BITS = 6  # a hit with fewer is never called, and is left out of the second fit
 
