@@ -99,8 +99,7 @@ def test_the_better_sister_wins_though_it_is_the_rarer(scanner, hard):
 
 def test_plain_homologs_pass_the_usual_filter_of_evalues(scanner, data):
     calls = {call.motif.name: call for call in calls_of(scanner, *read_proteins(data / "vav.faa"))}
-    assert all(calls[name].evalue < 1e-5 for name in ("RhoGEF", "C1_1", "SH2"))
-    assert calls["CH"].evalue < 1e-3
+    assert all(calls[name].evalue < 1e-5 for name in ("CH", "RhoGEF", "C1_1", "SH2"))
 
 
 def test_a_hit_that_is_only_significant_takes_no_finger_from_its_family(scanner, hard):

@@ -152,7 +152,8 @@ def best_set(candidates: Sequence[int], weights: Sequence[int], rivals: Mapping[
     choices so far is which of the later hits they exclude, so only the best choice for each such set is kept.
     """
     places = {hit: place for place, hit in enumerate(candidates)}
-    # By a mask of the hits to come that are excluded: the weight so far, and a mask of the hits taken.
+    # By a mask of the hits to come that are excluded: the weight so far, and minus a mask of the hits taken, so
+    # that a tie goes to the earlier hit.
     states: dict[int, tuple[int, int]] = {0: (0, 0)}
     for place, hit in enumerate(candidates):
         excludes = sum(1 << (step - 1) for other in rivals[hit] if (step := places.get(other, 0) - place) > 0)
@@ -161,6 +162,6 @@ def best_set(candidates: Sequence[int], weights: Sequence[int], rivals: Mapping[
             after[barred >> 1] = max(after[barred >> 1], choice)
             if not barred & 1:
                 key = barred >> 1 | excludes
-                after[key] = max(after[key], (choice[0] + weights[hit], choice[1] | 1 << place))
+                after[key] = max(after[key], (choice[0] + weights[hit], choice[1] - (1 << place)))
         states = after
-    return [hit for place, hit in enumerate(candidates) if states[0][1] >> place & 1]
+    return [hit for place, hit in enumerate(candidates) if -states[0][1] >> place & 1]
