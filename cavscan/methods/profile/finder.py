@@ -89,11 +89,11 @@ class ProfileFinder:
 
     def alignment(self, protein: Protein, hits: Hits, motif: int, call: Call) -> Hit:
         """`hits` are the protein's."""
-        part = self._parts[self._owners.item(motif)]
+        part = self._parts[int(self._owners[motif])]
         path = part.matcher.path(motif - part.first, protein.sequence, hits[hits.motif == motif], call)
         letters = consensus(letter_bits(part.dictionary.columns_of(motif - part.first)))
         return reported(call.motif, letters, protein, call.start, path, call.score, call.evalue)
 
     def track(self, embedded: Embedded, motif: int) -> Floats:
-        part = self._parts[self._owners.item(motif)]
+        part = self._parts[int(self._owners[motif])]
         return part.matcher.track(motif - part.first, embedded.protein.sequence, part.features(embedded))
