@@ -35,6 +35,8 @@ def main() -> None:
     for kind in KINDS:
         for length in LENGTHS:
             drawn = decoys(kind, length, min(200, max(args.residues // length, SET)), pool, 1)
+            if not drawn:
+                continue
             named = {f"d{n}": each for n, each in enumerate(drawn)}
             index = Index.build(named, args.work / "decoys.cavi", space=space, threads=args.threads)
             found = Searcher(index, evalue=max(EVALUES), threads=args.threads).search(named)

@@ -85,8 +85,8 @@ def test_domains_across_tile_joins_are_called_once(scanner, proteins):
 
 def test_a_domain_inserted_into_another_nests_in_it(scanner, proteins):
     ras, sh3 = proteins["P01112"].sequence, proteins["P06239"].sequence[62:119]
-    (result,) = scanner.scan([Protein("chimera", ras[:106] + sh3 + ras[106:])])
-    assert [(call.motif.id, call.nested_in) for call in result.calls] == [("PF00071", ""), ("PF00018", "PF00071")]
+    for result in scanner.scan(Protein(str(at), ras[:at] + sh3 + ras[at:]) for at in (48, 106, 107, 122)):
+        assert [(call.motif.id, call.nested_in) for call in result.calls] == [("PF00071", ""), ("PF00018", "PF00071")]
 
 
 def test_a_domain_that_most_of_a_family_holds_nests_too(scanner, data):

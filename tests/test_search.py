@@ -206,7 +206,7 @@ def test_drift_raises_the_evalues_of_later_rounds_and_keeps_their_order(data, pa
 
     assert np.array_equal(evalues(1, 2), evalues(1, 0))
     ratios = evalues(2, 2) / evalues(2, 0)
-    assert 2 < ratios[0] < 4 and ratios == pytest.approx(ratios[0])
+    assert 2 < ratios[0] < 4 and ratios == pytest.approx(ratios[0], rel=1e-4)  # surprises are float32
 
 
 def test_the_tables_agree_with_each_other_and_with_their_readers(outputs, queries, targets):

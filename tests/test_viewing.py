@@ -182,8 +182,7 @@ def test_other_proteins_than_the_scans_are_refused_and_the_old_report_stays(caps
     proteins = [RESULTS[0].protein, *([protein("enzyme", length)] if length else [])]
     Path("proteins.faa").write_text("".join(f">{each.id}\n{each.sequence}\n" for each in proteins))
     Path("r.html").write_text("old")
-    rows = [line.rpartition("\t")[0] for line in Path("calls.tsv").read_text().splitlines()]
-    Path("calls.tsv").write_text("\n".join(rows))  # without the proteins' lengths
+    Path("calls.tsv").write_text(Path("calls.tsv").read_text().replace("protein_length", "other"))
     assert main(["report", *SCAN, "--out", "r.html"]) == 1
     assert message in capsys.readouterr().err
     assert Path("r.html").read_text() == "old"

@@ -5,6 +5,7 @@
 
 #define INSERTIONS 3
 #define LONG_INSERTION 20
+#define SECOND_COPY 0.05f /* of a hit's score: a strong half gains that much by running on into any inserted domain */
 #define FEWEST_BIASED 15 /* columns; in fewer, the composition is the motif, and no bias to be taken off */
 
 /* native/alignment.py and records.py describe these fields. */
@@ -301,7 +302,7 @@ static long between_copies(const Table *t, const Hit *hit) {
         fill(t, cut, end);
         int32_t first = t->ends[cut - 1], second = t->ends[best_end(t, cut, end)];
         float joined = hit->score + t->costs->gap + (to - from) * t->costs->extend;
-        if (first + second > (joined + t->costs->second_copy) * UNIT) return cut;
+        if (first + second > (joined + MAX(t->costs->second_copy, SECOND_COPY * hit->score)) * UNIT) return cut;
     }
     return 0;
 }
