@@ -72,7 +72,10 @@ def make_data(folder):
     related = [*read_proteins(source / "relatives.faa")]
     classes = ["d.15.1.1"] * 5 + ["d.15.1.2"] * 3 + ["d.15.3.1"] * 3 + ["d.2.1.2", "a.1.1.2", "c.47.1.1", "a.3.1.1"]
     records = [f">{p.id} {name}\n{p.sequence[:150]}\n" for p, name in zip(related, classes, strict=True)]
-    for name, part in (("scop40.faa.gz", records), ("tune.faa", records[3:]), ("report.faa", records[:2])):
+    # Enough unrelated domains that some pass the filter.
+    pieces = [s[at : at + 80][::-1] for s in proteins.values() for at in range(0, len(s) - 80, 80)]
+    others = [f">other{n} g.{n}.1.1\n{piece}\n" for n, piece in enumerate(pieces)]
+    for name, part in (("scop40.faa.gz", records + others), ("tune.faa", records[3:]), ("report.faa", records[:2])):
         write(f"scop/{name}", "".join(part))
 
     sites = [

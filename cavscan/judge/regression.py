@@ -7,11 +7,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.judge.significance import Tail
+from cavscan.judge.significance import DEFAULT_BITS, Tail
 from cavscan.records import Hits, MotifStats, Numbers, Terms
 
 SHORTEST = 15  # columns; the regressions saw no shorter motif
 DIGITS = 3  # of a weight
+CLOSE_COPY = 1.0  # bits a residue that its letters earn beyond their composition
 
 Flags = NDArray[np.bool_]
 Indexes = NDArray[np.int64]
@@ -130,7 +131,7 @@ def context_terms(hits: Hits, stats: MotifStats, bits: Numbers, decisive: float)
     return {
         "bits": np.sqrt(bits.clip(0)),
         "log_bits": own,
-        "decisive": towards(bits, decisive),
+        "decisive": towards(array_bits(hits, bits, order), decisive),
         "share": np.log(np.minimum(stats.share, 1 / 60)),
         "commonness": commonness,
         "very_common": (commonness + 8).clip(0),
@@ -140,6 +141,17 @@ def context_terms(hits: Hits, stats: MotifStats, bits: Numbers, decisive: float)
         "others_by_coverage": others * hits.matched / stats.length,
         "others_by_commonness": others * commonness,
     }
+
+
+def array_bits(hits: Hits, bits: Numbers, order: Indexes) -> Numbers:
+    """Close copies that lie end to end each have the bits of all, since where a run of one word is cut is arbitrary."""
+    close = hits.letter_score - hits.bias >= CLOSE_COPY * (hits.end - hits.start)
+    rows = order[(close & (bits >= DEFAULT_BITS))[order]]
+    copies, first, together = hits[rows], np.ones(len(rows), bool), bits.copy()
+    first[1:] = (np.diff(copies.motif) != 0) | (np.diff(copies.protein) != 0) | (copies.start[1:] > copies.end[:-1])
+    arrays = np.cumsum(first) - 1
+    together[rows] = np.bincount(arrays, bits[rows])[arrays]
+    return together
 
 
 def towards(bits: Numbers, decisive: float) -> Numbers:
