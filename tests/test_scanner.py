@@ -12,6 +12,7 @@ from cavscan.analysis.evaluation import by_iou, match
 from cavscan.core import AMINO_ACIDS
 from cavscan.embed.cpu import CpuEncoder
 from cavscan.errors import InputError, ModelError, UsageError
+from cavscan.system.stages import counting
 
 
 @pytest.fixture(scope="module")
@@ -189,3 +190,10 @@ def test_strings_mappings_and_biopython_records_are_scanned_and_trained_on(data,
     for given, name in ((f"{grb2.lower()}*", "protein1"), ({"grb2": grb2}, "grb2")):
         (result,) = Scanner(mine).scan(given)
         assert [(row["protein"], row["motif"]) for row in result.records()] == [(name, "my_SH3")] * 2
+
+
+def test_the_filter_stops_most_motifs_in_a_peptide(scanner, proteins):
+    peptides = [Protein(str(at), proteins["P06239"].sequence[at : at + 20]) for at in range(0, 400, 40)]
+    with counting() as counts:
+        list(scanner.scan(peptides))
+    assert counts["chains, every 8"].passed < 0.2 * counts["chains, every 16"].given

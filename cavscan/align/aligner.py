@@ -21,6 +21,7 @@ from cavscan.system.tiles import tiles
 COMMON, RAREST = 1 / 150, 1e-6  # shares of a training's examples; a common motif skips the chains, as all of few do
 COPIES = 2.0  # spreads past a motif's location, which is a P-value of about 1e-3, at which a hit may have copies
 ACCOUNTED, SURE_LETTERS = 0.75, 35.0  # of a seed's bits, that some hit must have; bits with which letters then lead
+PEPTIDE = 54  # residues, at most, once rounded as lengths are below
 _WINDOW, _MARGIN = 1600, 200  # residues; a longer protein is searched in windows, which bounds the alignment's tables
 
 
@@ -106,7 +107,11 @@ class Aligner:
 
     def _chains_needed(self, length: int) -> list[NDArray[np.uint8]]:
         terms, filtered = pair_terms(self._stats, length), self._stats.share < COMMON
-        return [each.needed(terms) * (filtered & (self._stats.length >= each.shortest)) for each in self._stages]
+        return [
+            each.needed(terms).clip(each.least_in_peptide if length <= PEPTIDE else 1)
+            * (filtered & (self._stats.length >= each.shortest))
+            for each in self._stages
+        ]
 
     def candidates(self, features: Features) -> Boxes:
         """Where the motifs pass every stage. The first stage meets them all, and the others only what is left."""

@@ -54,6 +54,7 @@ class Stage:
     shortest: int
     p_value: float
     weights: Mapping[str, float]
+    least_in_peptide: int = 1  # the weights were fitted on longer sequences, and there ask for next to nothing
 
     @property
     def name(self) -> str:
