@@ -25,7 +25,7 @@ def declared_tests(path: Path) -> int:
     return len(yaml.safe_load(path.with_name(f"{path.stem}-tests.yml").read_text()))
 
 
-def passes(server: Server, folder: Path, path: Path) -> bool:
+def passes(server: Server, folder: Path, path: Path, again: bool = True) -> bool:
     """Whether each test that the file declares succeeded: an exit code does not tell of those that never ran."""
     results, log = folder / f"{path.stem}.json", folder / f"{path.stem}.log"
     command = [Path(sys.executable).with_name("planemo"), "test", "--engine", "external_galaxy", "--no_shed_install"]
@@ -35,6 +35,9 @@ def passes(server: Server, folder: Path, path: Path) -> bool:
     with log.open("w") as sink:
         subprocess.run(command, cwd=folder, stdout=sink, stderr=sink, timeout=1200)
     tests = [test["data"] for test in json.loads(results.read_text())["tests"]] if results.exists() else []
+    # Under parallel requests Galaxy now and then fails to find a history that it has just filled, and starts no job.
+    if again and any("History not found" in (test.get("execution_problem") or "") for test in tests):
+        return passes(server, folder, path, again=False)
     passed, declared = sum(test["status"] == "success" for test in tests), declared_tests(path)
     print(f"{path.name}: {passed} of {declared} tests passed", flush=True)
     if passed != declared:
