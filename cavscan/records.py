@@ -144,7 +144,7 @@ class Hits(Table):
         """A copy without the paths of the hits that were left out."""
         lengths, rows = self.end - self.start, self.rows.copy()
         rows["path"] = np.cumsum(lengths) - lengths
-        return type(self)(rows, self.paths[np.repeat(self.path - rows["path"], lengths) + np.arange(lengths.sum())])
+        return type(self)(rows, self.paths[np.repeat(self.path, lengths) + ranks(lengths)])
 
 
 class MotifStats(Table):
@@ -180,6 +180,11 @@ def column_signs(columns: Columns) -> Signs:
 
 def weighted(weights: Mapping[str, float], terms: Terms) -> Numbers:
     return np.asarray(sum(weight * terms[name] for name, weight in weights.items()))
+
+
+def ranks(counts: NDArray[Any]) -> NDArray[np.int64]:
+    """From 0 up to each count in turn."""
+    return np.asarray(np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts))
 
 
 def check_spans(spans: Spans, length: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.judge.regression import Flags, Indexes, Rules, towards
-from cavscan.records import Hits, Numbers
+from cavscan.records import Hits, Numbers, ranks
 
 
 class Pairs(NamedTuple):
@@ -32,7 +32,7 @@ def overlapping(hits: Hits, lanes: Indexes) -> Pairs:
     start, end, place = hits.start, hits.end, lanes << 32
     counts = np.searchsorted(place + start, place + end) - np.arange(1, len(hits) + 1)
     first = np.repeat(np.arange(len(hits)), counts)
-    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)
+    second = first + 1 + ranks(counts)
     own, other = np.concatenate([first, second]), np.concatenate([second, first])
     low, high = np.maximum(start[own], start[other]), np.minimum(end[own], end[other])
     gaps = hits.insertions[own]

@@ -1,14 +1,13 @@
 """One query against some targets: filter, align, and tell how unlikely each hit is."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cavscan.align.filter import Boxes, Side
 from cavscan.align.sites import peaks
 from cavscan.native.alignment import Costs, SignedTarget, Tasks, Vectors, align
 from cavscan.native.chains import Strips
 from cavscan.native.seeds import Words
-from cavscan.records import Hits, Residues, Spans, Terms, to_columns
+from cavscan.records import Hits, Residues, Spans, Terms, ranks, to_columns
 from cavscan.search.query import Query
 from cavscan.search.reference import Reference
 from cavscan.search.significance import exact_bits, hit_terms, pair_terms, query_terms, surplus_bits
@@ -82,17 +81,12 @@ class Probe:
             which = np.repeat(np.arange(len(boxes)), counts)
             tasks = Tasks.zeros(len(which), protein=boxes.owner[which], count=len(self._columns), least=costs.least)
             tasks.origin = spans[tasks.protein, 0]
-            tasks.start = boxes.start[which] + _ranks(counts) * (STRIDE + reach)
+            tasks.start = boxes.start[which] + ranks(counts) * (STRIDE + reach)
             tasks.end = np.minimum(tasks.start + STRIDE + 2 * reach, boxes.end[which])
             tasks.most = (tasks.end - tasks.start) // SPACING + 1
             hits = align(self._columns, SignedTarget(residues, self._vectors), tasks, costs)
             entry.passed = len(hits)
         return hits
-
-
-def _ranks(counts: NDArray[np.int64]) -> NDArray[np.int64]:
-    """From 0 up to each count in turn."""
-    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
 
 
 def best_proteins(hits: Hits, most: int, sure: float = np.inf) -> Hits:
