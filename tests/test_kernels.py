@@ -29,11 +29,11 @@ def error(found, expected):
     return np.linalg.norm(found - expected) / np.linalg.norm(expected)
 
 
-def block(width=64, read=None):
+def block(width=64, read=None, reach=(1024,) * 4):
     shapes = (3 * width, width), (width, width), (4 * width, read or width), (width, 4 * width)
     layers = [(noise(*shape) / width**0.5, noise(shape[0])) for shape in shapes]
     norms = [(1 + noise(width, seed=n) / 4, noise(width, seed=n + 2) / 4) for n in range(2)]
-    return PackedBlock(4, Block(*layers, *norms)), layers, norms
+    return PackedBlock(Block(*layers, *norms), np.array(reach, np.int32)), layers, norms
 
 
 MISUSES = {
@@ -48,7 +48,7 @@ MISUSES = {
     "too few signs": lambda: SignedTarget(RESIDUES._replace(signs=RESIDUES.signs[:39]), Vectors(ROWS[:16])),
     "a task past the protein": lambda: align(COLUMNS, Target(ROWS[:39]), TASK),
     "too few letters": lambda: restore_columns(np.zeros((2, 32), np.uint8), bytes(15), 2),
-    "doubles": lambda: Matrix.of(noise(8, 32)).apply(np.zeros((1, 32))),
+    "doubles": lambda: Matrix.of(noise(8, 32)).apply_panels(np.zeros((1, 32, native.PANEL))),
     "too few features": lambda: Matrix.of(noise(8, 64)).apply(noise(1, 32)),
     "layers that do not fit": lambda: block(read=32),
     "too few states": lambda: block()[0].run(99, to_panels(noise(3, 64)), to_panels(noise(99, 16))),
@@ -84,10 +84,10 @@ def test_the_largest_products_do_not_overflow(sign):
     assert Matrix.of(sign * x).apply(x) == pytest.approx(np.full((8, 8), sign * 60), rel=TOLERANCE)
 
 
-@pytest.mark.parametrize(("tokens", "size"), [(1, 16), (2, 24), (33, 16), (70, 24), (640, 16)])
+@pytest.mark.parametrize(("tokens", "size"), [(1, 16), (2, 24), (33, 16), (70, 24), (203, 16), (640, 16)])
 def test_a_block_is_attention_and_a_feed_forward_layer(tokens, size):
     width, half = 4 * size, size // 2
-    packed, layers, norms = block(width)
+    packed, layers, norms = block(width, reach=(reach := (0, 16, 40, 1024)))
     x, angles = noise(tokens, width), np.outer(np.arange(tokens), 0.5 ** np.arange(half)).astype(np.float32)
 
     def normed(x, norm):
@@ -98,7 +98,10 @@ def test_a_block_is_attention_and_a_feed_forward_layer(tokens, size):
 
     q, k, v = linear(normed(x, norms[0]), 0).reshape(tokens, 3, 4, size).transpose(1, 2, 0, 3)
     q, k = ((each[..., :half] + 1j * each[..., half:]) * np.exp(1j * angles) for each in (q, k))
-    mixed = softmax((q @ k.conj().swapaxes(1, 2)).real / size**0.5, axis=2) @ v
+    keys = np.arange(tokens)
+    panels, far = keys[:, None] // native.PANEL * native.PANEL, np.reshape(reach, (4, 1, 1))
+    met = (keys >= panels - far) & (keys < panels + native.PANEL + far) | np.isin(keys // 8, [0, (tokens - 1) // 8])
+    mixed = softmax(np.where(met, (q @ k.conj().swapaxes(1, 2)).real / size**0.5, -np.inf), axis=2) @ v
     expected = x + linear(mixed.swapaxes(0, 1).reshape(tokens, width), 1)
     wide = linear(normed(expected, norms[1]), 2)
     expected = normed(expected + linear(wide * (1 + erf(wide / 2**0.5)) / 2, 3), norms[0])

@@ -19,28 +19,30 @@ class CpuEncoder:
     def __init__(self, checkpoint: Checkpoint, layers: Sequence[int]) -> None:
         self._checkpoint = checkpoint
         self._layers = layers
-        self._blocks = [PackedBlock(checkpoint.heads, block) for block in checkpoint.blocks(max(layers))]
+        self._blocks = [*map(PackedBlock, checkpoint.blocks(max(layers)), checkpoint.reach)]
         self._rotary = to_panels(checkpoint.rotary)
         self.width = checkpoint.width * len(layers)
 
     def embed(self, sequences: Sequence[str]) -> list[Floats]:
-        return [self._embed(sequence) for sequence in sequences]
+        return [self._panels(each).transpose(0, 2, 1).reshape(-1, self.width)[1 : len(each) + 1] for each in sequences]
 
     def features(self, sequences: Sequence[str], projections: Sequence[Projection]) -> list[Features]:
-        return [np.hstack([each.apply(hidden) for each in projections]) for hidden in self.embed(sequences)]
+        return [
+            np.hstack([each.of_panels(hidden)[1 : len(sequence) + 1] for each in projections])
+            for sequence, hidden in zip(sequences, map(self._panels, sequences), strict=True)
+        ]
 
-    def _embed(self, sequence: str) -> Floats:
-        if not sequence:
-            return np.empty((0, self.width), np.float32)
+    def _panels(self, sequence: str) -> Floats:
+        """The hidden states of all tokens, with the layers side by side."""
         model, tokens = self._checkpoint, tokenize(sequence)
         if len(tokens) > MAX_TOKENS:
             raise ValueError(f"{len(sequence)} residues do not fit in one tile")
         x = to_panels(model.embeddings[tokens])
-        kept = np.empty((len(x), PANEL, len(self._layers), model.width), np.float32)
+        kept = np.empty((len(x), len(self._layers), model.width, PANEL), np.float32)
         for layer, block in enumerate(self._blocks, 1):
             block.run(len(tokens), x, self._rotary)
             if layer == model.depth:
                 normalize(x, model.final_norm)
             if layer in self._layers:
-                kept[:, :, self._layers.index(layer)] = x.transpose(0, 2, 1)
-        return kept.reshape(-1, self.width)[1 : len(tokens) - 1]
+                kept[:, self._layers.index(layer)] = x
+        return kept.reshape(-1, self.width, PANEL)

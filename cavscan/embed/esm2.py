@@ -1,12 +1,13 @@
 """ESM-2's vocabulary and weights, as both runtimes need them."""
 
+import json
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 
-from cavscan.embed.models import Weights
+from cavscan.embed.models import DEFAULT_MODEL, PACKAGED, Weights
 from cavscan.embed.tensors import read_tensor
 from cavscan.errors import ModelError
 from cavscan.native.transformer import Block, Pair
@@ -40,6 +41,10 @@ class Checkpoint:
         size = self.width // self.heads if type(self.heads) is int and self.heads > 0 else 0
         if self.width % 32 or size % 8 or not 0 < size <= 128 or size * self.heads != self.width:
             raise ModelError(f"{weights.folder}: {self.heads!r:.30} heads in a width of {self.width} are not ESM-2's")
+        # [layer, head]: how many tokens far the kernels let each head look. recipes/attention_reach.py measures it.
+        self.reach = np.full((self.depth, self.heads), MAX_TOKENS, np.int32)
+        if weights.model.id == DEFAULT_MODEL:
+            self.reach[:] = json.loads((PACKAGED / "reach.json").read_bytes())
         self.final_norm = self._pair("encoder.emb_layer_norm_after")
         # The published models hold, and were trained with, frequencies rounded to 16 bits.
         frequencies = (10000.0 ** (-np.arange(0, size, 2) / size)).astype(np.float16)

@@ -1,6 +1,7 @@
 /* Attention with rotary positions, for heads whose size is a multiple of ROWS. If INTEGER it runs on 16 bits. */
 #define QUERY_RANGE 4095.0f /* 64 products of two such numbers fit in 31 bits */
 #define WEIGHT_BITS 14
+#define GROUP 8 /* keys that are met or left out together */
 
 typedef struct {
     long tokens, padded, heads, size;
@@ -58,44 +59,57 @@ INLINE float shorten_values(float *values, long tokens, long padded) {
 #endif
 }
 
-/* One head's output for every token, into out[panel][heads][size][2]. */
-static void attend(const Attention *a, long head, floats *out) {
+/* 2^x to 3%, from (x + 127) * MANTISSA, whose bits are nearly those of that float. The layers' rounding is coarser. */
+#define MANTISSA 8388608.0f
+INLINE ints rough_power(floats bits) { return nearest((floats)nearest(larger(bits, splat(64 * MANTISSA)))); }
+
+/* One head's output for every token, into out[panel][heads][size][2]. A panel of queries meets the keys within `reach`
+ * tokens of it, and those at the sequence's ends. */
+static void attend(const Attention *a, long head, long reach, floats *out) {
     long size = a->size, words = size / SHORTS, panels = a->padded / PANEL, tokens = a->tokens;
     float *values = a->values + head * size * a->padded, value_unit[size];
     FOR(d, size) value_unit[d] = shorten_values(values + d * a->padded, tokens, a->padded);
     const int32_t *keys = (const int32_t *)(a->keys + 2 * head * panels * words);
     const float *key_unit = (const float *)(a->key_unit + 2 * head * panels);
     floats *weights = a->weights, sums[HELD][2];
+    reach = ROUND_UP(MAX(reach, 0), GROUP);
     FOR(panel, panels) {
-        long slot = 2 * (head * panels + panel);
+        long slot = 2 * (head * panels + panel), met[3][2], runs = 0;
+        long low = MAX(0, panel * PANEL - reach), high = (panel + 1) * PANEL + reach, last = (tokens - 1) / GROUP * GROUP;
+        if (low > GROUP) met[runs][0] = 0, met[runs++][1] = GROUP;
+        met[runs][0] = low > GROUP ? low : 0, met[runs++][1] = high < last ? high : tokens;
+        if (high < last) met[runs][0] = last, met[runs++][1] = tokens;
         floats peak[2] = {splat(-1e30f), splat(-1e30f)}, total[2] = {0}, factor[2], shift[2];
-        for (long key = 0; key < tokens; key += HELD) {
+        FOR(n, runs) for (long key = met[n][0], end = met[n][1]; key < end; key += HELD) {
             multiply(sums, keys + (key - key % PANEL) * words + key % PANEL, 1, PANEL, a->queries + slot * words, words);
-            UNROLL FOR(r, HELD) if (key + r < tokens) UNROLL FOR(h, 2)
+            UNROLL FOR(r, HELD) if (key + r < end) UNROLL FOR(h, 2)
                 peak[h] = larger(peak[h], weights[2 * (key + r) + h] = sums[r][h] * key_unit[key + r]);
         }
         FOR(h, 2) {
             factor[h] = a->query_unit[slot + h] * (float)(M_LOG2E / sqrt(size));
             shift[h] = WEIGHT_BITS - peak[h] * factor[h];
             if (tokens % SHORTS) weights[2 * tokens + h] = peak[h] - 100 / factor[h]; /* a last pair's empty half */
+            if (INTEGER) factor[h] *= MANTISSA, shift[h] = (shift[h] + 127) * MANTISSA;
         }
-        long pairs = ROUND_UP(tokens, SHORTS) / SHORTS;
-        FOR(k, pairs) UNROLL FOR(h, 2) {
-            floats first = power_of_two(weights[2 * SHORTS * k + h] * factor[h] + shift[h]);
+        FOR(n, runs) for (long k = met[n][0] / SHORTS, end = met[n][1]; k * SHORTS < end; k++) UNROLL FOR(h, 2) {
+            floats first = weights[2 * SHORTS * k + h] * factor[h] + shift[h];
 #if INTEGER
-            ints low = nearest(first), high = nearest(power_of_two(weights[4 * k + 2 + h] * factor[h] + shift[h]));
-            weights[2 * k + h] = (floats)(low | high << 16);
-            total[h] = (floats)((ints)total[h] + low + high);
+            ints one = rough_power(first), other = rough_power(weights[4 * k + 2 + h] * factor[h] + shift[h]);
+            weights[2 * k + h] = (floats)(one | other << 16);
+            total[h] = (floats)((ints)total[h] + one + other);
 #else
-            total[h] += weights[2 * k + h] = first;
+            total[h] += weights[2 * k + h] = power_of_two(first);
 #endif
         }
-        for (long k = pairs; k % 4; k++) weights[2 * k] = weights[2 * k + 1] = splat(0);
+        for (long k = ROUND_UP(tokens, SHORTS) / SHORTS; k % 4; k++) weights[2 * k] = weights[2 * k + 1] = splat(0);
         FOR(h, 2) factor[h] = 1 / (INTEGER ? to_floats((ints)total[h]) : total[h]);
-        for (long d = 0; d < size; d += HELD) {
-            multiply(sums, (int32_t *)values + d * a->padded, a->padded, 1, (ints *)weights, ROUND_UP(pairs, 4));
-            UNROLL FOR(r, HELD) UNROLL FOR(h, 2)
-                out[2 * ((panel * a->heads + head) * size + d + r) + h] = sums[r][h] * factor[h] * value_unit[d + r];
+        for (long d = 0; d < size; d += HELD) FOR(n, runs) {
+            long k = met[n][0] / SHORTS, count = ROUND_UP(met[n][1] - met[n][0], 4 * SHORTS) / SHORTS;
+            multiply(sums, (int32_t *)values + d * a->padded + k, a->padded, 1, (ints *)weights + 2 * k, count);
+            UNROLL FOR(r, HELD) UNROLL FOR(h, 2) {
+                floats *target = out + 2 * ((panel * a->heads + head) * size + d + r) + h;
+                *target = sums[r][h] * factor[h] * value_unit[d + r] + (n ? *target : splat(0));
+            }
         }
     }
 }

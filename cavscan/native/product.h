@@ -182,12 +182,10 @@ INLINE void linear(floats *out, const Matrix *m, floats *x, int then) {
     }
 }
 
-/* out[count][rows] from x[count][width]. `work` holds a panel of rows + width features. */
-void apply_matrix(const Matrix *m, const float *x, long count, float *out, floats *work) {
-    floats *y = work + 2 * m->width;
-    for (long first = 0; first < count; first += PANEL) {
-        to_panel(work, x + first * m->width, count - first, m->width);
-        linear(y, m, work, STORE);
-        from_panel(out + first * m->rows, y, count - first, m->rows);
+/* out[panels * PANEL][rows] from x[panels][width][2], which is overwritten. `work` holds a panel of `rows` features. */
+void apply_matrix(const Matrix *m, floats *x, long panels, float *out, floats *work) {
+    FOR(panel, panels) {
+        linear(work, m, x + 2 * panel * m->width, STORE);
+        FOR(i, PANEL) FOR(d, m->rows) *out++ = ((const float *)work)[d * PANEL + i];
     }
 }

@@ -2,6 +2,7 @@
 typedef struct {
     const Matrix *attention_in, *attention_out, *up, *down;
     const float *attention_norm, *feed_norm; /* [2][width]: gains, then biases */
+    const int32_t *reach;                    /* [head], as for `attend` */
 } Block;
 
 static void layer_norm(floats *out, const floats *x, const float *norm, long width) {
@@ -34,7 +35,7 @@ void run_block(const Block *block, long heads, long tokens, floats *x, const flo
         linear(wide, block->attention_in, normed, STORE);
         remember(&a, panel, wide, rotary + 2 * panel * size);
     }
-    FOR(head, heads) attend(&a, head, attended);
+    FOR(head, heads) attend(&a, head, block->reach[head], attended);
     FOR(panel, panels) {
         floats *state = x + 2 * panel * width;
         linear(state, block->attention_out, attended + 2 * panel * width, ADD);

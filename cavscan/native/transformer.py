@@ -14,7 +14,7 @@ Pair = tuple[Floats, Floats]  # weights and biases
 
 def to_panels(rows: Floats) -> Floats:
     """[residue, feature] as [panel, feature, lane], padded with zeros."""
-    padded = np.pad(rows, ((0, -len(rows) % PANEL), (0, 0)))
+    padded = np.concatenate([rows, np.zeros((-len(rows) % PANEL, rows.shape[1]), rows.dtype)])
     panels = aligned(len(padded) // PANEL, rows.shape[1], PANEL)
     panels[...] = padded.reshape(-1, PANEL, rows.shape[1]).transpose(0, 2, 1)
     return panels
@@ -44,10 +44,14 @@ class Matrix(ctypes.Structure):
 
     def apply(self, x: Floats) -> Floats:
         """x @ weights.T + bias."""
-        if x.shape[1:] != (self.width,):
-            raise ValueError(f"{x.shape[1:]} features cannot meet weights for {self.width}")
-        out, work = np.empty((len(x), self.rows), np.float32), work_space((self.rows + self.width) * PANEL)
-        call("apply_matrix", self, array(x, np.float32), len(x), array(out, np.float32), work)
+        return self.apply_panels(to_panels(x))[: len(x)]
+
+    def apply_panels(self, x: Floats) -> Floats:
+        """With a row for each lane of these panels, which are overwritten."""
+        if x.shape[1:] != (self.width, PANEL):
+            raise ValueError(f"panels of shape {x.shape[1:]} cannot meet weights for {self.width}")
+        out = np.empty((len(x) * PANEL, self.rows), np.float32)
+        call("apply_matrix", self, array(x, np.float32), len(x), array(out, np.float32), work_space(self.rows * PANEL))
         return out
 
 
@@ -63,17 +67,19 @@ class Block(NamedTuple):
 
 
 class PackedBlock(ctypes.Structure):
-    _fields_ = tuple((name, ctypes.c_void_p) for name in Block._fields)
+    """`reach` has for each head how many tokens far it looks, besides at the first and the last."""
 
-    def __init__(self, heads: int, block: Block) -> None:
-        layers, norms = block[:4], block[4:]
+    _fields_ = tuple((name, ctypes.c_void_p) for name in (*Block._fields, "reach"))
+
+    def __init__(self, block: Block, reach: NDArray[np.int32]) -> None:
+        layers, norms, heads = block[:4], block[4:], len(reach)
         wide, width = layers[2][0].shape
         shapes = [(3 * width, width), (width, width), (wide, width), (width, wide)]
         if [weights.shape for weights, _ in layers] != shapes or wide < 3 * width or width % (8 * heads):
             raise ValueError("the weights of a block do not fit together")
         self._heads, self._width, self._matrices = heads, width, [Matrix.of(*pair) for pair in layers]
-        self._norms = [array(np.stack(pair), np.float32, 2 * width) for pair in norms]
-        super().__init__(*map(ctypes.addressof, self._matrices), *self._norms)
+        self._arrays = [*(array(np.stack(pair), np.float32, 2 * width) for pair in norms), array(reach, np.int32)]
+        super().__init__(*map(ctypes.addressof, self._matrices), *self._arrays)
 
     def run(self, tokens: int, states: Floats, rotary: Floats) -> None:
         """Update the hidden states in place. Both arrays come from `to_panels`."""

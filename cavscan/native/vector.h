@@ -94,7 +94,3 @@ static void to_panel(floats *panel, const float *rows, long count, long width) {
     if (count < PANEL) memset(panel, 0, sizeof(float) * width * PANEL);
     FOR(i, MIN(count, PANEL)) FOR(d, width)((float *)panel)[d * PANEL + i] = rows[i * width + d];
 }
-
-static void from_panel(float *rows, const floats *panel, long count, long width) {
-    FOR(i, MIN(count, PANEL)) FOR(d, width) rows[i * width + d] = ((const float *)panel)[d * PANEL + i];
-}
