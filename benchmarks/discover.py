@@ -1,6 +1,6 @@
 """Whether `cavscan discover` finds a domain that remote proteins share, and nothing in unrelated ones; and its cost.
 
-python benchmarks/discover.py DATA WORK [sets scale]
+python benchmarks/discover.py DATA WORK [sets human scale]
 """
 
 import os
@@ -13,7 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 from common import DEV_SETS, dev_set, parser, table
 from discover_peer import HmmerEngine
-from discover_sets import Case, Sets
+from discover_sets import Case, HumanSets, Sets
 
 from cavscan import Discoverer, Index, Motif, Protein, Scanner
 from cavscan.analysis.evaluation import by_iou, match
@@ -58,8 +58,8 @@ def by_hmmer(case: Case) -> list[list[list[tuple[str, int, int]]]]:
     return found
 
 
-def sets(args) -> None:
-    made = Sets(args.data, args.work, args.part, args.count)
+def sets(args, kind: type[Sets] = Sets) -> None:
+    made = kind(args.data, args.work, args.part, args.count)
     shared, unrelated = made.shared(), made.unrelated(args.count)
     names = [
         "cavscan",
@@ -114,7 +114,7 @@ def scale(args) -> None:
     table(["proteins", "residues", "motifs", "core-seconds", "seconds", "peak MB"], rows)
 
 
-PARTS = {"sets": sets, "scale": scale}
+PARTS = {"sets": sets, "human": lambda args: sets(args, HumanSets), "scale": scale}
 
 if __name__ == "__main__":
     made = parser(__doc__)

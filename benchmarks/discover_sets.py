@@ -31,17 +31,20 @@ class Case(NamedTuple):
 class Sets:
     """The `tune` and the `report` part share no protein, and no clan of a shared family."""
 
+    NAME, PROTEINS, LABELS = "life", "life/life-train.faa.gz", ("life/life-train.bed.gz", "life/life-dev.bed")
+
     def __init__(self, data: Path, work: Path, part: str, count: int) -> None:
         self._data, self._work, self._part, self._count, self._clans = data, work, part, count, clans_of(data)
-        self._train = {protein.id: protein for protein in read_proteins(data / "life/life-train.faa.gz")}
+        self._train = {protein.id: protein for protein in read_proteins(data / self.PROTEINS)}
         self._regions: dict[str, list[Region]] = defaultdict(list)
-        for name in ("life-train.bed.gz", "life-dev.bed"):
-            for region in read_regions(data / "life" / name):
+        for name in self.LABELS:
+            for region in read_regions(data / name):
                 self._regions[region.protein].append(region)
         near = {name for each in ("life", "human") for name in (data / f"life/near-{each}-dev.txt").read_text().split()}
         pool = [protein for protein in self._train.values() if protein.id not in near]
         self._tuning = random.Random(0).sample(pool, min(TUNING, len(pool) // 2))
-        self.others = self._tuning if part == "tune" else list(read_proteins(data / "life/life-dev.faa.gz"))
+        dev = data / self.PROTEINS.replace("-train", "-dev")
+        self.others = self._tuning if part == "tune" else list(read_proteins(dev))
         self._aligner = PairwiseAligner(mode="global", open_gap_score=-11, extend_gap_score=-1, end_gap_score=-0.5)
         self._aligner.substitution_matrix = substitution_matrices.load("BLOSUM62")
 
@@ -69,18 +72,22 @@ class Sets:
         return sum(identities) / len(pairs), family, chosen
 
     def _families(self) -> list[tuple[float, str, list[str]]]:
+        """Those whose holders are least alike come first. The encoders' projections saw none of them."""
         known = {region.motif.id for path in (self._data / "pfam").glob("*.bed*") for region in read_regions(path)}
+        return sorted(self._held_by_several(known))
+
+    def _held_by_several(self, known: set[str]) -> list[tuple[float, str, list[str]]]:
         holders, spent = defaultdict(dict), {protein.id for protein in self._tuning}
-        for region in _whole_regions(self._data / "life/life-train.bed.gz"):
+        for region in _whole_regions(self._data / self.LABELS[0]):
             name, start, end, family = region
             ours = zlib.crc32(self._clan(family).encode()) % 2 == (self._part == "tune")
             if ours and family not in known and name not in spent and len(self._train[name].sequence) <= LONGEST:
                 holders[family][name] = self._train[name].sequence[start:end].translate(str.maketrans("UOJ", "XXX"))
-        return sorted(filter(None, (self._least_alike(*each) for each in holders.items() if len(each[1]) >= HOLDERS)))
+        return [*filter(None, (self._least_alike(*each) for each in holders.items() if len(each[1]) >= HOLDERS))]
 
     def shared(self) -> list[Case]:
-        """For the families whose holders are least alike, those with as many proteins that lack the clan."""
-        if not (file := self._work / f"discover-{self._part}.json").exists():
+        """For the first families, their holders with as many proteins that lack the clan."""
+        if not (file := self._work / f"discover-{self.NAME}-{self._part}.json").exists():
             file.write_text(json.dumps(self._families()))
         cases = []
         for identity, family, names in json.loads(file.read_text())[: self._count]:
@@ -104,6 +111,19 @@ class Sets:
                     held |= self._held(protein.id)
             cases.append(Case(proteins, []))
         return cases
+
+
+class HumanSets(Sets):
+    NAME, PROTEINS, LABELS = "human", "pfam/human-train.faa.gz", ("pfam/human-train.bed.gz", "pfam/human-dev.bed")
+
+    def _families(self) -> list[tuple[float, str, list[str]]]:
+        """Those whose holders have the fewest residues in any domain come first. The rest is largely disordered."""
+
+        def covered(names: list[str]) -> float:
+            held = sum(region.end - region.start for name in names for region in self._regions[name])
+            return held / sum(len(self._train[name].sequence) for name in names)
+
+        return sorted(self._held_by_several(set()), key=lambda each: covered(each[2]))
 
 
 def _whole_regions(path: Path) -> list[tuple[str, int, int, str]]:

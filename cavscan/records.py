@@ -90,7 +90,8 @@ class Table:
 
     @classmethod
     def join(cls, tables: Iterable[Self]) -> Self:
-        return cls(np.concatenate([cls().rows, *(table.rows for table in tables)]))
+        plain = f"V{cls.DTYPE.itemsize}"  # numpy would compare the fields of every table, which takes far longer
+        return cls(np.concatenate([np.empty(0, plain), *(each.rows.view(plain) for each in tables)]).view(cls.DTYPE))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -115,6 +116,10 @@ class Hits(Table):
     letter_score = Field(np.float32)  # the amino acids' log-odds over the best part of the same alignment, in bits
     bias = Field(np.float32)  # the bits that the same letters would earn in any order
     letter_points = Field(np.float32)  # the part of `score` that the letters gave
+    letter_sum = Field(np.float32)  # their bits over the whole alignment
+    penalties = Field(np.float32)  # the points that its gaps and missing ends cost
+    margin = Field(np.float32)  # the points by which residues score better in their own columns than in any other
+    rivals = Field(np.float32)  # the sum of their scores in the best other column
     surprise = Field(np.float32)  # in a search, -log2 of the chance that an unrelated protein has so good a hit
 
     def __init__(self, rows: Any = (), paths: ColumnPath | None = None) -> None:

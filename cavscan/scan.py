@@ -155,12 +155,11 @@ class Scanner:
 
     def scan_index(self, index: Index, numbers: Iterable[int]) -> Iterator[Result]:
         """As `scan`, for these proteins of an index. If it lacks the features that are needed, they are embedded."""
-        if not self.reads(index):
+        if not (reads := self.reads(index)):
             index.warn_of_embedding(*(each.space for each in self.finder.embedders))
-            yield from self.scan(index[number] for number in numbers)
-            return
-        if self._in_context:
+        elif self._in_context:
             log.info("%s: signs are too coarse for short motifs, so the proteins are embedded again", index.path)
+        if self._in_context or not reads:
             yield from self.scan(index[number] for number in numbers)
             return
         with Workers(self._threads) as workers:

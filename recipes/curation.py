@@ -4,7 +4,7 @@ A selection here is a dict of each motif's `Choice`. A family's second motif is 
 """
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -14,8 +14,8 @@ from statistics import median
 import numpy as np
 from boundaries import LONGER, Changes, by_model, by_newest, by_younger
 from letter_search import Alignment, search
-from more_examples import Pool, Span, family_of
-from tuning import YOUNGEST, YOUNGEST_OF_EUKARYOTES, Tuning
+from more_examples import ENOUGH, Pool, Span, family_of
+from tuning import YOUNGEST, YOUNGEST_OF_EUKARYOTES, Tuning, without
 
 from cavscan import Dictionary, Example, Protein, read_proteins, read_regions
 from cavscan.core import Motif
@@ -32,8 +32,9 @@ FEWEST = 3  # examples that are better than a consensus
 ROUNDS = (4.0, 1 << 30), (6.5, 6), (7.0, 16), (7.5, 16)  # every family takes part in the first, as a rival
 LAST_ROUNDS = (6.5, 30), (7.5, 30), (7.5, 30), (7.5, 30)  # for the few that rest on dev and tuning proteins
 FEWEST_PARTIAL, PARTIAL_SHARE, PARTIAL_BITS = 4, 0.15, 30  # what a second motif rests on
-MODEL_LABELLED = "model-labelled"
-WORTH = 0.1  # of a model-labelled example, in telling how common its family is
+SHORTEST_CONSENSUS = 0.5  # of the examples' length
+MODEL_LABELLED, CONSENSUS = "model-labelled", "consensus"
+WORTH = 0.1  # of a model-labelled example or a consensus, in telling how common its family is
 
 Selection = dict[str, Choice]
 
@@ -175,9 +176,33 @@ class Curation:
                 filled[name] = _filled(choice, more)
         return dict(sorted(filled.items()))
 
+    def _with_consensus(self, selection: Selection) -> Selection:
+        """Pfam's consensus is nearer to most of a family than any few members are. It must have today's bounds."""
+        filled = dict(selection)
+        for source in (each["consensus"] for each in self.tuning.recipe.sources if "consensus" in each):
+            for protein in read_proteins(source, allow_dna=True):
+                if (choice := selection.get(protein.id)) and len(choice.distinct) < ENOUGH:
+                    own = Example(protein, 0, len(protein.sequence), replace(choice.chosen[0].motif, source=CONSENSUS))
+                    if SHORTEST_CONSENSUS <= own.end / _length(choice.chosen) <= LONGER:
+                        filled[protein.id] = Choice([*choice.distinct, own], [*choice.chosen, own])
+        return filled
+
     @cached_property
     def held_out(self) -> Selection:
         """No dev or tuning protein, nor any near one, has a part in this."""
+        return self._with_consensus(self._searched)
+
+    @cached_property
+    def shipped(self) -> Selection:
+        return self._with_consensus(self._searched_again)
+
+    @cached_property
+    def fitting(self) -> Selection:
+        """`held_out` without the further proteins that the judging is fitted on."""
+        return without(self.held_out, {protein.id for protein in self.tuning.more_proteins})
+
+    @cached_property
+    def _searched(self) -> Selection:
         selection, alignments = self._corrected
         second = self._second_motifs(selection)
         log.info("%d families have a second motif", len(second))
@@ -187,9 +212,9 @@ class Curation:
         return self._with_more(selection, self._pool.more(alignments, counts, hmms, ROUNDS, self.folder / "held-out"))
 
     @cached_property
-    def shipped(self) -> Selection:
-        """`held_out` with the examples that it went without. Families that rest on those are searched for again."""
-        selection, again = dict(self.held_out), []
+    def _searched_again(self) -> Selection:
+        """`_searched` with the examples that it went without. Families that rest on those are searched for again."""
+        selection, again = dict(self._searched), []
         for family, more in group_examples(
             e for e in self.tuning.examples if e.protein.id in self.tuning.barred
         ).items():
@@ -202,9 +227,9 @@ class Curation:
             if more:
                 selection[family] = _filled(choice, more[:200], 2)
                 again += [family] * (len(choice.distinct) < FEWEST)
-        changes = self._by_newest({m: c for m, c in selection.items() if c is not self.held_out.get(m)})
+        changes = self._by_newest({m: c for m, c in selection.items() if c is not self._searched.get(m)})
         selection = self._apply(selection, {m: own for m, own in changes.items() if family_of(m) not in self.moved})
-        selection |= {m: c for m, c in self.held_out.items() if len(c.distinct) >= AMPLE and m not in changes}
+        selection |= {m: c for m, c in self._searched.items() if len(c.distinct) >= AMPLE and m not in changes}
         alignments = {family: _alignment(selection[family].chosen) for family in again}
         counts = {family: len(selection[family].distinct) for family in again}
         return self._with_more(selection, self._pool.more(alignments, counts, (), LAST_ROUNDS, self.folder / "shipped"))
@@ -213,10 +238,10 @@ class Curation:
         made = self.tuning.whole(selection, name)
         motifs, share = list(made.motifs), made.stats.share.astype(np.float64)
         for number, choice in enumerate(selection.values()):
-            total = len(choice.distinct)
-            if added := sum(each.motif.source == MODEL_LABELLED for each in choice.distinct):
-                source = MODEL_LABELLED if added == total else f"examples and {MODEL_LABELLED}"
-                motifs[number] = replace(motifs[number], source=source)
+            total, sources = len(choice.distinct), Counter(each.motif.source for each in choice.distinct)
+            if added := total - sources[""]:
+                named = (each or "examples" for each in ("", MODEL_LABELLED, CONSENSUS) if sources[each])
+                motifs[number] = replace(motifs[number], source=" and ".join(named))
                 share[number] *= max(1, total - added + WORTH * added) / total
         made.stats.share = share / share.sum()
         return replace(made, motifs=self.tuning.recipe.described(motifs))

@@ -3,62 +3,78 @@
 python recipes/fit_filter.py DATA CACHE BUNDLE.json [--recipe NAME]
 
 Run fit_judging.py first, with the same arguments. The meshes and P-values are those of engine.json, beside the bundle's
-file, and the thresholds are written there. The calls are found with far lower thresholds than it has so far.
+file, and the thresholds are written there. The calls are found with lower thresholds than it has so far.
 """
 
 import json
 import random
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
-from thresholds import fit_stage, save_stages
+from thresholds import fit_stage, lowered, save_stages
 from tuning import Tuning
 from tuning_hits import arguments, tuning_dictionary
 
 from cavscan import Dictionary, Protein, Scanner
 from cavscan.align.aligner import COMMON, Aligner, pair_terms
-from cavscan.align.filter import Pipeline
-from cavscan.judge.calling import Caller
-from cavscan.native.chains import Strips
-from cavscan.records import Embedded, column_signs
+from cavscan.align.filter import Pipeline, Stage
+from cavscan.records import Embedded
 from cavscan.system.parallel import Workers
 
-LENIENCE = 0.5  # the natural logarithm of the factor by which the thresholds are lowered
+LENIENCE = 0.3  # the natural logarithm of the factor by which the thresholds are lowered
 LONGEST = 1600  # residues; a longer protein is filtered in windows
-FRAGMENTS, SAMPLE = 1500, 10  # pieces of 25 to 150 residues; unrelated motifs for each protein
+FRAGMENTS, SAMPLE = 1200, 10  # pieces of 10 to 150 residues; unrelated motifs of each stage for each protein
 CALL = 10  # unrelated pairs of the usual cost that a call is worth
 
 
 def fragments(proteins: Sequence[Protein]) -> list[Protein]:
     generator, found = random.Random(0), []
     for protein in generator.sample(proteins, min(FRAGMENTS, len(proteins))):
-        length = min(round(25 * 6 ** generator.random()), len(protein.sequence))
+        length = min(round(10 * 15 ** generator.random() ** 0.7), len(protein.sequence))
         start = generator.randint(0, len(protein.sequence) - length)
         found.append(replace(protein, sequence=protein.sequence[start : start + length]))
     return found
 
 
 class Measure:
-    def __init__(self, dictionary: Dictionary, caller: Caller, pipeline: Pipeline) -> None:
-        lenient = [
-            replace(s, weights={**s.weights, "constant": s.weights["constant"] - LENIENCE}) for s in pipeline.stages
-        ]
-        self._aligner = Aligner(dictionary.vectors, dictionary.stats, replace(pipeline, stages=tuple(lenient)))
-        self._caller, self._stages, self._numbers = caller, pipeline.stages, {m: n for n, m in enumerate(caller.motifs)}
+    def __init__(self, dictionary: Dictionary, pipeline: Pipeline) -> None:
+        self._aligner = Aligner(dictionary.vectors, dictionary.stats, lowered(pipeline, LENIENCE))
+        self._caller = Scanner(dictionary).caller
+        self._numbers = {(motif.id, motif.variant): number for number, motif in enumerate(self._caller.motifs)}
 
     def __call__(self, embedded: Embedded) -> np.ndarray:
-        """For the called motifs and some others: the motif, the length, its calls, whether it is seeded, its chains."""
-        (protein, features), aligner = embedded, self._aligner
-        calls = self._caller(protein, aligner.hits([protein.sequence], [features])[0])
-        called = [self._numbers[call.motif] for call in calls]
-        motifs = np.union1d(
-            called, random.Random(protein.sequence).choices(range(len(aligner.spans)), k=SAMPLE)
-        ).astype(int)
-        signs, spans = column_signs(aligner.columns), aligner.spans[motifs]
-        chains = [each.best(each.tables(features), Strips(signs, spans, each.mesh)) for each in self._stages]
-        seeded = np.isin(motifs, aligner.seeds(protein.sequence).motif)
-        return np.array([motifs, [len(features)] * len(motifs), [*map(called.count, motifs)], seeded, *chains])
+        """For the called motifs and some others: the motif, the length, its calls, the pairs that it stands for, whether
+        it is seeded, and its chains. The further that a motif came, the likelier it is drawn."""
+        (protein, features), aligner = embedded, copy(self._aligner)
+        chains = aligner.chains(features)
+        aligner.chains = lambda features: chains
+        made = self._caller(protein, aligner.hits([protein.sequence], [features])[0])
+        called = np.array([self._numbers[call.motif.id, call.motif.variant] for call in made], int)
+        calls, reached = np.bincount(called, minlength=len(aligner.spans)), np.zeros(len(aligner.spans), int)
+        for number, each in enumerate(chains, 1):
+            reached[each.passed.owner] = number
+        pairs = np.where(calls, 1, (np.bincount(reached)[reached] / SAMPLE).clip(1))
+        motifs = np.flatnonzero(np.random.default_rng([*protein.sequence.encode()]).random(len(pairs)) * pairs < 1)
+        seeded, best = np.isin(motifs, aligner.seeds(protein.sequence).motif), (each.best[motifs] for each in chains)
+        return np.array([motifs, [len(features)] * len(motifs), calls[motifs], pairs[motifs], seeded, *best], "f4")
+
+
+def fit(rows: np.ndarray, dictionary: Dictionary, given: Sequence[Stage]) -> list[Stage]:
+    (motifs, lengths, calls, pairs, seeded, *chains), stages = rows.astype(float), []
+    stats = dictionary.stats[motifs.astype(int)]
+    terms, left = pair_terms(stats, lengths), (stats.share < COMMON) & (seeded == 0)
+    cost = (calls == 0) * pairs * (stats.length + 30) * (np.minimum(lengths, 3 * stats.length) + 60)
+    cost /= cost.mean()
+    for stage, own in zip(given, chains, strict=True):
+        met, short = left & (stats.length >= stage.shortest), lengths <= 150
+        stages.append(fit_stage(stage, own, terms, CALL * met * (calls > 0), met * cost, cost.sum()))
+        lost = met & (own < stages[-1].needed(terms))
+        left &= ~lost
+        counts = (f"{calls[lost & part].sum():.0f} of {calls[part].sum():.0f}" for part in (~short, short))
+        print("{}: {} calls are lost, and in short proteins {}".format(stage.name, *counts))
+    return stages
 
 
 def main() -> None:
@@ -67,22 +83,9 @@ def main() -> None:
     dictionary, pipeline = tuning_dictionary(tuning, args.cache), Pipeline.of(json.loads(engine.read_bytes())["scan"])
     proteins = [each for each in tuning.proteins if len(each.sequence) <= LONGEST]
     with Workers() as workers:
-        measure = Measure(dictionary, Scanner(dictionary).caller, pipeline)
-        rows = np.hstack([*workers.map(measure, tuning.embedded(proteins + fragments(proteins), workers))])
-    (motifs, lengths, calls, seeded, *chains), stages = rows, []
-    stats = dictionary.stats[motifs]
-    terms, cost = pair_terms(stats, lengths), (calls == 0) * stats.length * lengths
-    for stage, own in zip(pipeline.stages, chains, strict=True):
-        filtered = (stats.share < COMMON) & (stats.length >= stage.shortest) & (seeded == 0)
-        stages.append(fit_stage(stage, own, terms, CALL * filtered * (calls > 0), filtered * cost / cost.mean()))
-        lost = calls * (filtered & (own < stages[-1].needed(terms)))
-        short = lengths <= 150
-        print(
-            f"{stage.name}: {lost[~short].sum()} of {calls[~short].sum()} calls are lost, and in short proteins",
-            end=" ",
-        )
-        print(f"{lost[short].sum()} of {calls[short].sum()}")
-    save_stages(engine, "scan", stages)
+        embedded = tuning.embedded(proteins + fragments(proteins), workers)
+        rows = np.hstack([*workers.map(Measure(dictionary, pipeline), embedded)])
+    save_stages(engine, "scan", fit(rows, dictionary, pipeline.stages))
 
 
 if __name__ == "__main__":

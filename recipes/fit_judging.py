@@ -17,7 +17,7 @@ from tuning_hits import EXAMPLES, Collected, Sample, arguments, collect, joined
 from cavscan.bundle import judging
 from cavscan.judge.competition import Contest, Entrants
 from cavscan.judge.evidence import DEFAULT_PRESENCE
-from cavscan.judge.regression import Network, Regressions, Rules, chances, context_terms, hit_terms
+from cavscan.judge.regression import SHORT_REPEAT, Network, Regressions, Rules, chances, context_terms, hit_terms
 from cavscan.judge.significance import DEFAULT_BITS, Tail, surplus_letters
 
 SMALL_WEIGHT = 0.3  # of a small dictionary's hit, since the twelve meet the same domains three times
@@ -25,14 +25,21 @@ HOLDER_WEIGHT = 0.9  # in a protein that holds one of its motifs, since users sc
 MIXED_WEIGHT = 0.3  # of a hit in a scan for the large dictionary and a small one together
 MISSED = 0.01  # the share of sure domains that the labels lack or bound otherwise
 WHOLE = 0.6  # the share of its motif's columns that makes a hit a copy, and not a piece
-COPY_BITS, COPY_DENSITY = 30, 0.75  # an unlabelled copy is credible with so many bits, in all or a column
+COPY_BITS = 30  # with which an unlabelled copy is credible. A short repeat needs fewer
+# So many credible copies of a motif of at most so many columns count as present, each with this weight.
+ROW, ROW_COLUMNS, ROW_WEIGHT = 3, 25, 0.4
 UNITS, ROUNDS = 8, 2
 FEWEST_BITS = 6  # a hit with fewer is never called, and is left out of the second fit
 
 
+def is_spare(real: Sample) -> np.ndarray:
+    """Whole, and where nothing is labelled."""
+    return (real.labels.in_any < 0.1) & (real.hits.matched >= WHOLE * real.stats.length)
+
+
 def may_be_copy(real: Sample) -> np.ndarray:
     """Pfam's thresholds leave many true copies unlabelled, so one in a protein that holds its clan is not known."""
-    return real.labels.clan_held & (real.labels.in_any < 0.1) & (real.hits.matched >= WHOLE * real.stats.length)
+    return real.labels.clan_held & is_spare(real)
 
 
 def fit_strength(real: Sample, chance: Sample) -> Network:
@@ -70,11 +77,23 @@ def with_mixed(real: Sample, sure: np.ndarray) -> Sample:
     return joined(*parts)
 
 
-def hit_weights(real: Sample, bits: np.ndarray) -> np.ndarray:
+def credible_copies(real: Sample, bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The unlabelled hits that may be true, and those of them that lie in a row of a short repeat."""
+    size = (real.stats.length / SHORT_REPEAT).clip(max=1)
+    credible = (real.hits.matched >= WHOLE * real.stats.length) & (bits >= (COPY_BITS * size**2).clip(DEFAULT_BITS))
+    group = np.unique(real.lanes << 20 | real.hits.motif, return_inverse=True)[1]
+    in_row = (
+        credible & is_spare(real) & (real.stats.length <= ROW_COLUMNS) & (np.bincount(group, credible)[group] >= ROW)
+    )
+    # A motif of coiled coils makes such rows too, but hardly ever in a protein that holds its clan.
+    in_row &= (np.bincount(real.labels.family, in_row * (real.labels.clan_held - 0.5)) > 0)[real.labels.family]
+    return in_row | credible & may_be_copy(real), in_row
+
+
+def hit_weights(real: Sample, credible: np.ndarray) -> np.ndarray:
     labels, lanes = real.labels, real.lanes
-    credible = (COPY_DENSITY * real.stats.length).clip(DEFAULT_BITS, COPY_BITS)
     small = np.where(np.isin(lanes, lanes[labels.in_family >= 0.5]), HOLDER_WEIGHT, SMALL_WEIGHT)
-    return labels.weight * np.where(labels.scan > 0, small, 1) * ~(may_be_copy(real) & (bits >= credible))
+    return labels.weight * np.where(labels.scan > 0, small, 1) * ~credible
 
 
 def contest_of(sample: Sample, bits: np.ndarray, claims: np.ndarray, rules: Rules) -> Contest:
@@ -88,14 +107,16 @@ def fit_standing(real: Sample, bits: np.ndarray, rules: Rules) -> Network:
     its strong sisters. Each round takes the leaders and the claims from the one before, and the first goes by bits.
     """
     terms = hit_terms(real.hits, real.stats) | context_terms(real.hits, real.stats, bits, rules.decisive)
-    weights, apart = hit_weights(real, bits), real.labels.scan <= len(EXAMPLES)
+    (credible, in_row), apart = credible_copies(real, bits), real.labels.scan <= len(EXAMPLES)
+    present, named = (real.labels.in_clan >= 0.5) | in_row, hit_weights(real, credible)
+    weights = named + ROW_WEIGHT * hit_weights(real, ~in_row)
 
     def leaders(merits: np.ndarray, claims: np.ndarray) -> np.ndarray:
         own, other, _ = contest_of(real, bits, claims, rules).rivals
         return apart & (np.bincount(own, merits[other] > merits[own], len(bits)) == 0)
 
     first = leaders(bits, bits > 2 * DEFAULT_BITS)
-    presence_loss = logistic(real.labels.in_clan[first] >= 0.5, weights[first], MISSED)
+    presence_loss = logistic(present[first], weights[first], MISSED)
     presence = chances(fit_network({name: term[first] for name, term in terms.items()}, presence_loss)(terms)[0])
     later = first
     for _ in range(ROUNDS):
@@ -103,8 +124,8 @@ def fit_standing(real: Sample, bits: np.ndarray, rules: Rules) -> Network:
         rows = np.flatnonzero(first | later | claims)
         some, own_claims = real.where(rows), claims[rows]
         contest = contest_of(some, bits[rows], own_claims, rules)
-        presence_loss = logistic(some.labels.in_clan >= 0.5, (weights * (1 * first + later) / 2)[rows], MISSED)
-        naming = partial(naming_loss, contest, presence[rows], some.labels.in_family >= 0.5, (weights * claims)[rows])
+        presence_loss = logistic(present[rows], (weights * (1 * first + later) / 2)[rows], MISSED)
+        naming = partial(naming_loss, contest, presence[rows], some.labels.in_family >= 0.5, (named * claims)[rows])
 
         def loss(outputs: np.ndarray, presence_loss: Loss = presence_loss, naming: Loss = naming) -> tuple:
             values, slopes = zip(presence_loss(outputs[:1]), naming(outputs[1:]), strict=True)

@@ -13,7 +13,7 @@ import argparse
 import json
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import chain, product
 from pathlib import Path
@@ -26,7 +26,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from thresholds import fit_stage, save_stages
 
 from cavscan import Protein, read_proteins, read_regions
-from cavscan.align.filter import Stage
+from cavscan.align.filter import OFFSET, Stage
 from cavscan.background import REAL
 from cavscan.embed.embedder import Embedder
 from cavscan.index import Index
@@ -39,17 +39,20 @@ from cavscan.search import Searcher
 from cavscan.search.probe import Probe
 from cavscan.search.query import Query, from_protein, sign_vectors, unit
 from cavscan.search.reference import Reference, end_directions
-from cavscan.search.significance import LENGTHS, Significance, averaged, pair_terms
+from cavscan.search.significance import Significance, averaged, pair_terms
 from cavscan.system.parallel import Workers
 
 LIFE, DOMAINS, WHOLE, PIECES = 1000, 250, 100, 100
 STRETCH = 120  # residues
 COMMON = 0.45  # the length of the common direction; a column has about 1
-KNOTS = 30, 0.03  # unrelated hits a query in SCOP40, at the first and the last of the curve's four knots
+KNOTS = 30, 0.03  # unrelated hits a query in SCOP40, at the first and the last of the curve's four highest knots
 DECOYS, DECOY_RESIDUES = 400, 8000  # of one kind and length, at most
+LENGTHS = 5, 10, 20, 40, 80, 160, 320, 1280
+INDISTINCT = 3  # times the weight of the score
 FOLDED = 80  # residues
-FEWEST, ALLOWED = 8, 2.5  # chance hits that a rate is taken from, and how many times too many there may be
+FEWEST, ALLOWED = 8, 2.0  # chance hits that a rate is taken from, and how many times too many there may be
 RELATED = [{f"c.{n}" for n in (2, 3, 4, 5, 27, 28, 30, 31)}, {f"b.{n}" for n in range(66, 71)}]  # folds
+HIT_TERMS = "score", "letters", "margin"
 PAIR_TERMS = (
     "constant",
     "query_length",
@@ -142,7 +145,7 @@ def fit_common(index: Index, reference: Reference) -> list[float]:
     )
     reference.weighting, strips = (
         replace(reference.weighting, common=[0.0]),
-        Strips(index.residues.signs, stretches, stage.mesh),
+        Strips(index.residues.signs, stretches, stage.mesh, reference.pipeline.band),
     )
     background = Embedded(Protein("", reference.background.sequence), reference.background.features)
     pieces = np.split(reference.weighted(from_protein(background))[: REAL * PIECE], REAL)
@@ -163,28 +166,43 @@ def pieces_of(tasks: Sequence[Task]) -> Iterator[Task]:
         yield task._replace(query=replace(query, **cut))
 
 
-def measure(task: Task, reference: Reference) -> Table:
-    """The terms and labels of each target's best hit."""
-    probe, residues = Probe(task.query, reference), task.index.residues
-    hits, terms = probe.by_features(residues, task.index.spans(range(len(task.index))))
+def measure(task: Task, reference: Reference, only: np.ndarray | None = None) -> Table:
+    """The terms and labels of each target's best hit. With `only` some targets, there is no filter."""
+    targets = np.arange(len(task.index)) if only is None else only
+    probe = Probe(task.query, reference) if only is None else Probe(task.query, reference, 0)
+    hits, terms = probe.by_features(task.index.residues, task.index.spans(targets))
     order = np.argsort(-hits.score, kind="stable")
-    targets, firsts = np.unique(hits.protein[order], return_index=True)
-    table = {name: np.broadcast_to(values, len(hits))[order[firsts]] for name, values in terms.items()}
-    return table | {"target": targets, "worth": task.worth[targets], "unrelated": task.unrelated[targets]}
+    places, firsts = np.unique(hits.protein[order], return_index=True)
+    table, met = (
+        {name: np.broadcast_to(each, len(hits))[order[firsts]] for name, each in terms.items()},
+        targets[places],
+    )
+    return table | {"target": met, "worth": task.worth[met], "unrelated": task.unrelated[met]}
+
+
+def decoy_cells(task: Task, reference: Reference, kinds: np.ndarray) -> Iterator[tuple[str, int, Table]]:
+    """For each kind and length of decoy: the name of the pair of kinds, the pairs tried, and their hits."""
+    order = np.random.default_rng(int(task.query.motif.id)).permutation(np.flatnonzero(task.unrelated))
+    own = {kind: order[kinds[order] == kind][: min(40, 8000 // int(kind.split()[1]))] for kind in np.unique(kinds)}
+    table = measure(task, reference, np.concatenate([*own.values()]))
+    for kind, targets in own.items():
+        part = {name: values[kinds[table["target"]] == kind] for name, values in table.items()}
+        yield f"{task.query.motif.description} against {kind}", len(targets), part
 
 
 def sampled(task: Task, reference: Reference) -> Table:
     """Without the filter, for a query's relatives and a sample of the others: the best hit, and each stage's chain."""
     others = np.random.default_rng(len(task.query.consensus)).permutation(np.flatnonzero(task.unrelated))[:SAMPLE]
-    targets, probe = np.append(np.flatnonzero(task.worth)[:SAMPLE], others), Probe(task.query, reference, 1.0)
+    targets, probe = np.append(np.flatnonzero(task.worth)[:SAMPLE], others), Probe(task.query, reference, 0)
     spans, vectors = task.index.spans(targets), reference.weighted(task.query)
     hits, terms = probe.by_features(task.index.residues, spans)
     table = {"worth": task.worth[targets], "unrelated": task.unrelated[targets], "columns": len(vectors)}
     table |= pair_terms(probe.terms, spans[:, 1] - spans[:, 0])
     for stage in reference.pipeline.stages:
-        table[stage.name] = stage.best(stage.tables(vectors), Strips(task.index.residues.signs, spans, stage.mesh))
+        strips = Strips(task.index.residues.signs, spans, stage.mesh, reference.pipeline.band)
+        table[stage.name] = stage.best(stage.tables(vectors), strips)
     order = np.argsort(hits.score)
-    for name in ("score", "letters"):
+    for name in HIT_TERMS:
         table[name] = np.zeros(len(targets))
         table[name][hits.protein[order]] = terms[name][order]
     return {name: np.broadcast_to(values, len(targets)) for name, values in table.items()}
@@ -196,53 +214,57 @@ def joined(tables: Sequence[Table]) -> Table:
 
 def fit_weights(table: Table, chance: float = 0.05) -> dict[str, float]:
     """Each query's relatives count alike in all, so that no large family sets the weights."""
-    names = [name for name in ("score", "letters", *PAIR_TERMS) if name != "constant"]
-    counts = np.where(table["unrelated"], chance, table["worth"].clip(max=0.3)) * (table["score"] > 0)
+    names = [name for name in (*HIT_TERMS, *PAIR_TERMS) if name != "constant"]
+    counts = np.where(table["unrelated"], chance, table["worth"].clip(max=0.3)) * (table["margin"] > 0)
     model = LogisticRegression(C=100, solver="newton-cholesky")
     model.fit(np.transpose([table[name] for name in names]), ~table["unrelated"], counts)
     return dict(zip(names, model.coef_[0].round(3).tolist(), strict=True))
 
 
 def fit_stages(table: Table, stages: Sequence[Stage]) -> tuple[Stage, ...]:
-    """Each should pass the pairs whose hit only WANTED of the unrelated pairs would beat."""
-    strengths = weighted(fit_weights(table, 2.5), table)
-    wanted = strengths > np.quantile(strengths[table["unrelated"]], 1 - WANTED)
-    worth, terms = (
-        wanted * np.where(table["unrelated"], 0.01, table["worth"].clip(max=0.3)),
-        {n: table[n] for n in PAIR_TERMS},
+    """Each should pass the pairs whose hit only WANTED of the unrelated pairs would beat.
+
+    Among eight times the targets, it should lose as many of those that an eighth of WANTED would.
+    """
+    strengths = np.where(table["margin"] > 0, weighted(fit_weights(table, 2.5), table), -np.inf)
+    wanted, best = (
+        strengths > np.quantile(strengths[table["unrelated"]], 1 - WANTED / n, method="lower") for n in (1, 8)
     )
-    return tuple(
-        fit_stage(stage, table[stage.name], terms, worth * own, 0.01 * table["unrelated"] * own)
-        for stage in stages
-        for own in [table["columns"] >= stage.shortest]
-    )
+    worth, chance = np.where(table["unrelated"], 0.01, table["worth"].clip(max=0.3)), 0.01 * table["unrelated"]
+    terms, left, fitted = {name: table[name] for name in PAIR_TERMS}, np.ones(len(worth), bool), []
+    for stage in stages:
+        own, chains = table["columns"] >= stage.shortest, table[stage.name]
+        stage = fit_stage(stage, chains, terms, wanted * worth * own * left, chance * own * left, chance @ own)
+        margins = np.log(chains + float(OFFSET)) - weighted(stage.weights, terms | {"targets": 0})
+        lost = np.mean(margins[wanted & own] < 0) if (best & own).any() else 0
+        rise = max(float(np.quantile(margins[best & own], lost)), 0) / 3 if lost else 0.0
+        fitted.append(replace(stage, weights={**stage.weights, "targets": round(rise, 3)}))
+        left &= ~own | (margins >= 0)
+    return tuple(fitted)
 
 
-def fit_curve(weights: dict[str, float], table: Table, tasks: Sequence[Task]) -> list[list[float]]:
+def fit_curve(
+    weights: dict[str, float], table: Table, tasks: Sequence[Task], cells: Iterable[tuple[str, int, Table]]
+) -> list[list[float]]:
+    """The rates of SCOP's unrelated folds, but no kind of decoy may have over ALLOWED times as many hits."""
     chance = np.sort(weighted(weights, table)[table["unrelated"]])[::-1]
     ends = np.clip(np.array(KNOTS) * len(tasks), 1, len(chance))
     ranks = np.unique(np.rint(np.geomspace(*ends, 4)).astype(int))[::-1]
-    pairs = sum(task.unrelated.sum() for task in tasks)
-    return np.transpose([chance[ranks - 1], np.log2(pairs / ranks)]).round(3).tolist()
-
-
-def fit_trust(significance: Significance, tasks: Sequence[Task], tables: Sequence[Table]) -> np.ndarray:
-    """For each pair of lengths, the factor with which no kind of decoy has more hits than their P-values state."""
-    cells, found, pairs = [protein.description for protein in tasks[0].index], defaultdict(list), Counter()
-    for task, table in zip(tasks, tables, strict=True):
-        own, chance = task.query.motif.description, table["unrelated"]
-        pairs.update((own, cells[n]) for n in np.flatnonzero(task.unrelated))
-        for target, bits in zip(
-            table["target"][chance], (significance(table, 1) - table["surplus"])[chance], strict=True
-        ):
-            found[own, cells[target]].append(bits)
-    trust = np.ones((len(LENGTHS),) * 2)
-    for cell, surprises in found.items():
-        ranked = np.sort(surprises)[::-1][FEWEST - 1 : max(pairs[cell] // 100, FEWEST)]
-        allowed = np.log2(ALLOWED * pairs[cell] / (FEWEST + np.arange(len(ranked))))
-        place = tuple(LENGTHS.index(int(each.split()[1])) for each in cell)
-        trust[place] = np.min(allowed / ranked.clip(0.1), initial=trust[place])
-    return trust.round(2)
+    knots, bits = chance[ranks - 1], np.log2(sum(task.unrelated.sum() for task in tasks) / ranks)
+    strengths = np.append(knots[0] - np.arange(6, 0, -1), knots)
+    bits, found, pairs = np.append(bits[0] - np.arange(6, 0, -1) / 2, bits), defaultdict(list), Counter()
+    for name, count, own in cells:
+        pairs[name] += count
+        found[name] += weighted(weights, own).tolist()
+    for name, own in found.items():
+        counts = np.greater_equal.outer(own, strengths).sum(axis=0)
+        bits = np.minimum(
+            bits, np.where(counts >= FEWEST, np.log2(ALLOWED * max(pairs[name], 1) / counts.clip(1)), np.inf)
+        )
+    # The curve must rise everywhere, or hits would tie.
+    slight = 0.05 * (strengths - strengths[0])
+    bits = np.minimum.accumulate((bits - slight)[::-1])[::-1] + slight
+    return np.transpose([strengths, bits]).round(3).tolist()
 
 
 def fit_rounds(guess: Significance, tasks: Sequence[Task], reference: Reference, workers: Workers) -> Significance:
@@ -294,9 +316,12 @@ def main() -> None:
         )
         reference.pipeline = replace(reference.pipeline, stages=stages)
         tables = {name: list(workers.map(lambda task: measure(task, reference), tasks)) for name, tasks in sets.items()}
-        weights, whole = fit_weights(joined([*chain.from_iterable(tables.values())])), np.ones((len(LENGTHS),) * 2)
-        fitted = Significance(weights, fit_curve(weights, joined(tables["SCOP"]), scop), whole, 2.5)
-        fitted = replace(fitted, trust=fit_trust(fitted, sets["decoys"], tables["decoys"]).tolist())
+        weights = fit_weights(joined([*chain.from_iterable(tables.values())]))
+        # Such hits are many but weak, so the regression, which looks at the strongest, would give them no weight.
+        weights["indistinct"] = round(-INDISTINCT * weights["score"], 3)
+        kinds = np.array([protein.description for protein in sets["decoys"][0].index])
+        cells = chain.from_iterable(workers.map(lambda task: [*decoy_cells(task, reference, kinds)], sets["decoys"]))
+        fitted = Significance(weights, fit_curve(weights, joined(tables["SCOP"]), scop, cells), 2.5)
         fitted = fit_rounds(fitted, scop[::2], reference, workers)
     save_stages(args.out.with_name("engine.json"), "search", stages)
     args.out.write_text(json.dumps({"significance": asdict(fitted), "weighting": asdict(reference.weighting)}) + "\n")

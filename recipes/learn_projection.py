@@ -64,7 +64,8 @@ def relatives(families: Sequence[Family]) -> Iterator[list[tuple[Family, np.ndar
     lengths = np.array([len(family.columns) for family in families])
     signs = column_signs(np.concatenate([f.columns for f in families]))
     spans = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()])
-    strips = Strips(signs, spans, (stage := bundles()["esm2-35m"].scan.stages[-1]).mesh)
+    pipeline = bundles()["esm2-35m"].scan
+    strips = Strips(signs, spans, (stage := pipeline.stages[-1]).mesh, pipeline.band)
     for family in families:
         group, query = [(family, np.arange(len(family.columns)))], Target(family.first)
         chains = stage.best(stage.tables(family.first), strips) / np.sqrt(np.minimum(lengths, query.length))

@@ -1,6 +1,6 @@
 # What the shipped dictionary is made from. rebuild.py corrects these examples, adds to them, and builds it.
 name: pfam
-version: "2027.02"
+version: "2027.03"
 max_examples: 30
 residues_per_motif: 1800
 clans: $DATA/pfam/Pfam-A.clans.tsv.gz

@@ -5,8 +5,8 @@ python recipes/rebuild.py DATA CACHE BUNDLE.json OUT.cavs [--recipe NAME]
 BUNDLE.json and the engine.json beside it are rewritten. It needs MMseqs2.
 
 Searches, features, motifs and hits stay in CACHE, so a stopped run goes on. CACHE/tuning.cavs is the
-dictionary without the dev and tuning proteins, on which the bundle is fitted and the benchmarks are scored, and
-CACHE/boundaries.tsv lists the families whose boundaries were corrected.
+dictionary without the dev and tuning proteins, on which the benchmarks are scored. The bundle is fitted with
+CACHE/fitting.cavs, which lacks more proteins. CACHE/boundaries.tsv lists the families whose boundaries were corrected.
 """
 
 import argparse
@@ -32,8 +32,9 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     tuning = Tuning(args.data, args.cache, args.recipe)
     curation = Curation(tuning, args.cache, allowed_cores())
-    if not (held_out := args.cache / "tuning.cavs").exists():
-        curation.dictionary(curation.held_out, "tuning").save(held_out)
+    for name, selection in (("tuning", curation.held_out), ("fitting", curation.fitting)):
+        if not (file := args.cache / f"{name}.cavs").exists():
+            curation.dictionary(selection, name).save(file)
     curation.dictionary(curation.shipped, tuning.recipe.name).save(args.out)
     rows = (f"{family}\t{old:.0f}\t{new:.0f}\n" for family, (old, new) in sorted(curation.moved.items()))
     (args.cache / "boundaries.tsv").write_text("".join(["family\tlength_before\tlength_after\n", *rows]))

@@ -8,17 +8,29 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from cavscan.align.filter import OFFSET, Stage
+from cavscan.align.filter import OFFSET, Pipeline, Stage
 from cavscan.native.chains import FULL_CHAIN
 from cavscan.records import weighted
 
 FEWEST = 50
 
 
+def lowered(pipeline: Pipeline, nats: float) -> Pipeline:
+    """Each threshold is divided by e to this power."""
+    stages = (replace(s, weights={**s.weights, "constant": s.weights["constant"] - nats}) for s in pipeline.stages)
+    return replace(pipeline, stages=tuple(stages))
+
+
 def fit_stage(
-    stage: Stage, chains: np.ndarray, terms: Mapping[str, np.ndarray], wanted: np.ndarray, chance: np.ndarray
+    stage: Stage,
+    chains: np.ndarray,
+    terms: Mapping[str, np.ndarray],
+    wanted: np.ndarray,
+    chance: np.ndarray,
+    whole: float,
 ) -> Stage:
-    """Each pair counts so much as one that should pass, and so much as an unrelated one.
+    """Each pair counts so much as one that should pass, and so much as an unrelated one. With those that earlier
+    stages have stopped, the unrelated ones count as `whole`.
 
     A logistic regression says how the threshold should follow the terms, and the stage's P-value sets its height.
     Without enough pairs of both kinds, the stage stays as it is.
@@ -31,7 +43,7 @@ def fit_stage(
     model = LogisticRegression(C=100, solver="newton-cholesky").fit(rows, wanted > 0, counts * (chains < FULL_CHAIN))
     weights = dict(zip(names, (model.coef_[0, 1:] / -model.coef_[0, 0]).round(3).tolist(), strict=True))
     order = np.argsort(margins := own - weighted(weights, terms))[::-1]
-    last = order[np.searchsorted(chance[order].cumsum(), stage.p_value * chance.sum())]
+    last = order[np.searchsorted(chance[order].cumsum(), min(stage.p_value * whole, 0.9 * chance.sum()))]
     return replace(stage, weights={"constant": round(float(margins[last]), 3), **weights})
 
 

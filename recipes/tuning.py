@@ -37,10 +37,18 @@ def left_out(data: Path) -> set[str]:
     return near_dev(data) | read_ids(HERE / "set-aside.tsv") | {p.id for p in read_proteins(data / "paper/test.faa")}
 
 
+def life_sample(data: Path, count: int, barred: Collection[str]) -> list[Protein]:
+    pool = [protein for protein in read_proteins(data / "life/life-train.faa.gz") if protein.id not in barred]
+    return random.Random(0).sample(pool, min(count, len(pool) // 4))
+
+
 def life_tuning_proteins(data: Path) -> list[Protein]:
-    near = near_dev(data)
-    pool = [protein for protein in read_proteins(data / "life/life-train.faa.gz") if protein.id not in near]
-    return random.Random(0).sample(pool, min(2000, len(pool) // 4))
+    return life_sample(data, 2000, near_dev(data))
+
+
+def without(selection: Mapping[str, Choice], proteins: Collection[str]) -> dict[str, Choice]:
+    kept = {m: Choice(*([e for e in part if e.protein.id not in proteins] for part in c)) for m, c in selection.items()}
+    return {motif: choice for motif, choice in kept.items() if choice.chosen}
 
 
 class Tuning:
@@ -79,8 +87,7 @@ class Tuning:
     def unseen(self) -> dict[str, Choice]:
         """Each motif's examples as they were labelled, without those of the barred proteins."""
         selection = self.trainer.select(each for each in self.examples if each.protein.id not in self._dev)
-        kept = (Choice(*([e for e in part if e.protein.id not in self.barred] for part in each)) for each in selection)
-        return {choice.chosen[0].motif.id: choice for choice in kept if choice.chosen}
+        return without({choice.chosen[0].motif.id: choice for choice in selection}, self.barred)
 
     @cached_property
     def partial(self) -> list[Example]:
@@ -97,8 +104,13 @@ class Tuning:
         return human + life_tuning_proteins(self.data)
 
     @cached_property
+    def more_proteins(self) -> list[Protein]:
+        """The judging is fitted on these too, with a dictionary of its own that lacks them."""
+        return life_sample(self.data, 7000, self.barred)
+
+    @cached_property
     def truth(self) -> Mapping[str, Sequence[Region]]:
-        ids, found = {protein.id for protein in self.proteins}, defaultdict(list)
+        ids, found = {protein.id for protein in self.proteins + self.more_proteins}, defaultdict(list)
         for name in ("pfam/human-train.bed.gz", "life/life-train.bed.gz"):
             for region in read_regions(self.data / name):
                 if region.protein in ids:

@@ -49,9 +49,9 @@ def small_dictionaries(tuning: Tuning) -> Iterator[Dictionary]:
 
 
 def tuning_dictionary(tuning: Tuning, cache: Path) -> Dictionary:
-    if not (file := cache / "tuning.cavs").exists():
+    if not (file := cache / "fitting.cavs").exists():
         curation = Curation(tuning, cache, allowed_cores())
-        curation.dictionary(curation.held_out, "tuning").save(file)
+        curation.dictionary(curation.fitting, "fitting").save(file)
     return Dictionary.load(file)
 
 
@@ -151,9 +151,9 @@ def collect(tuning: Tuning, cache: Path) -> Collected:
     decoys = [replace(protein, sequence=protein.sequence[::-1]) for protein in few]
     dictionaries, real, chance = (tuning_dictionary(tuning, cache), Dictionary.load(small_file)), [], []
     trials = sum(len(each.motifs) for each in dictionaries) * sum(len(p.sequence) for p in few) / STANDARD_LENGTH
-    for dictionary in dictionaries:
-        found = find(tuning, cache / f"{dictionary.name}-real.npz", dictionary, proteins)
-        real.append(labelled(tuning, dictionary, proteins, found))
+    for dictionary, scanned in zip(dictionaries, (proteins + tuning.more_proteins, proteins), strict=True):
+        found = find(tuning, cache / f"{dictionary.name}-real.npz", dictionary, scanned)
+        real.append(labelled(tuning, dictionary, scanned, found))
         some = dictionary.subset(motif.id for motif in dictionary.motifs[::SAMPLED])
         seen = find(tuning, cache / f"{dictionary.name}-reversed.npz", dictionary, decoys)
         every = find(tuning, cache / f"{dictionary.name}-exhaustive.npz", some, decoys, exhaustive=True)

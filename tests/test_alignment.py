@@ -92,11 +92,15 @@ def test_signs_on_either_side_give_the_same_scores_and_hits_whose_paths_earn_the
         ends = np.minimum(np.array([at[0], count - 1 - at[-1]]) * costs.end, costs.end_limit).sum()
         earned = searched[at, residues].sum() - costs.gap * (skips > 0).sum() - costs.extend * skips.sum() - ends
         assert hit["score"] == pytest.approx(earned, abs=0.1)
+        assert hit["penalties"] == pytest.approx(searched[at, residues].sum() - earned, abs=0.1)
+        others = np.where(np.arange(count)[:, None] == at, costs.floor, searched[:, residues]).max(axis=0)
+        assert hit["rivals"] == pytest.approx(others.sum(), abs=0.1)
+        assert hit["margin"] == pytest.approx((searched[at, residues] - others).clip(0).sum(), abs=0.1)
         assert hit[["first_column", "end_column", "matched"]].tolist() == (at[0], at[-1] + 1, len(at))
         own, run, top = np.pad(bits, ((0, 0), (0, 1)))[at, to_letters(sequence)[residues]], 0, 0
         for gained, skipped in zip(own, [0, *skips.sum(axis=0)], strict=True):
             top = max(top, run := max(run - (4 + skipped / 2) * (skipped > 0), 0) + gained)
-        assert hit["letter_score"] == pytest.approx(top, abs=0.01)
+        assert (hit["letter_score"], hit["letter_sum"]) == pytest.approx((top, own.sum()), abs=0.01)
 
 
 @pytest.mark.parametrize("letter", "X*")

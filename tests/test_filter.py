@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from cavscan.align.filter import Side, Stage
+from cavscan.align.filter import Boxes, Stage
 from cavscan.core import AMINO_ACIDS
-from cavscan.native.chains import CHAIN_STEPS, GAIN, STEPS, Mesh, Strips, block_tables
+from cavscan.native.chains import CHAIN_STEPS, GAIN, STEPS, Candidates, Mesh, Strips, block_tables
 from cavscan.native.seeds import Words
 from cavscan.records import FEATURES, LETTER_BITS, consensus, letter_bits, to_columns, to_features, to_letters, to_signs
 
@@ -38,53 +38,78 @@ def test_tables_add_up_to_the_cosine_with_a_block(mesh):
     assert np.abs((scores - EVEN) / STEPS - (GAIN * cosines - 3)).max() < 2
 
 
-def plain_chains(scores, rise, gap, extend):
-    matched, gapped = np.zeros((2, len(scores) + 4, scores.shape[1] + 2), int)
-    for j, row in enumerate(scores // 4 - EVEN // 4, 4):
-        opened = np.maximum(matched[j - 1, 1:-1], matched[j - 1, :-2]) - gap
-        gapped[j, 2:] = np.maximum(opened, np.maximum(gapped[j - 1, 2:], gapped[j - 1, :-2]) - extend).clip(0)
-        matched[j, 2:] = (np.maximum(matched[j - rise, 1:-1], gapped[j, 2:]) + row).clip(0, 255)
-    return matched[4:, 2:]
+def plain_chains(scores, rise, met=lambda place, row: True, gap=5, extend=1):
+    """[place, row]: the best chain that ends by matching the two."""
+    matched, gapped = np.zeros((2, scores.shape[1] + 1, len(scores) + 5), int)
+    for place, column in enumerate((scores // 4 - EVEN // 4).T.tolist(), 1):
+        for j, score in enumerate(column, 5):
+            if met(place - 1, j - 5):
+                opened = max(matched[place - 1, j - 1], matched[place - 1, j - rise - 1]) - gap
+                gapped[place, j] = max(opened, gapped[place - 1, j - 1] - extend, gapped[place, j - 1] - extend, 0)
+                matched[place, j] = min(max(max(matched[place - 1, j - rise], gapped[place, j]) + score, 0), 255)
+    return matched[1:, 5:]
+
+
+def scores_of(tables, features, mesh):
+    pooled = [
+        np.sign(features[at : at + (mesh.width - 1 | 1)]).sum(axis=0) for at in range(0, len(features), mesh.step)
+    ]
+    return looked_up(tables, np.reshape(pooled, (-1, FEATURES)), mesh.features)
+
+
+def chained(strips, tables, needed=255):
+    return strips.chains(tables, 5 / CHAIN_STEPS, 1 / CHAIN_STEPS, np.full(strips.spans, needed, np.uint8))
 
 
 @pytest.mark.parametrize("mesh", MESHES)
-@pytest.mark.parametrize("count", [1, 14, 61, 600])
+@pytest.mark.parametrize("count", [1, 14, 61])
 def test_chains_are_those_of_each_span_alone(mesh, count):
-    vectors, spans = noise(count, 0), spans_of([126, 0, 1, 900, 31, 128])
+    """There are more spans than lanes, so a lane takes up one after another."""
+    vectors, spans = (
+        noise(count, 0),
+        spans_of([126, 0, 1, 250, 31, *np.random.default_rng(count).integers(9, size=150)]),
+    )
     features = noise(spans[-1, 1], 1)
-    features[200 : 200 + count] += vectors
-    strips, tables = Strips(to_signs(features), spans, mesh), block_tables(to_features(vectors), mesh, 2.0)
-    chains, voters = strips.chains(tables, 5 / CHAIN_STEPS, 1 / CHAIN_STEPS), mesh.width - 1 | 1
-    for (start, end), first, places in zip(spans, strips.firsts, strips.places, strict=True):
-        pooled = [np.sign(features[at : min(at + voters, end)]).sum(axis=0) for at in range(start, end, mesh.step)]
-        plain = plain_chains(looked_up(tables, np.reshape(pooled, (-1, FEATURES)), mesh.features), mesh.rise, 5, 1)
-        assert chains.peaks[first : first + places].tolist() == [*plain.max(axis=0), 0, 0]
-        ends = plain.argmax(axis=0) * (mesh.step // mesh.rise) // chains.unit
-        assert chains.ends[first : first + places - 2].tolist() == ends.tolist()
-    assert chains.peaks.max() > 0
+    features[200 : 200 + count] += vectors / 2
+    tables = block_tables(to_features(vectors), mesh, 2.0)
+    plain = [plain_chains(scores_of(tables, features[a:b], mesh), mesh.rise).max(initial=0) for a, b in spans]
+    assert chained(Strips(to_signs(features), spans, mesh, 32), tables).best.tolist() == plain
+    assert max(plain) > 0
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_band_holds_the_chain_that_lies_in_it_and_no_chain_grows_by_it(seed):
-    random, mesh = np.random.default_rng(seed), MESHES[3]
-    vectors, lengths = noise(1500, seed), random.integers(30, 700, 20)
-    bands = random.integers(0, 1500 - lengths)[:, None] + np.stack([0 * lengths, lengths], axis=1)
-    signs = to_signs(np.vstack([vectors[start:end] + 3 * noise(end - start, end) for start, end in bands]))
-    strips, tables = Strips(signs, spans_of(lengths), mesh), block_tables(to_features(vectors), mesh, 3.0)
-    whole, banded = (strips.chains(tables, 3.0, 1.0, each).peaks for each in (None, bands + np.array([-9, 9])))
-    assert (banded <= whole).all()
-    assert (np.maximum.reduceat(banded, strips.firsts) >= 0.9 * np.maximum.reduceat(whole, strips.firsts)).all()
+@pytest.mark.parametrize("mesh", MESHES[2:])
+@pytest.mark.parametrize("count", [9, 400])
+def test_a_candidate_meets_the_rows_of_its_band_whatever_the_other_lanes_hold(mesh, count):
+    random, band = np.random.default_rng(count), 2 * mesh.step
+    vectors, spans = noise(count, 0), spans_of(lengths := random.integers(1, 70, 300))
+    features, diagonals = noise(spans[-1, 1], 1), random.integers(-lengths, count)
+    tables, rows = block_tables(to_features(vectors), mesh, 0.5), band * mesh.rise // mesh.step
+    given = Candidates.zeros(len(spans), owner=range(len(spans)), diagonal=diagonals)
+    best = chained(Strips(to_signs(features), spans, mesh, band, given), tables).best
+    for (start, end), diagonal, found in zip(spans[::3], diagonals[::3], best[::3], strict=True):
+
+        def met(place, row, shift=(2 * diagonal + mesh.step) // (2 * mesh.step)):
+            middle = (place + shift) * mesh.rise
+            return -1 <= place + shift <= len(tables) // mesh.rise + 1 and -rows <= row - middle <= rows + 1
+
+        assert found == plain_chains(scores_of(tables, features[start:end], mesh), mesh.rise, met).max()
+    assert best.max() > 0
 
 
-def test_a_stage_keeps_a_box_around_each_copy_and_nothing_else():
-    vectors, features, stage = noise(80, 0), noise(4000, 1), Stage(MESHES[2], 2.0, 3.0, 0.7, 0, 0.01, {})
-    for start in (500, 2500, 3300):
+def test_each_copy_passes_two_stages_on_its_diagonal_and_nothing_else_does():
+    """The last span is cut into pieces, and one copy lies across their joint."""
+    vectors, features, spans = noise(80, 0), noise(9000, 1), spans_of([300, 700, 1000, 7000])
+    starts = np.array([500, 2500, 3500, 4000, 5000, 6000, 7000, 8900])
+    for start in starts:
         features[start : start + 80] += vectors
-    side = Side(to_signs(features), spans_of([300, 700, 1000, 2000]), len(vectors))
-    boxes = side.passed(stage, stage.tables(to_features(vectors)), side.whole(np.arange(4)), np.full(4, 60, "u1"), None)
-    assert boxes.owner.tolist() == [1, 3, 3]
-    starts = np.array([200, 500, 1300])
-    assert ((boxes.start <= starts) & (starts + 80 <= boxes.end) & (boxes.end - boxes.start < 300)).all()
+    left = None
+    for mesh in MESHES[2:4]:
+        strips = Strips(to_signs(features), spans, mesh, 32, left)
+        left = chained(strips, block_tables(to_features(vectors), mesh, 3.0), 45).passed
+    boxes = Boxes.around(left.owner, left.diagonal, spans, len(vectors)).merged()
+    assert boxes.owner.tolist() == [1, *[3] * 7]
+    starts -= spans[boxes.owner, 0]
+    assert ((boxes.start <= starts) & (starts + 80 <= boxes.end) & (boxes.end - boxes.start < 200)).all()
 
 
 def test_a_stage_needs_the_chain_that_its_weights_give_but_no_more_than_a_byte_holds():
@@ -142,16 +167,19 @@ def test_words_are_those_of_the_consensus_and_there_is_room_for_every_seed():
 SIGNS, SPANS = to_signs(noise(50, 0)), np.array([[0, 50]])
 TABLES = block_tables(to_features(noise(10, 0)), MESHES[0], 2.0)
 MISUSES = {
-    "a span past the signs": lambda: Strips(SIGNS[:49], SPANS, MESHES[0]),
-    "a span before them": lambda: Strips(SIGNS, np.array([[-1, 5]]), MESHES[0]),
-    "a backward span": lambda: Strips(SIGNS, np.array([[9, 5]]), MESHES[0]),
-    "narrow signs": lambda: Strips(SIGNS[:, :16].copy(), SPANS, MESHES[0]),
-    "no step": lambda: Strips(SIGNS, SPANS, Mesh(0, 1, 1, 128)),
-    "too wide a place": lambda: Strips(SIGNS, SPANS, Mesh(1, 1, 17, 128)),
-    "too steep a rise": lambda: Strips(SIGNS, SPANS, Mesh(5, 5, 1, 128)),
+    "a span past the signs": lambda: Strips(SIGNS[:49], SPANS, MESHES[0], 32),
+    "a span before them": lambda: Strips(SIGNS, np.array([[-1, 5]]), MESHES[0], 32),
+    "a backward span": lambda: Strips(SIGNS, np.array([[9, 5]]), MESHES[0], 32),
+    "narrow signs": lambda: Strips(SIGNS[:, :16].copy(), SPANS, MESHES[0], 32),
+    "no step": lambda: Strips(SIGNS, SPANS, Mesh(0, 1, 1, 128), 32),
+    "too wide a place": lambda: Strips(SIGNS, SPANS, Mesh(1, 1, 17, 128), 32),
+    "too steep a rise": lambda: Strips(SIGNS, SPANS, Mesh(5, 5, 1, 128), 32),
     "too many features": lambda: block_tables(to_features(noise(9, 0)), Mesh(4, 2, 4, 512), 3.0),
     "narrow vectors": lambda: block_tables(np.zeros((9, 128), np.int8), MESHES[0], 3.0),
-    "an odd number of tables": lambda: Strips(SIGNS, SPANS, MESHES[0]).chains(TABLES[:9], 1.0, 1.0),
+    "an odd number of tables": lambda: chained(Strips(SIGNS, SPANS, MESHES[0], 32), TABLES[:9]),
+    "too few thresholds": lambda: Strips(SIGNS, SPANS, MESHES[0], 32).chains(TABLES, 1.0, 1.0, SIGNS[0, :0]),
+    "too narrow a band": lambda: Strips(SIGNS, SPANS, MESHES[2], 5),
+    "an owner without a span": lambda: Strips(SIGNS, SPANS, MESHES[0], 32, Candidates.zeros(1, owner=1)),
     "a motif past the columns": lambda: Words(columns_of("MKV"), np.array([0, 4]), 4),
     "too long a word": lambda: Words(columns_of("MKV"), np.array([0, 3]), 8),
     "a protein past the letters": lambda: Words(columns_of("MKV"), np.array([0, 3]), 4).seeds(SIGNS[0], SPANS, 1, 9.0),

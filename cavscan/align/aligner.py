@@ -1,6 +1,5 @@
 """Finding the hits of many motifs in a protein: the filter chooses candidates, which are then aligned."""
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
@@ -9,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cavscan.align.filter import Boxes, Pipeline, Side
+from cavscan.align.filter import CLASS_LENGTHS, Boxes, Pipeline, length_classes
 from cavscan.native.alignment import Target, Tasks, align
-from cavscan.native.chains import Strips
+from cavscan.native.chains import Candidates, Chains, Strips
 from cavscan.native.seeds import Seeds, Words
 from cavscan.records import Columns, Features, Floats, Hits, MotifStats, Terms, column_signs
 from cavscan.system.sharing import shared
@@ -21,7 +20,6 @@ from cavscan.system.tiles import tiles
 COMMON, RAREST = 1 / 150, 1e-6  # shares of a training's examples; a common motif skips the chains, as all of few do
 COPIES = 2.0  # spreads past a motif's location, which is a P-value of about 1e-3, at which a hit may have copies
 ACCOUNTED, SURE_LETTERS = 0.75, 35.0  # of a seed's bits, that some hit must have; bits with which letters then lead
-PEPTIDE = 54  # residues, at most, once rounded as lengths are below
 _WINDOW, _MARGIN = 1600, 200  # residues; a longer protein is searched in windows, which bounds the alignment's tables
 
 
@@ -54,6 +52,7 @@ def pair_terms(stats: MotifStats, length: int | NDArray[np.int64]) -> Terms:
         "constant": 1.0,
         "motif_length": np.log(np.minimum(stats.length, 3 * length)),  # a fragment says little of the rest
         "protein_length": np.log(length),
+        "peptide": 30 / (length + 10),
         "shorter": np.log(np.minimum(stats.length, length)),
         "location": np.log(stats.location.clip(0) + 5.0),
         "spread": np.log(stats.spread.clip(1)),
@@ -91,8 +90,17 @@ class Aligner:
             np.column_stack([self.bounds[:-1], self.bounds[1:]]),
             Words(columns, self.bounds, pipeline.word),
         )
-        self._stages, self._needed = () if exhaustive else pipeline.stages, lru_cache(64)(self._chains_needed)
-        self._laid = Strips(self._signs, self.spans, pipeline.stages[0].mesh) if self._stages else None
+        # Each motif's first stage, of which those that skip all have the number.
+        first = np.sum([stats.length < each.shortest for each in pipeline.stages], axis=0)
+        first[(stats.share >= COMMON) | exhaustive] = len(pipeline.stages)
+        self._free = np.flatnonzero(first == len(pipeline.stages))
+        self._needed, self._laid = (
+            lru_cache(64)(self._chains_needed),
+            [
+                Strips(self._signs, self.spans, each.mesh, pipeline.band, np.flatnonzero(first == number))
+                for number, each in enumerate(pipeline.stages if len(self._free) < len(first) else ())
+            ],
+        )
 
     def hits(self, sequences: Sequence[str], features: Sequence[Features]) -> list[Hits]:
         windows = [
@@ -106,25 +114,28 @@ class Aligner:
         return [Hits.join(next(found) for _ in own) for own in windows]
 
     def _chains_needed(self, length: int) -> list[NDArray[np.uint8]]:
-        terms, filtered = pair_terms(self._stats, length), self._stats.share < COMMON
-        return [
-            each.needed(terms).clip(each.least_in_peptide if length <= PEPTIDE else 1)
-            * (filtered & (self._stats.length >= each.shortest))
-            for each in self._stages
-        ]
+        terms = pair_terms(self._stats, length)
+        return [each.needed(terms) for each in self._pipeline.stages]
+
+    def chains(self, features: Features) -> list[Chains]:
+        """Of each stage, which reads the motifs for which it is the first, and what the stage before has left."""
+        found, left, needs = [], Candidates(), self._needed(CLASS_LENGTHS.item(length_classes(len(features))))
+        for each, laid, needed in zip(self._pipeline.stages, self._laid, needs, strict=False):
+            with stage(each.name, len(left) + laid.count) as entry:
+                near, tables = (
+                    Strips(self._signs, self.spans, each.mesh, self._pipeline.band, left),
+                    each.tables(features),
+                )
+                new, old = (each.chains(tables, strips, needed) for strips in (laid, near))
+                found.append(Chains(np.maximum(new.best, old.best), left := Candidates.join([new.passed, old.passed])))
+                entry.passed = len(left)
+        return found
 
     def candidates(self, features: Features) -> Boxes:
-        """Where the motifs pass every stage. The first stage meets them all, and the others only what is left."""
-        side, laid = Side(self._signs, self.spans, len(features)), self._laid
-        boxes = side.whole(np.arange(len(self.spans) if len(features) else 0))
-        length = round(2 ** (round(4 * math.log2(max(len(features), 1))) / 4))  # like lengths share their thresholds
-        for each, needed in zip(self._stages, self._needed(length), strict=True):
-            if not len(boxes):
-                break
-            with stage(each.name, len(boxes)) as entry:
-                boxes, laid = side.passed(each, each.tables(features), boxes, needed[boxes.owner], laid), None
-                entry.passed = len(boxes)
-        return boxes
+        """Where the motifs pass every stage."""
+        left = chains[-1].passed if (chains := self.chains(features)) else Candidates()
+        free = Boxes.whole(self._free if len(features) else self._free[:0], self.spans, len(features))
+        return Boxes.join([free, Boxes.around(left.owner, left.diagonal, self.spans, len(features))])
 
     def seeds(self, sequence: str) -> Seeds:
         letters = np.frombuffer(sequence.encode(), np.uint8)
@@ -136,8 +147,7 @@ class Aligner:
         with stage("seeds", motifs) as entry:
             seeds = self.seeds(sequence[part])
             entry.passed = len(seeded := np.unique(seeds.motif).astype(np.int64))
-        whole = Side(self._signs, self.spans, part.stop - part.start).whole
-        boxes = Boxes.join([whole(seeded), self.candidates(features[part])])
+        boxes = Boxes.join([Boxes.whole(seeded, self.spans, part.stop - part.start), self.candidates(features[part])])
         boxes.start, boxes.end = 0, 1  # so that all of a motif's are merged
         boxes = boxes.merged()
         with stage("alignment", len(boxes)) as entry:

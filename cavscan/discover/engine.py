@@ -10,9 +10,8 @@ from cavscan.core import Motif, Protein
 from cavscan.discover.alignment import FOLDS, Alignment, Links, Match
 from cavscan.index import Index
 from cavscan.index.restoring import Restorer
-from cavscan.native.chains import Strips
 from cavscan.records import USUAL_SHARES, Embedded, Numbers, Spans, consensus
-from cavscan.search.probe import Probe
+from cavscan.search.probe import USUAL_TARGETS, WEAKEST, Probe, layouts
 from cavscan.search.query import Query, from_protein, unit
 from cavscan.search.reference import Reference
 from cavscan.system.parallel import Workers
@@ -26,7 +25,7 @@ class FeatureEngine:
     def __init__(self, index: Index, reference: Reference, workers: Workers) -> None:
         self._residues, self._reference, self._workers = index.residues, reference, workers
         self._restore, self._ends = Restorer(index.space, workers.threads), index.spans(range(len(index)))[:, 1]
-        self._p_value = 1 / max(len(index), 1)  # a link that is likelier than this has no vote
+        self._targets = min(int(WEAKEST * len(index)), USUAL_TARGETS)  # a link with an E-value over 1 has no vote
 
     def _embedded(self, start: int, end: int) -> Embedded:
         letters = self._residues.letters[start:end].tobytes().decode("ascii", "replace")
@@ -45,7 +44,7 @@ class FeatureEngine:
 
     def links(self, queries: Spans, targets: Spans, least: float) -> Links:
         def probe(span: list[int]) -> Probe:
-            return Probe(from_protein(self._embedded(*span)), self._reference, self._p_value)
+            return Probe(from_protein(self._embedded(*span)), self._reference, self._targets)
 
         def run(probe: Probe, first: np.int64) -> Links:
             hits = probe.hits(self._residues, targets, laid[probe.mesh])
@@ -55,7 +54,7 @@ class FeatureEngine:
             return links[hits.surprise >= least]
 
         probes = list(self._workers.map(probe, queries.tolist()))
-        laid = {mesh: mesh and Strips(self._residues.signs, targets, mesh) for mesh in {each.mesh for each in probes}}
+        laid = layouts(probes, self._residues, targets)
         return Links.join(self._workers.map(lambda job: run(*job), zip(probes, queries[:, 0], strict=True)))
 
     def search(self, alignment: Alignment, targets: Spans) -> list[Match]:
@@ -68,7 +67,7 @@ class FeatureEngine:
         def run(fold: int) -> list[Match]:
             own = np.flatnonzero(folds[owners] == fold)
             probe = Probe(
-                _query(mean.of(folds[members] != fold) if fold >= 0 else mean), self._reference, self._p_value
+                _query(mean.of(folds[members] != fold) if fold >= 0 else mean), self._reference, self._targets
             )
             hits = probe.hits(self._residues, targets[own])
             rows = (hits := hits[hits.surprise > 0]).rows[["surprise", "protein", "start"]].tolist()

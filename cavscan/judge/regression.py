@@ -11,6 +11,7 @@ from cavscan.judge.significance import DEFAULT_BITS, Tail
 from cavscan.records import Hits, MotifStats, Numbers, Terms
 
 SHORTEST = 15  # columns; the regressions saw no shorter motif
+SHORT_REPEAT = 38  # columns; one copy of a shorter motif is seldom significant by itself
 DIGITS = 3  # of a weight
 CLOSE_COPY = 1.0  # bits a residue that its letters earn beyond their composition
 
@@ -20,7 +21,7 @@ Indexes = NDArray[np.int64]
 RISING = frozenset(
     [
         *("points", "points_a_residue", "total", "over_background", "letters", "letters_a_residue", "surplus_letters"),
-        *("bits", "log_bits", "decisive", "to_best_copy", "copy_bits"),
+        *("letter_sum", "margin", "bits", "log_bits", "decisive", "to_best_copy", "copy_bits"),
     ]
 )
 """The terms that rise with a hit's scores. No other term depends on those, and no weight of these is negative."""
@@ -97,6 +98,10 @@ def hit_terms(hits: Hits, stats: MotifStats) -> dict[str, Numbers]:
         "letters": np.log(hits.letter_score + 2.0),
         "letters_a_residue": (hits.letter_score / matched).astype(np.float64),
         "surplus_letters": np.log1p((letters - 20).clip(0) / 10),
+        "letter_sum": (hits.letter_sum / matched).astype(np.float64),
+        "margin": np.log(hits.margin + 5.0),
+        "rivals": (hits.rivals / matched).astype(np.float64),
+        "penalties": np.sqrt(hits.penalties.clip(0) / matched),
         "bias_a_residue": (hits.bias / matched).astype(np.float64),
         "coverage": matched / stats.length,
         "inserted": 1 - matched / (hits.end - hits.start),
@@ -126,6 +131,7 @@ def context_terms(hits: Hits, stats: MotifStats, bits: Numbers, decisive: float)
     tandem, lent = np.zeros(len(hits)), np.log1p(support)
     tandem[later] = close * lent[earlier]
     tandem[earlier] += close * lent[later]
+    short = (1 - stats.length / SHORT_REPEAT).clip(0)
     # Every motif of a small dictionary has a large share, which its few examples cannot vouch for.
     commonness = np.log(np.minimum(stats.share, 1e-5 * np.minimum(stats.examples, 40) ** 2))
     return {
@@ -140,6 +146,8 @@ def context_terms(hits: Hits, stats: MotifStats, bits: Numbers, decisive: float)
         "tandem": tandem,
         "others_by_coverage": others * hits.matched / stats.length,
         "others_by_commonness": others * commonness,
+        "short_tandem": tandem * short,
+        "short_tandem_by_commonness": tandem * short * (commonness + 8).clip(0),
     }
 
 

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     int32_t motif, protein, start, end, first_column, end_column, matched, insertions[INSERTIONS][2], path;
-    float score, letter_score, bias, letter_points, surprise;
+    float score, letter_score, bias, letter_points, letter_sum, penalties, margin, rivals, surprise;
 } Hit;
 
 typedef struct {
@@ -122,7 +122,7 @@ static void lay_columns(Table *t, ints *work) {
             if (real && t->costs->gain) FOR(p, PLANES) UNROLL FOR(n, 16)
                 t->turned[place / STRIP].entry[p][n][place % STRIP] = scoring->tables[t->task->first + j].plane[p][n];
         }
-        if (!scoring->signs && (k + 1) * LANES % STRIP == 0) spread_signs(t->strips + k * LANES / STRIP, waiting, FEATURES);
+        if (!scoring->signs && (k + 1) * LANES % STRIP == 0) spread_signs(t->strips + k * LANES / STRIP, waiting, STRIP, FEATURES);
         if (k >= stride) continue;
         UNROLL FOR(a, 20) t->by_letter[a * stride + k] = (halves[a / 10] >> 3 * (a % 10) & 7) * step + lowest;
         t->by_letter[20 * stride + k] = splat_int(0);
@@ -250,6 +250,17 @@ static long best_end(const Table *t, long start, long end) {
     return last;
 }
 
+/* The best score of residue i in any column but j. */
+INLINE int32_t best_other(const Table *t, long j, long i) {
+    const ints *row = t->scores + i * t->stride;
+    int32_t *own = (int32_t *)row + t->places[j], kept = *own;
+    ints best = splat_int(NEVER);
+    *own = t->costs->floor * UNIT;
+    FOR(k, t->depth) best = larger_int(best, row[k] + (NEVER & (t->closing[k] == NEVER)));
+    *own = kept;
+    return running_maximum(best)[LANES - 1];
+}
+
 /* Follow the alignment that ends at residue i back to its start. On the way, score its letters. */
 static Hit trace(const Table *t, long start, long i) {
     const Costs *costs = t->costs;
@@ -261,10 +272,12 @@ static Hit trace(const Table *t, long start, long i) {
     FOR(level, 8) odds[level] = exp2f(costs->letter_bits[level]);
     for (;;) {
         const int letter = amino_acid(t->letters[i]);
-        hit.matched++, t->path[i] = j;
+        const float own = (float)((const int32_t *)(t->scores + i * t->stride))[t->places[j]] / UNIT;
+        const float other = (float)best_other(t, j, i) / UNIT;
+        hit.matched++, t->path[i] = j, hit.penalties += own, hit.margin += MAX(own - other, 0), hit.rivals += other;
         if (letter < 20) {
             int level = t->columns[j].letters >> 3 * letter & 7;
-            letters += costs->letter_bits[level];
+            letters += costs->letter_bits[level], hit.letter_sum += costs->letter_bits[level];
             hit.letter_points += (float)letter_steps(costs, level) / UNIT;
         }
         seen[letter]++;
@@ -285,7 +298,7 @@ static Hit trace(const Table *t, long start, long i) {
     }
     FOR(a, 20) hit.bias += seen[a] * log2f(MAX(mean_odds[a], 1e-3f) / hit.matched);
     hit.bias = count < FEWEST_BIASED ? 0 : MAX(hit.bias, 0);
-    hit.start = offset + i, hit.first_column = j;
+    hit.start = offset + i, hit.first_column = j, hit.penalties -= hit.score;
     return hit;
 }
 

@@ -1,12 +1,13 @@
 """Bindings of chains.h: rows of pooled vectors against spans of pooled signs."""
 
+import ctypes
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.native import aligned, array, call, real, work_space
-from cavscan.records import FEATURES, Features, Signs, Spans, check_spans
+from cavscan.records import FEATURES, Features, Field, Signs, Spans, Table, check_spans, ranks
 
 GAIN = 20  # points for a cosine of 1
 STEPS = 6.4  # steps of a table in one point: each of 256 equal signs then counts half a step
@@ -14,7 +15,8 @@ CHAIN_STEPS = STEPS / 4
 FULL_CHAIN = 255  # steps; a chain rises no further
 PLANES = FEATURES // 4  # of 16 bytes each, in the tables of one vector
 
-_STRIP, _LEAD = 128, 4
+_STRIP, _LEAD, _STEEPEST = 128, 6, 4
+_LONGEST, _OVERLAP = 256, 48  # places
 
 
 class Mesh(NamedTuple):
@@ -29,7 +31,7 @@ class Mesh(NamedTuple):
     features: int
 
     def checked(self) -> "Mesh":
-        fits = 1 <= self.rise <= min(_LEAD, self.step) and self.step % self.rise == 0 and 1 <= self.width <= 16
+        fits = 1 <= self.rise <= min(_STEEPEST, self.step) and self.step % self.rise == 0 and 1 <= self.width <= 16
         if not (fits and self.features in range(16, FEATURES + 1, 16)):
             raise ValueError(f"no chain follows {self}")
         return self
@@ -47,43 +49,72 @@ def block_tables(vectors: Features, mesh: Mesh, bias: float) -> NDArray[np.uint8
     return tables
 
 
-class Chains(NamedTuple):
-    """For each place the best chain that ends there, in CHAIN_STEPS, and about where, in units of `unit` vectors."""
+class Candidates(Table):
+    """Where owners of spans may align to the vectors."""
 
-    peaks: NDArray[np.uint8]
-    ends: NDArray[np.uint8]
-    unit: int
+    owner = Field(np.int32)
+    diagonal = Field(np.int32)  # the vector that the owner's first row would meet
+    chain = Field(np.int32)  # in CHAIN_STEPS
+
+
+class Chains(NamedTuple):
+    """The `best` chain of each owner, and the diagonals that `passed`."""
+
+    best: NDArray[np.uint8]
+    passed: Candidates
+
+
+class _Walk(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_void_p) for name in ("signs", "spans", "given")),
+        *((name, ctypes.c_long) for name in ("pitch", "count", *Mesh._fields, "longest", "band", "apart")),
+    )
 
 
 class Strips:
-    """Spans of signs, laid out end to end. Span s has `places[s]` places from `firsts[s]`."""
+    """Spans of signs, as a mesh sees them.
 
-    def __init__(self, signs: Signs, spans: Spans, mesh: Mesh) -> None:
-        check_spans(spans, len(signs))
-        pitch, self.mesh = max(signs.shape[-1], FEATURES // 8), mesh.checked()
-        self.places = -((spans[:, 0] - spans[:, 1]) // mesh.step) + 2  # the last two keep the spans apart
-        self.firsts = np.cumsum(self.places) - self.places
-        self._strips = aligned(-(-int(self.places.sum()) // _STRIP), PLANES + 1, _STRIP, dtype=np.uint8)
-        inputs = array(signs, np.uint8, len(signs) * pitch), pitch, array(spans, np.int64), len(spans)
-        call("lay_strips", *inputs, mesh.step, mesh.width - 1 | 1, mesh.features, array(self._strips, np.uint8))
+    Candidates meet the vectors within `band` of their diagonals. Owners, or by default all spans, meet every vector, and
+    are laid out once for any number of chains. Of diagonals that are closer than the band, the best stands for all.
+    """
 
-    def chains(self, tables: NDArray[np.uint8], gap: float, extend: float, bands: Spans | None = None) -> Chains:
-        """With `bands`, a span need only meet those vectors. It shares their blocks with its neighbours in a strip."""
+    def __init__(
+        self, signs: Signs, spans: Spans, mesh: Mesh, band: int, given: Candidates | NDArray[np.int64] | None = None
+    ) -> None:
+        owners = given.owner if isinstance(given, Candidates) else np.arange(len(spans)) if given is None else given
+        if band < mesh.checked().step or not ((owners >= 0) & (owners < len(spans))).all():
+            raise ValueError("a band is narrower than a place, or an owner has no span")
+        check_spans(own := spans[owners], len(signs))
+        places, rows = -((own[:, 0] - own[:, 1]) // mesh.step), band * mesh.rise // mesh.step
+        self.spans, self.count, self._laid = len(spans), len(owners), None
+        if not isinstance(given, Candidates):
+            # One long span would keep a strip going for a single lane, so it is cut into pieces that overlap.
+            counts = (-(-(places - _OVERLAP) // (_LONGEST - _OVERLAP))).clip(1)
+            starts = ranks(counts) * (_LONGEST - _OVERLAP)
+            order = np.argsort(-(places := (np.repeat(places, counts) - starts).clip(max=_LONGEST)), kind="stable")
+            given = Candidates.zeros(len(order), owner=np.repeat(owners, counts), diagonal=-starts * mesh.step)[order]
+            strips, rows = int(places.sum()) // _STRIP + int(places.max(initial=0)) + 1, 0
+            self._laid = array(aligned(strips, PLANES, _STRIP, dtype=np.uint8), np.uint8)
+        pitch, self._places = max(signs.shape[-1], FEATURES // 8), int(places.sum())
+        self._arrays = (
+            array(signs, np.uint8, len(signs) * pitch),
+            array(spans, np.int64),
+            array(given.rows, given.DTYPE),
+        )
+        pooling = mesh._replace(width=mesh.width - 1 | 1)
+        self._walk = _Walk(*self._arrays, pitch, len(given), *pooling, _LONGEST, rows, band * 3 // 4)
+        if self._laid:
+            call("walk_chains", self._walk, self._laid, None, 0, 0, 0, None, None, None, self._work(0))
+
+    def _work(self, rows: int) -> ctypes.c_void_p:
+        return work_space(_STRIP * (PLANES // 4 + rows + 3 * _LEAD) + rows + self._walk.band + self._walk.count + 2)
+
+    def chains(self, tables: NDArray[np.uint8], gap: float, extend: float, needed: NDArray[np.uint8]) -> Chains:
+        """`needed` has the chain with which each span passes."""
         if tables.shape[1:] != (PLANES, 16) or len(tables) % 2:
             raise ValueError(f"tables of shape {tables.shape} are not from block_tables")
-        step, rows = self.mesh.step // self.mesh.rise, np.tile([0, len(tables)], (len(self._strips), 1))
-        if bands is not None and len(rows):
-            starts = np.arange(len(rows)) * _STRIP
-            first, last = (np.searchsorted(self.firsts, each, "right") - 1 for each in (starts, starts + _STRIP - 1))
-            rows[:, 0] = np.minimum(np.minimum.reduceat(bands[:, 0], first), bands[last, 0]) // (2 * step) * 2
-            rows[:, 1] = -np.maximum(np.maximum.reduceat(bands[:, 1], first), bands[last, 1]) // (2 * step) * -2
-            rows.clip(0, len(tables), out=rows)
-        shift, (peaks, ends) = (len(tables) >> 8).bit_length(), np.empty((2, len(rows) * _STRIP), np.uint8)
-        inputs = array(tables, np.uint8), len(tables), self.mesh.features // 4, self.mesh.rise, shift
-        laid = array(self._strips, np.uint8), array(rows, np.int64), len(rows)
-        costs, work = (
-            (round(gap * CHAIN_STEPS), round(extend * CHAIN_STEPS)),
-            work_space((len(tables) + _LEAD) * _STRIP),
-        )
-        call("chain_strips", *inputs, *laid, *costs, work, array(peaks, np.uint8), array(ends, np.uint8))
-        return Chains(peaks[: self.places.sum()], ends, step << shift)
+        best, passed = np.zeros(self.spans, np.uint8), np.empty(self._places, Candidates.DTYPE)
+        inputs = array(tables, np.uint8), len(tables), round(gap * CHAIN_STEPS), round(extend * CHAIN_STEPS)
+        outputs = array(needed, np.uint8, self.spans), array(best, np.uint8), array(passed, Candidates.DTYPE)
+        count = call("walk_chains", self._walk, self._laid, *inputs, *outputs, self._work(len(tables)))
+        return Chains(best, Candidates(passed[:count].copy()))

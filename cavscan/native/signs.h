@@ -27,7 +27,7 @@ typedef struct {
 } Tables;
 
 typedef struct {
-    uint8_t plane[PLANES][STRIP], live[STRIP]; /* live is 255 at a place, and 0 between spans */
+    uint8_t plane[PLANES][STRIP];
 } Strip;
 
 /* The place of a letter in AMINO_ACIDS, or 20. */
@@ -63,9 +63,9 @@ INLINE void tabulate(Tables *table, const float *values, long count) {
 #define ZIPPED(a, b, n) __builtin_shuffle(a, b, (sixteen){ZIP(n)})
 #endif
 
-/* Turn so many signs of a strip's places into its planes. Four perfect shuffles transpose 16 rows of 16 bytes. */
-static void spread_signs(Strip *strip, const signs256 *signs, long features) {
-    for (long place = 0; place < STRIP; place += 16) for (long byte = 0; byte < features / 8; byte += 16) {
+/* Turn so many signs of so many places into a strip's planes. Four perfect shuffles transpose 16 rows of 16 bytes. */
+static void spread_signs(Strip *strip, const signs256 *signs, long places, long features) {
+    for (long place = 0; place < places; place += 16) for (long byte = 0; byte < features / 8; byte += 16) {
         sixteen rows[16], next[16];
         UNROLL FOR(r, 16) rows[r] = *(const sixteen *)((const uint8_t *)(signs + place + r) + byte);
         UNROLL FOR(turn, 4) {

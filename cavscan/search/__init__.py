@@ -19,7 +19,7 @@ from cavscan.read.given import as_proteins
 from cavscan.records import Hits, Numbers
 from cavscan.search.database import Database
 from cavscan.search.iteration import MOST_MEMBERS, Family, spread
-from cavscan.search.probe import Probe, best_proteins
+from cavscan.search.probe import WEAKEST, Probe, best_proteins
 from cavscan.search.query import Query, checked_length, from_dictionary, from_protein
 from cavscan.search.reference import Reference
 from cavscan.search.saving import Motifs
@@ -30,7 +30,7 @@ from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
 from cavscan.system.stages import stage
 
-EVALUE = 50.0
+EVALUE = WEAKEST
 INCLUSION = 20.0
 INCLUDED_BY_CHANCE = 0.002  # of the targets, at most, by default
 MAX_HITS = 500
@@ -169,7 +169,7 @@ class Searcher:
         def probe(run: _Run, without: int | None = None) -> Probe:
             with stage("queries", 1):
                 query = run.family.query(without) if run.family else run.query
-                return Probe(query, reference, 1.0 if self.exhaustive else EVALUE / self._size)
+                return Probe(query, reference, 0 if self.exhaustive else self._size)
 
         def conclude(job: tuple[_Run, Hits]) -> None:
             run, found = job

@@ -12,7 +12,7 @@ from cavscan.core import Protein
 from cavscan.index import Index
 from cavscan.native.chains import Strips
 from cavscan.records import Hits, Signs
-from cavscan.search.probe import Probe, best_proteins
+from cavscan.search.probe import Probe, best_proteins, layouts
 from cavscan.system.parallel import Workers
 from cavscan.system.stages import stage
 
@@ -69,9 +69,9 @@ class Database:
     def search(self, probes: Sequence[Probe], workers: Workers) -> list[Hits]:
         def run(job: tuple[tuple[int, range], list[int]]) -> list[tuple[int, Hits]]:
             (part, numbers), group = job
-            signs, spans = self.indexes[part].residues.signs, self.indexes[part].spans(numbers)
+            residues, spans = self.indexes[part].residues, self.indexes[part].spans(numbers)
             with stage("layout", len(spans)):
-                laid = {mesh: mesh and Strips(signs, spans, mesh) for mesh in {probes[n].mesh for n in group}}
+                laid = layouts([probes[n] for n in group], residues, spans)
             return [(n, self._find(probes[n], part, numbers, laid[probes[n].mesh])) for n in group]
 
         chunks, order = self.chunks(CHUNK), sorted(range(len(probes)), key=lambda number: probes[number].mesh or ())

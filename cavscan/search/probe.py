@@ -1,11 +1,14 @@
 """One query against some targets: filter, align, and tell how unlikely each hit is."""
 
+import math
+from collections.abc import Iterable
+
 import numpy as np
 
-from cavscan.align.filter import Boxes, Side
+from cavscan.align.filter import CLASS_LENGTHS, Boxes, length_classes
 from cavscan.align.sites import peaks
 from cavscan.native.alignment import Costs, SignedTarget, Tasks, Vectors, align
-from cavscan.native.chains import Strips
+from cavscan.native.chains import Chains, Mesh, Strips
 from cavscan.native.seeds import Words
 from cavscan.records import Hits, Residues, Spans, Terms, ranks, to_columns
 from cavscan.search.query import Query
@@ -13,6 +16,8 @@ from cavscan.search.reference import Reference
 from cavscan.search.significance import exact_bits, hit_terms, pair_terms, query_terms, surplus_bits
 from cavscan.system.stages import stage
 
+WEAKEST = 50.0
+USUAL_TARGETS = 12_000  # up to which the stages pass their P-values
 STRIDE = 2048  # residues; a longer box is aligned in windows that overlap, which bounds the memory
 SPACING = 8  # residues of a window for each hit that it can give
 
@@ -20,18 +25,25 @@ SPACING = 8  # residues of a window for each hit that it can give
 class Probe:
     """A query, made ready for the kernels and measured against the background.
 
-    It skips the stages whose P-value is under `p_value`, which would hide hits that are wanted: with 1, it skips all.
+    The filter suits the number of `targets`. Among few, a stage is skipped if it would hide hits with an E-value of
+    WEAKEST: with 0, all are. Among many, a hit must be better to be reported, and so must its chains.
     `mesh` is that of its first stage, under which queries can share the targets' layout.
     """
 
-    def __init__(self, query: Query, reference: Reference, p_value: float = 0.0) -> None:
+    def __init__(self, query: Query, reference: Reference, targets: int = USUAL_TARGETS) -> None:
         self.query, self._reference = query, reference
         vectors, stages = reference.weighted(query), reference.pipeline.stages
         self._columns, self._vectors = to_columns(vectors, query.letter_bits), Vectors(vectors)
         self._words = Words(self._columns, np.array([0, len(vectors)]), reference.pipeline.word)
         self.terms = query_terms(len(vectors), stages[0].best(stages[0].tables(vectors), reference.strips))
-        own = [each for each in stages if len(vectors) >= each.shortest and each.p_value >= p_value]
-        self._stages, self.mesh = [(each, each.tables(vectors)) for each in own], own[0].mesh if own else None
+        own = [each for each in stages if len(vectors) >= each.shortest and each.p_value * targets >= WEAKEST]
+        terms = {**pair_terms(self.terms, CLASS_LENGTHS), "targets": math.log2(max(targets / USUAL_TARGETS, 1))}
+        self.mesh = own[0].mesh if own else None
+        self._stages = [(each, each.tables(vectors), each.needed(terms)) for each in own]
+
+    def lay(self, residues: Residues, spans: Spans) -> Strips | None:
+        """For the first stage of all probes with this `mesh`."""
+        return self.mesh and Strips(residues.signs, spans, self.mesh, self._reference.pipeline.band)
 
     def hits(self, residues: Residues, spans: Spans, laid: Strips | None = None) -> Hits:
         """The spans are proteins, and a hit's `protein` is its place among them. `laid` has them under `mesh`."""
@@ -43,22 +55,29 @@ class Probe:
     def _seeded(self, residues: Residues, spans: Spans) -> Boxes:
         with stage("seeds", len(spans)) as entry:
             seeds = self._words.seeds(residues.letters, spans, 2, self._reference.pipeline.seed)
-            diagonals = (seeds.column - seeds.residue).astype(np.int64)
-            boxes = Side(residues.signs, spans, len(self._columns)).around(seeds.protein.astype(np.int64), diagonals)
+            boxes = Boxes.around(seeds.protein, seeds.column - seeds.residue, spans, len(self._columns)).merged()
             entry.passed = len(boxes)
         return boxes
+
+    def chains(self, residues: Residues, spans: Spans, laid: Strips | None = None) -> list[Chains]:
+        """Of each of its stages."""
+        found, left, classes = [], None, length_classes(spans[:, 1] - spans[:, 0])
+        for each, tables, needed in self._stages:
+            with stage(each.name, len(spans if left is None else left)) as entry:
+                strips = laid or Strips(residues.signs, spans, each.mesh, self._reference.pipeline.band, left)
+                found.append(each.chains(tables, strips, needed[classes]))
+                left, laid, entry.passed = found[-1].passed, None, len(found[-1].passed)
+        return found
 
     def by_features(
         self, residues: Residues, spans: Spans, laid: Strips | None = None, seeded: Boxes | None = None
     ) -> tuple[Hits, Terms]:
-        side, lengths = Side(residues.signs, spans, len(self._columns)), spans[:, 1] - spans[:, 0]
-        boxes = side.whole(np.arange(len(spans)))
-        for each, tables in self._stages:
-            with stage(each.name, len(boxes)) as entry:
-                needed = each.needed(pair_terms(self.terms, lengths[boxes.owner]))
-                boxes, laid = side.passed(each, tables, boxes, needed, laid), None
-                entry.passed = len(boxes)
-        boxes = Boxes.join([boxes, seeded]).merged() if seeded else boxes
+        lengths, columns = spans[:, 1] - spans[:, 0], len(self._columns)
+        if chains := self.chains(residues, spans, laid):
+            left = chains[-1].passed
+            boxes = Boxes.join([Boxes.around(left.owner, left.diagonal, spans, columns), seeded or Boxes()]).merged()
+        else:
+            boxes = Boxes.whole(np.arange(len(spans)), spans, columns)
         hits = self._aligned("alignment", residues, spans, boxes, self._reference.pipeline.costs)
         return hits, hit_terms(hits, self.terms, len(self._columns), lengths[hits.protein])
 
@@ -87,6 +106,10 @@ class Probe:
             hits = align(self._columns, SignedTarget(residues, self._vectors), tasks, costs)
             entry.passed = len(hits)
         return hits
+
+
+def layouts(probes: Iterable[Probe], residues: Residues, spans: Spans) -> dict[Mesh | None, Strips | None]:
+    return {mesh: probe.lay(residues, spans) for mesh, probe in {each.mesh: each for each in probes}.items()}
 
 
 def best_proteins(hits: Hits, most: int, sure: float = np.inf) -> Hits:

@@ -66,7 +66,7 @@ class Reference:
         features = self.background.features[: REAL * PIECE]
         starts = np.arange(0, len(self.background.features), PIECE)
         signs, spans = to_signs(self.background.features), np.stack([starts, starts + PIECE], axis=1)
-        self.strips = Strips(signs, spans, self.pipeline.stages[0].mesh)
+        self.strips = Strips(signs, spans, self.pipeline.stages[0].mesh, self.pipeline.band)
         rows, power = features.astype(np.float32), self.weighting.whitening
         covariance = (rows.T @ rows).astype(np.float64)
         variances, directions = np.linalg.eigh(covariance * FEATURES / np.trace(covariance))

@@ -16,10 +16,8 @@ from cavscan.records import USUAL_SHARES, Hits, Numbers, Terms, to_letters, weig
 
 CHANCE_LETTERS = 8  # bits past those that the two lengths explain; by chance, letters hardly ever agree better
 QUANTILES = 0.3, 0.8  # of the background's best chains; few pieces are true relatives, which lie above
-LENGTHS = 5, 10, 20, 40, 80, 160, 320, 1280
+DISTINCT = 50  # the margin that clears a hit of being one between unfolded sequences
 USUAL_RESIDUES = 8  # that a word's own composition is weighed against
-
-_SIDES = "query_length", "protein_length"
 
 
 def _letters(hits: Hits) -> Numbers:
@@ -70,9 +68,19 @@ def pair_terms(query: Terms, lengths: NDArray[np.int64]) -> Terms:
 
 
 def hit_terms(hits: Hits, query: Terms, columns: int, lengths: NDArray[np.int64]) -> Terms:
-    """`lengths` are those of the hits' proteins. `surplus` has no weight: it adds to the bits as it is."""
-    own = {"score": np.log(hits.score + 10.0), "letters": np.log(_letters(hits) + 10)}
-    return {**pair_terms(query, lengths), **own, "surplus": surplus_bits(hits, lengths, columns)}
+    """`lengths` are those of the hits' proteins. `surplus` has no weight: it adds to the bits as it is.
+
+    Unfolded sequences align at length, but each residue would do as well in other columns.
+    """
+    pairs = pair_terms(query, lengths)
+    return {
+        **pairs,
+        "score": np.log(hits.score + 10.0),
+        "letters": np.log(_letters(hits) + 10),
+        "margin": np.log(hits.margin + 10.0),
+        "indistinct": pairs["unfolded"] * (1 - hits.margin / DISTINCT).clip(0),
+        "surplus": surplus_bits(hits, lengths, columns),
+    }
 
 
 def averaged(diversity: float) -> float:
@@ -84,16 +92,12 @@ def averaged(diversity: float) -> float:
 class Significance:
     """`curve` is pairs of a strength and its -log2 P, and goes on straight beyond its ends.
 
-    Some lengths look more alike than the curve allows for, so the bits are multiplied by `trust`, which has a row
-    for a query of each of LENGTHS and a column for a protein of each.
-
     The mean of many examples attracts more of the commonest folds than one does, and loses `mean_bits` for that.
     A chance hit that joins a query draws its own relatives in, so the hits of later rounds lose `drift_bits` too.
     """
 
     weights: Mapping[str, float]
     curve: Sequence[Sequence[float]]
-    trust: Sequence[Sequence[float]]
     mean_bits: float
     drift_bits: float = 0.0
 
@@ -103,6 +107,4 @@ class Significance:
         knots, bits = np.transpose(self.curve)
         piece = np.searchsorted(knots[1:-1], strengths)
         straight = bits[piece] + (strengths - knots[piece]) * (np.diff(bits) / np.diff(knots))[piece]
-        shares = [[np.interp(terms[name], np.log(LENGTHS), one) for one in np.eye(len(LENGTHS))] for name in _SIDES]
-        straight *= np.einsum("q...,qp,p...->...", shares[0], self.trust, shares[1])
         return np.asarray((straight - self.mean_bits * averaged(diversity)).clip(0) + terms["surplus"])
