@@ -36,13 +36,29 @@ def recall_rows(truth: Sequence[Region], each: Sequence[Sequence[Call]], kind: C
     return [[k, n, ours[k] / n, max(t[k] for t in theirs) / n] for k, n in sorted(Counter(kinds.values()).items())]
 
 
+def known(calls: Sequence[Call], truth: Sequence[Region], clans: dict[str, str]) -> list[Call]:
+    """Without the calls that touch no label in a protein that holds their clan."""
+    labels = ranked(truth)
+
+    def is_copy(call: Call) -> bool:
+        own, clan = labels.get(call.protein, ()), clans.get(call.motif.id, call.motif.id)
+        return any(clans.get(r.motif.id, r.motif.id) == clan for r in own) and all(iou(call, r) < 0.1 for r in own)
+
+    return [call for call in calls if not is_copy(call)]
+
+
+def without_copies(calls: Sequence[Call], truth: Sequence[Region], clans: dict[str, str]) -> float:
+    return match(known(calls, truth, clans), truth, by_iou(0.5)).tally.f1
+
+
 def calibration_rows(calls: Sequence[Call], truth: Sequence[Region], clans: dict[str, str]) -> list[list]:
     rows = []
     for chance, by in (("presence", clans), ("probability", None)):
-        for low, high in pairwise((0, 0.25, 0.5, 0.7, SURE, 1.001)):
+        for low, high in pairwise((0, 0.5, 0.7, SURE, 1.001)):
             if some := [call for call in calls if low <= getattr(call, chance) < high]:
-                stated, right = np.mean([getattr(call, chance) for call in some]), match(some, truth, by_iou(0.5, by))
-                rows.append([chance, f"{low} to {min(1, high)}", len(some), float(stated), right.tally.precision])
+                stated = float(np.mean([getattr(call, chance) for call in some]))
+                seen = (match(own, truth, by_iou(0.5, by)).tally.precision for own in (some, known(some, truth, clans)))
+                rows.append([chance, f"{low} to {min(1, high)}", len(some), stated, *seen])
     return rows
 
 
@@ -88,15 +104,21 @@ def report(args: argparse.Namespace, name: str, examples: dict) -> None:
     common.write_bed(ours, args.work / f"{name}.bed")
     ours, found = common.comparable(name, ours), hmmer_domains(args, name, proteins)
     theirs = hmmer.at_its_best(found, truth)
-    rows = [["cavscan", *common.figures(ours, truth, clans)], ["HMMER", *common.best_figures(theirs, truth, clans)]]
-    common.table([name, *common.FIGURES], rows)
+    copies = [without_copies(calls, truth, clans) for calls in (ours, *theirs)]
+    rows = [
+        ["cavscan", *common.figures(ours, truth, clans), copies[0]],
+        ["HMMER", *common.best_figures(theirs, truth, clans), max(copies[1:])],
+    ]
+    common.table([name, *common.FIGURES, "F1 without unlabelled copies"], rows)
     if name == "life-dev":
         common.table(
             ["organism", "regions", *(f"{who}, {f}" for f in common.FIGURES[2:] for who in ("cavscan", "HMMER"))],
             by_organism(ours, theirs, truth, clans),
         )
     print(f"\n{sum(call.presence >= SURE for call in ours)} of {len(ours)} calls are sure")
-    common.table(["chance", "from", "calls", "stated", "observed"], calibration_rows(ours, truth, clans))
+    common.table(
+        ["chance", "from", "calls", "stated", "observed", "without copies"], calibration_rows(ours, truth, clans)
+    )
     strong_domains(ours, found, truth, clans)
 
     sequences, copies = {p.id: p.sequence for p in proteins}, Counter((r.protein, r.motif.id) for r in truth)

@@ -26,6 +26,7 @@ from cavscan.index.building import write_index
 from cavscan.index.space import default_space
 
 BONUSES = 0, 4  # bits
+HUMAN_SETS = 20
 
 
 def indexed(proteins: Sequence[Protein], args) -> Index:
@@ -59,8 +60,8 @@ def by_hmmer(case: Case) -> list[list[list[tuple[str, int, int]]]]:
 
 
 def sets(args, kind: type[Sets] = Sets) -> None:
-    made = kind(args.data, args.work, args.part, args.count)
-    shared, unrelated = made.shared(), made.unrelated(args.count)
+    made = kind(args.data, args.work, args.part, count := args.count if kind is Sets else min(args.count, HUMAN_SETS))
+    shared, unrelated = made.shared(), made.unrelated(count)
     names = [
         "cavscan",
         "a scan for its motifs",

@@ -45,8 +45,8 @@ class Measure:
         self._numbers = {(motif.id, motif.variant): number for number, motif in enumerate(self._caller.motifs)}
 
     def __call__(self, embedded: Embedded) -> np.ndarray:
-        """For the called motifs and some others: the motif, the length, its calls, the pairs that it stands for, whether
-        it is seeded, and its chains. The further that a motif came, the likelier it is drawn."""
+        """For the called motifs and some others: the motif, the length, its calls, the pairs that it stands for,
+        whether it is seeded, and its chains. The further that a motif came, the likelier it is drawn."""
         (protein, features), aligner = embedded, copy(self._aligner)
         chains = aligner.chains(features)
         aligner.chains = lambda features: chains
@@ -68,7 +68,7 @@ def fit(rows: np.ndarray, dictionary: Dictionary, given: Sequence[Stage]) -> lis
     cost = (calls == 0) * pairs * (stats.length + 30) * (np.minimum(lengths, 3 * stats.length) + 60)
     cost /= cost.mean()
     for stage, own in zip(given, chains, strict=True):
-        met, short = left & (stats.length >= stage.shortest), lengths <= 150
+        met, short = left & (own > 0), lengths <= 150  # some motifs start at a later stage
         stages.append(fit_stage(stage, own, terms, CALL * met * (calls > 0), met * cost, cost.sum()))
         lost = met & (own < stages[-1].needed(terms))
         left &= ~lost

@@ -21,6 +21,7 @@ def hit(motif, start, end, strength=1.0, columns=(0, 100), insertion=(0, 0)):
     matched = columns[1] - columns[0]
     places = {"start": start, "end": end, "first_column": columns[0], "end_column": columns[1], "matched": matched}
     scores = {"score": 7 * matched * strength, "letter_score": 1.2 * matched * strength**2}
+    scores |= {"letter_sum": scores["letter_score"], "margin": 4 * matched * strength**2, "rivals": 2 * matched}
     return Hits.zeros(1, motif=motif, insertions=[insertion, (0, 0), (0, 0)], **places, **scores)
 
 
@@ -165,7 +166,7 @@ def test_more_motifs_uncall_no_region_and_change_no_presence(seed):
 def test_a_motif_that_claims_nothing_changes_no_probability(seed):
     stats, hits = scene(seed)
     weak = hits.motif >= 6
-    hits.score[weak], hits.letter_score[weak] = 9, 2
+    hits.score[weak], hits.letter_score[weak], hits.letter_sum[weak], hits.margin[weak] = 9, 2, 2, 5
     assert not judged(stats, hits, [*range(6, 12)])
     before, after = ([(c.motif, c.start, c.probability) for c in judged(stats, hits, [*range(n)])] for n in (6, 12))
     assert before == after != []

@@ -23,6 +23,7 @@ def made(*rows):
     motif, start, end, letters = np.array(rows).T
     size = end - start
     scores = {"score": size * (3 + 3 * letters), "letter_score": size * letters}
+    scores |= {"letter_sum": size * letters, "margin": size * (1 + 3 * letters), "rivals": size * 2}
     return Hits.zeros(len(rows), motif=motif, start=start, end=end, end_column=size, matched=size, **scores)
 
 
@@ -111,6 +112,20 @@ def test_copies_support_a_weak_one():
     assert presence((0, 100, 123, 1.4), (0, 156, 179, 1.4)) > 2 * presence()
 
 
+def test_a_row_of_short_weak_copies_is_called_where_one_alone_is_not():
+    """They are like divergent zinc fingers, each with about 15 bits."""
+    motifs, row = [Motif("finger")], made(*((0, n, n + 23, 0.55) for n in range(100, 240, 28)))
+    stats = known(23, share=0.02)
+    assert (len(called(motifs, stats, row)), called(motifs, stats, row[:1])) == (5, [])
+
+
+def test_a_hit_that_would_do_as_well_in_other_columns_counts_for_less():
+    hits = made((0, 0, 100, 0.2), (1, 200, 300, 0.2))
+    hits.margin[1] = 10
+    distinct, vague = JUDGE.weigh(hits, known(100, 100)).rows
+    assert distinct["bits"] > vague["bits"] + 5 and distinct["presence"] > 2 * vague["presence"]
+
+
 def test_a_call_that_runs_into_a_sure_neighbour_is_trimmed():
     motifs, hits = [Motif("long", clan="A"), Motif("short", clan="B")], made((0, 0, 300, 0.5), (1, 260, 340, 1.5))
     long, short = Caller(motifs, known(300, 80), JUDGE)(PROTEIN, hits)
@@ -130,7 +145,7 @@ def test_two_motifs_of_one_id_are_one_family():
 
 
 @pytest.mark.parametrize("seed", range(10))
-@pytest.mark.parametrize("field", ["score", "letter_score"])
+@pytest.mark.parametrize("field", ["score", "letter_score", "letter_sum", "margin"])
 def test_a_better_score_lowers_nothing(seed, field):
     _, stats, hits = crowd(seed)
     stats = stats[hits.motif]

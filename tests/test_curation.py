@@ -86,7 +86,7 @@ def test_a_thin_family_gets_the_whole_matches_that_nothing_else_claims(recipe, t
     assert {motif: spans for motif, spans in found.items() if spans} == {"thin": [("own", 20, 110)]}
 
 
-def test_one_command_builds_both_dictionaries_and_refits_the_bundle(script, recipe, folders, tmp_path, monkeypatch):
+def test_one_command_builds_the_dictionaries_and_refits_the_bundle(script, recipe, folders, tmp_path, monkeypatch):
     monkeypatch.setattr(recipe("curation"), "ROUNDS", [(5.0, 1 << 30)])
     monkeypatch.setattr(recipe("curation"), "LAST_ROUNDS", [])
     shutil.copy(ROOT / "cavscan/data/small/bundle.json", bundle := tmp_path / "bundle.json")
@@ -94,9 +94,11 @@ def test_one_command_builds_both_dictionaries_and_refits_the_bundle(script, reci
     script("recipes/rebuild.py", bundle, tmp_path / "pfam.cavs")
     assert bundle.read_bytes() != (ROOT / "cavscan/data/small/bundle.json").read_bytes()
     held_out, shipped = (Dictionary.load(each) for each in (folders[1] / "tuning.cavs", tmp_path / "pfam.cavs"))
-    assert {motif.id: motif.source for motif in shipped.motifs}["PF00240"] == "model-labelled"
+    assert {motif.id: motif.source for motif in shipped.motifs}["PF00240"] == "model-labelled and consensus"
     assert shipped.stats.examples.sum() > held_out.stats.examples.sum()
     dev = next(read_proteins(folders[0] / "life/life-dev.faa.gz"))
     curation = recipe("curation").Curation(recipe("tuning").Tuning(*folders), folders[1], 1)
     used = {e.protein.id for choice in curation.held_out.values() for e in choice.distinct}
+    more = {protein.id for protein in curation.tuning.more_proteins}
+    assert more & used and not more & {e.protein.id for choice in curation.fitting.values() for e in choice.distinct}
     assert dev.id in curation.tuning.barred and not used & curation.tuning.barred

@@ -10,12 +10,15 @@ import pytest
 
 from cavscan import Dictionary, Discoverer, Index, Protein, Scanner, Searcher, read_proteins, read_regions
 from cavscan.analysis.evaluation import iou
+from cavscan.builder.fitting import Mean
+from cavscan.builder.lineup import Lineup
 from cavscan.core import AMINO_ACIDS, Region
 from cavscan.discover.copies import leaders
 from cavscan.discover.engine import FeatureEngine
 from cavscan.embed.models import find_weights
 from cavscan.errors import InputError
 from cavscan.read.fasta import write_proteins
+from cavscan.records import to_features
 
 HOSTILE = '--><img/src=x>&"'
 
@@ -119,6 +122,25 @@ def test_threads_change_nothing(index, found):
         again = Discoverer(threads=threads).discover(index, calls=())
         assert again.motifs[0].records() == found.motifs[0].records()
         assert np.array_equal(again.dictionary.vectors, found.dictionary.vectors)
+
+
+def test_a_motif_is_split_where_a_part_also_occurs_apart(data):
+    sequences = {each.id: each.sequence for each in read_proteins(data / "relatives.faa")}
+    homeodomains, sh3 = ([each.sequence for each in read_proteins(data / f"{n}.faa")] for n in ("homeodomain", "sh3"))
+    unrelated = [*sequences.values()][-3:]
+    given = [*map(str.__add__, sh3[:5], homeodomains), *map(str.__add__, sh3[5:], unrelated)]
+    first, second = Discoverer().discover(given, calls=()).motifs
+    assert (first.support, second.support) == (8, 5)
+    assert max(len(first.consensus), len(second.consensus)) < 75
+
+
+def test_columns_that_only_a_composition_fills_are_not_conserved():
+    """All residues of the second half are alike, so any alignment of them has high cosines."""
+    random = np.random.default_rng(0)
+    columns = np.vstack([random.normal(size=(30, 256)), np.tile(random.normal(size=256), (30, 1))])
+    examples = [to_features(columns + random.normal(size=columns.shape)) for _ in range(5)]
+    conservation = Mean(Lineup(examples, [np.arange(60)] * 5, 60), [], np.ones(5, np.float32)).conservation
+    assert conservation[:30].min() > 0.4 and conservation[30:].max() < 0.05
 
 
 def test_a_row_of_repeats_gives_one_unit(proteins):

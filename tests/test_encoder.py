@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cavscan import native
+from cavscan import native, read_proteins
 from cavscan.embed import open_encoder
-from cavscan.embed.esm2 import tokenize
+from cavscan.embed.cpu import CpuEncoder
+from cavscan.embed.esm2 import MAX_TOKENS, Checkpoint, tokenize
 from cavscan.embed.models import KNOWN, find_weights
 from cavscan.embed.tiles import embed_stream
 from cavscan.errors import ModelError, UsageError
@@ -57,6 +58,15 @@ def test_every_build_embeds_as_transformers_does(reference, sequences, build, tm
     subprocess.run(command, env=os.environ | {"CAVSCAN_KERNELS": build}, check=True)
     error = (np.load(tmp_path / "states.npy") - expected) / expected.std(axis=0)
     assert np.sqrt((error**2).mean()) < (0.001 if build == "portable" else 0.08)
+
+
+def test_the_keys_that_the_packaged_encoders_heads_skip_hardly_matter(data):
+    sequence, checkpoint = next(read_proteins(data / "vav.faa")).sequence[:638], Checkpoint(find_weights("small"))
+    assert (checkpoint.reach < 100).mean() > 0.3
+    (near,) = CpuEncoder(checkpoint, [6]).embed([sequence])
+    checkpoint.reach[:] = MAX_TOKENS
+    (whole,) = CpuEncoder(checkpoint, [6]).embed([sequence])
+    assert 0 < np.sqrt((((near - whole) / whole.std(axis=0)) ** 2).mean()) < 0.12
 
 
 def test_every_letter_is_one_token():

@@ -1,5 +1,6 @@
 """recipes/ and benchmarks/ run from start to end on tiny data, so that they cannot rot."""
 
+import gzip
 import importlib
 import json
 import re
@@ -37,6 +38,7 @@ def small_background(monkeypatch):
         ("chance.py", r"\| Pfam \| reversed \| \d"),
         ("paper.py", r"train-five.bed \| HMMER, best threshold in hindsight \| 1.000 "),
         ("few_examples.py --draws 1 --examples 2", r"\| 2 \| over 40% \| [1-9] \| 1.000 "),
+        ("five.py", r"\| 2 \| 1.000 \| 1.000 "),
         ("short_motifs.py", r"\| mean \|  \|  \| 0\.\d"),
         ("site_chance.py --motifs 2 --examples 2", r"\| human-dev \| context \| [1-9] \| \d"),
         ("elm.py", r"\| the pattern's matches, in random order \| 1.000 "),
@@ -93,10 +95,19 @@ def test_a_stage_is_fitted_to_pass_its_share_of_chance_at_every_length(monkeypat
     random, stage = np.random.default_rng(0), replace(bundles()["small"].scan.stages[0], p_value=0.05)
     terms, wanted = {"constant": 1.0, "length": random.uniform(3, 6, 20_000)}, np.arange(20_000) < 2000
     chains = (np.exp(1.5 + 0.4 * terms["length"] + random.normal(0.6 * wanted, 0.15)) - 10).clip(0, 255).astype("u1")
-    fitted = importlib.import_module("thresholds").fit_stage(stage, chains, terms, wanted * 1.0, ~wanted * 1.0)
+    fitted = importlib.import_module("thresholds").fit_stage(stage, chains, terms, wanted * 1.0, ~wanted * 1.0, 18_000)
     passed, long = chains >= fitted.needed(terms), terms["length"] > 4.5
     assert [passed[~wanted & each].mean() for each in (long, ~long)] == pytest.approx([0.05, 0.05], abs=0.02)
     assert passed[wanted].mean() > 0.97
+
+
+def test_the_reach_of_the_heads_is_measured_anew(monkeypatch, tmp_path):
+    (tmp_path / "unlabelled").mkdir()
+    (tmp_path / "unlabelled/swissprot.faa.gz").write_bytes(gzip.compress((ROOT / "test-data/vav.faa").read_bytes()))
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path), "--out", str(out := tmp_path / "reach.json")])
+    runpy.run_path(str(ROOT / "recipes/attention_reach.py"), run_name="__main__")
+    found, shipped = (np.array(json.loads(each.read_text())) for each in (out, ROOT / "cavscan/data/small/reach.json"))
+    assert np.corrcoef(np.log(found).ravel(), np.log(shipped).ravel())[0, 1] > 0.8
 
 
 def test_a_projection_is_learned(script, tmp_path):

@@ -18,6 +18,7 @@ from cavscan.index.space import default_space
 from cavscan.ranking import COLUMNS
 from cavscan.search import database, iteration
 from cavscan.system.parallel import Workers
+from cavscan.system.stages import counting
 from cavscan.write.rankings import KINDS
 
 ROOT = Path(__file__).parents[1]
@@ -113,6 +114,19 @@ def test_the_filter_loses_few_significant_hits(run, data, parts):
     )
     assert len(exhaustive) > len(filtered)
     assert np.mean([row in filtered for row in exhaustive if float(row["score"]) > np.log2(21 / 0.01)]) > 0.95
+
+
+def test_among_very_many_targets_the_filter_passes_fewer_but_all_that_are_still_significant(data, parts):
+    def searched(**options):
+        with counting() as counts:
+            (found,) = Searcher(parts, **options).search(read_proteins(data / "ubiquitin.faa"))
+        return {hit.protein.id for hit in found.hits if hit.score > 27}, counts["alignment"].given
+
+    (every, _), (_, usual), (kept, few) = (
+        searched(exhaustive=True),
+        *(searched(database_size=n) for n in (10**4, 10**6)),
+    )
+    assert kept == every != set() and few < usual
 
 
 def test_top_counts_proteins_and_coverages_filter(run, queries, parts):

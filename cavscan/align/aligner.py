@@ -20,6 +20,7 @@ from cavscan.system.tiles import tiles
 COMMON, RAREST = 1 / 150, 1e-6  # shares of a training's examples; a common motif skips the chains, as all of few do
 COPIES = 2.0  # spreads past a motif's location, which is a P-value of about 1e-3, at which a hit may have copies
 ACCOUNTED, SURE_LETTERS = 0.75, 35.0  # of a seed's bits, that some hit must have; bits with which letters then lead
+LONG = 400  # columns, past which no better chain is asked for: a long motif has more gaps, and is often found in part
 _WINDOW, _MARGIN = 1600, 200  # residues; a longer protein is searched in windows, which bounds the alignment's tables
 
 
@@ -48,12 +49,13 @@ def make_tasks(
 
 def pair_terms(stats: MotifStats, length: int | NDArray[np.int64]) -> Terms:
     """What tells how good a motif's chain is in a protein of this length, by chance and where it is called."""
+    columns = stats.length.clip(max=LONG)
     return {
         "constant": 1.0,
-        "motif_length": np.log(np.minimum(stats.length, 3 * length)),  # a fragment says little of the rest
+        "motif_length": np.log(np.minimum(columns, 3 * length)),  # a fragment says little of the rest
         "protein_length": np.log(length),
         "peptide": 30 / (length + 10),
-        "shorter": np.log(np.minimum(stats.length, length)),
+        "shorter": np.log(np.minimum(columns, length)),
         "location": np.log(stats.location.clip(0) + 5.0),
         "spread": np.log(stats.spread.clip(1)),
         "likeness": stats.likeness.astype(np.float64),
@@ -90,17 +92,14 @@ class Aligner:
             np.column_stack([self.bounds[:-1], self.bounds[1:]]),
             Words(columns, self.bounds, pipeline.word),
         )
-        # Each motif's first stage, of which those that skip all have the number.
-        first = np.sum([stats.length < each.shortest for each in pipeline.stages], axis=0)
-        first[(stats.share >= COMMON) | exhaustive] = len(pipeline.stages)
-        self._free = np.flatnonzero(first == len(pipeline.stages))
-        self._needed, self._laid = (
-            lru_cache(64)(self._chains_needed),
-            [
-                Strips(self._signs, self.spans, each.mesh, pipeline.band, np.flatnonzero(first == number))
-                for number, each in enumerate(pipeline.stages if len(self._free) < len(first) else ())
-            ],
-        )
+        self._needed = lru_cache(64)(self._chains_needed)
+        long_enough = np.array([stats.length >= each.shortest for each in pipeline.stages])
+        filtered = long_enough.any(axis=0) & (stats.share < COMMON) & (not exhaustive)
+        self._free, first = np.flatnonzero(~filtered), np.where(filtered, long_enough.argmax(axis=0), -1)
+        self._laid = [
+            Strips(self._signs, self.spans, each.mesh, pipeline.band, np.flatnonzero(first == number))
+            for number, each in enumerate(pipeline.stages if filtered.any() else ())
+        ]
 
     def hits(self, sequences: Sequence[str], features: Sequence[Features]) -> list[Hits]:
         windows = [

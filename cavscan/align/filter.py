@@ -62,7 +62,9 @@ class Boxes(Table):
 
 @dataclass(frozen=True)
 class Stage:
-    """Costs are in points. A motif of under `shortest` columns has too few blocks to be told from chance, and passes.
+    """Costs are in points.
+
+    A motif of under `shortest` columns has too few blocks to tell its diagonal, and starts later.
 
     A chain passes if log(chain + OFFSET) reaches a weighted sum of terms, which say what is known of the pair before
     it is chained. The weights are fitted so that `p_value` of all unrelated pairs are left after it.

@@ -28,6 +28,7 @@ FLANK = 32
 CONTEXT = 128  # the fewest residues that the model sees of a protein that has them
 USUAL_LIKENESS = 0.5
 PSEUDOCOUNTS = 5
+NEARBY = 4  # columns
 LEAST_BITS = 8  # letters alone cannot place an example that scores less
 
 
@@ -106,11 +107,18 @@ class Mean:
 
     @property
     def conservation(self) -> Numbers:
-        """In each column the mean cosine of two examples, of which a gap has none."""
-        own = np.zeros(self.lineup.width)
+        """In each column, by how much the examples' cosines with the others' mean pass those with any column nearby.
+
+        Disordered regions align with high cosines too, but would do as well a few columns off.
+        """
+        total, shifts = np.zeros(self.lineup.width), np.delete(np.arange(-NEARBY, NEARBY + 1), NEARBY)
         for features, path, weight in zip(self.lineup.examples, self.lineup.paths, self.weights, strict=True):
-            own[path[path >= 0]] += ((features[path >= 0] * (weight / FEATURE_LENGTH)) ** 2).sum(axis=1)
-        return np.asarray(((self.sums**2).sum(axis=1) - own) / (self.weights.sum() ** 2 - (self.weights**2).sum()))
+            columns, own, others = path[path >= 0], features[path >= 0] / np.float32(FEATURE_LENGTH), self.sums.copy()
+            others[columns] -= weight * own
+            others = np.pad(others / (np.linalg.norm(others, axis=1, keepdims=True) + 1e-6), ((NEARBY,) * 2, (0, 0)))
+            fit, *rivals = ((others[columns + NEARBY + shift] * own).sum(axis=1) for shift in (0, *shifts))
+            total[columns] += weight * (fit - np.max(rivals, axis=0))
+        return np.asarray(total / self.weights.sum())
 
 
 def fit_profile(

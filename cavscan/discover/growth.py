@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cavscan.core import SIGNIFICANT
 from cavscan.discover.alignment import FOLDS, SHORTEST, Alignment, Engine, Match, stretches
 from cavscan.discover.links import Graph, Seed
-from cavscan.discover.trimming import trimmed
+from cavscan.discover.trimming import part_apart, trimmed
 from cavscan.records import Spans
 
 LEAST_VOTES = 5.0
@@ -82,6 +82,11 @@ class _Grower:
         for turn in range(ROUNDS + 1):
             targets.update(*(self._graph.neighbours(each.start, each.end) for each in found))
             hits = self._engine.search(alignment, self._graph.pieces[sorted(targets)])
+            sure = [each for each in hits if each.surprise >= self._graph.chance_bits - math.log2(SIGNIFICANT)]
+            part = part_apart(sure, alignment.width, self._graph.pieces_at([each.start for each in sure]))
+            if turn and len(part) < alignment.width:  # The seed alone would miss much of its remote relatives.
+                alignment, before = Alignment(alignment.width, hits).keeping(np.array(part)), None
+                hits = [*alignment.rows]
             found = self._instances(hits, alignment.width, JOINING)
             if len(_best(found)) < 2:
                 return Alignment(0, [])

@@ -1,7 +1,7 @@
 """Searching the proteins against each other, and finding the regions on which many hits pile up."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +62,9 @@ class Graph:
 
     def _piece(self, residues: NDArray[np.int64] | int) -> NDArray[np.int64]:
         return np.asarray(np.searchsorted(self._starts, residues, "right") - 1)
+
+    def pieces_at(self, residues: Sequence[int]) -> Spans:
+        return self.pieces[self._piece(np.array(residues, np.int64))]
 
     def _proteins(self, residues: NDArray[np.int64]) -> NDArray[np.int64]:
         return self.owners[self._piece(residues)]

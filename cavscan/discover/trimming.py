@@ -1,12 +1,36 @@
-"""Cutting an alignment down to what its rows share, and to one unit of a repeat."""
+"""Cutting an alignment down to what its rows share, to a part that also occurs apart, and to one unit of a repeat."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from cavscan.discover.alignment import SHORTEST, Alignment, Engine
+from cavscan.discover.alignment import SHORTEST, Alignment, Engine, Match
+from cavscan.records import Spans
 
 OCCUPANCY = 0.4  # of the rows, that a column must have
 CORE = 0.4  # of the upper quartile of the columns' conservation, under which the ends are cut
+LEEWAY = 0.03  # under that, which spares remote relatives, whose columns are all weakly conserved
 REPEAT_BITS = 16.0
+PART, PART_PROTEINS = 35, 2  # the fewest columns on each side of a split, and proteins that hold one side alone
+HELD, STRAY = 0.8, 10  # the share of its side that such a hit covers, and its columns on the other at most
+
+
+def part_apart(hits: Sequence[Match], width: int, spans: Spans) -> range:
+    """The columns on one side of a cut, if several proteins hold that side whole and have room for the other but lack
+    it; or else all. `spans` has the piece of each hit."""
+    cuts, owners = np.arange(PART, width - PART + 1)[:, None], np.array([each.protein for each in hits])
+    starts, ends, firsts, lasts = np.reshape([(h.start, h.end, h.path[0], h.path[-1] + 1) for h in hits], (-1, 4)).T
+    left = (lasts <= cuts + STRAY) & (lasts - firsts >= HELD * cuts) & (spans[:, 1] - ends >= PART)
+    right = (firsts >= cuts - STRAY) & (lasts - firsts >= HELD * (width - cuts)) & (starts - spans[:, 0] >= PART)
+    # The pieces of a domain with a long insertion lie in one protein.
+    together = owners[:, None] == owners
+    alone = left & ~((firsts >= cuts - STRAY) @ together), right & ~((lasts <= cuts + STRAY) @ together)
+    counts = np.array([[len(set(owners[own].tolist())) for own in side] for side in alone])
+    if counts.max(initial=0) < PART_PROTEINS:
+        return range(width)
+    side, place = np.unravel_index(counts.argmax(), counts.shape)
+    own = alone[side][place]
+    return range(int(np.median(firsts[own])), width) if side else range(int(np.median(lasts[own])))
 
 
 def trimmed(alignment: Alignment, engine: Engine) -> Alignment:
@@ -14,7 +38,7 @@ def trimmed(alignment: Alignment, engine: Engine) -> Alignment:
     if alignment.width < SHORTEST:
         return alignment
     conservation = engine.conservation(alignment)
-    sums = np.cumsum([0, *(conservation - CORE * np.quantile(conservation, 0.75))])
+    sums = np.cumsum([0, *(conservation - CORE * np.quantile(conservation, 0.75) + LEEWAY)])
     end = int((sums - np.minimum.accumulate(sums)).argmax())
     alignment = alignment.keeping(np.arange(sums[: end + 1].argmin(), end))
     while repeat := _repeat(alignment, alignment.width // 2, engine):

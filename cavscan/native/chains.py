@@ -74,8 +74,8 @@ class _Walk(ctypes.Structure):
 class Strips:
     """Spans of signs, as a mesh sees them.
 
-    Candidates meet the vectors within `band` of their diagonals. Owners, or by default all spans, meet every vector, and
-    are laid out once for any number of chains. Of diagonals that are closer than the band, the best stands for all.
+    Candidates meet the vectors within `band` of their diagonals. Owners, or by default all spans, meet every vector,
+    and are laid out once for any number of chains. Of diagonals that lie well within one band, the best stands for all.
     """
 
     def __init__(
