@@ -41,7 +41,7 @@ def fragments(proteins: Sequence[Protein]) -> list[Protein]:
 class Measure:
     def __init__(self, dictionary: Dictionary, pipeline: Pipeline) -> None:
         self._aligner = Aligner(dictionary.vectors, dictionary.stats, lowered(pipeline, LENIENCE))
-        self._caller = Scanner(dictionary).caller
+        self._caller, self._stages = Scanner(dictionary).caller, len(pipeline.stages)
         self._numbers = {(motif.id, motif.variant): number for number, motif in enumerate(self._caller.motifs)}
 
     def __call__(self, embedded: Embedded) -> np.ndarray:
@@ -57,7 +57,8 @@ class Measure:
             reached[each.passed.owner] = number
         pairs = np.where(calls, 1, (np.bincount(reached)[reached] / SAMPLE).clip(1))
         motifs = np.flatnonzero(np.random.default_rng([*protein.sequence.encode()]).random(len(pairs)) * pairs < 1)
-        seeded, best = np.isin(motifs, aligner.seeds(protein.sequence).motif), (each.best[motifs] for each in chains)
+        seeded = np.isin(motifs, aligner.seeds(protein.sequence).motif)
+        best = [each.best[motifs] for each in chains] or [0 * motifs] * self._stages  # a small dictionary skips them
         return np.array([motifs, [len(features)] * len(motifs), calls[motifs], pairs[motifs], seeded, *best], "f4")
 
 

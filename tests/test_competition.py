@@ -113,8 +113,8 @@ def test_copies_support_a_weak_one():
 
 
 def test_a_row_of_short_weak_copies_is_called_where_one_alone_is_not():
-    """They are like divergent zinc fingers, each with about 15 bits."""
-    motifs, row = [Motif("finger")], made(*((0, n, n + 23, 0.55) for n in range(100, 240, 28)))
+    """They are like divergent zinc fingers, each with about 17 bits."""
+    motifs, row = [Motif("finger")], made(*((0, n, n + 23, 0.8) for n in range(100, 240, 28)))
     stats = known(23, share=0.02)
     assert (len(called(motifs, stats, row)), called(motifs, stats, row[:1])) == (5, [])
 

@@ -99,6 +99,7 @@ def test_one_command_builds_the_dictionaries_and_refits_the_bundle(script, recip
     dev = next(read_proteins(folders[0] / "life/life-dev.faa.gz"))
     curation = recipe("curation").Curation(recipe("tuning").Tuning(*folders), folders[1], 1)
     used = {e.protein.id for choice in curation.held_out.values() for e in choice.distinct}
-    more = {protein.id for protein in curation.tuning.more_proteins}
-    assert more & used and not more & {e.protein.id for choice in curation.fitting.values() for e in choice.distinct}
+    assert curation.tuning.more_proteins and not {p.id for p in curation.tuning.more_proteins} & curation.tuning.barred
+    curation.tuning.more_proteins = [more := curation.held_out["PF00018"].chosen[0].protein]
+    assert {e.protein.id for choice in curation.fitting.values() for e in choice.distinct} == used - {more.id}
     assert dev.id in curation.tuning.barred and not used & curation.tuning.barred

@@ -3,6 +3,7 @@
 import gzip
 import re
 import shlex
+import shutil
 
 import pytest
 from made_data import ROOT, make_data
@@ -22,6 +23,8 @@ def folders(tmp_path_factory):
         bed += f"{each.protein}\t{each.start - first}\t{each.end - first}\tPF99994\t0\t.\thmm\twhole\n"
     (data / "life/life-train.faa.gz").write_bytes(gzip.compress(fasta.encode()))
     (data / "life/life-train.bed.gz").write_bytes(gzip.compress(bed.encode()))
+    shutil.copy(data / "life/life-train.faa.gz", data / "pfam/human-train.faa.gz")
+    (data / "pfam/human-train.bed.gz").write_bytes(gzip.compress(bed.replace("PF99994", "PF99996").encode()))
     (data / "life/near-life-dev.txt").write_text("\n".join(proteins))  # so that none is drawn for tuning
     return data, tmp_path_factory.mktemp("work")
 
@@ -29,7 +32,7 @@ def folders(tmp_path_factory):
 def test_the_benchmark_prints_its_tables(script):
     printed = script("benchmarks/discover.py", "--count", 1, "--sizes", 3, "--threads", 1)
     for row in "cavscan", "a scan for its motifs", "--min-proteins 2", "HMMER, 0 bits looser":
-        assert f"| {row} | 1 | 1 | 1.000 | 0 |" in printed
+        assert printed.count(f"| {row} | 1 | 1 | 1.000 | 0 |") == 2
     assert re.search(r"\| 3 \| \d+ \| 0 \| \d", printed)
 
 

@@ -16,9 +16,11 @@ def test_letters_alone_place_a_segment_with_a_deletion_and_an_insertion():
 
 
 def test_examples_that_are_not_embedded_teach_the_letters_and_leave_the_cavs(data):
-    *examples, unseen = read_examples(data / "sh3.faa")
-    trainer = Trainer(threads=1)
-    few, more = (trainer.train_selection([Choice(known, examples[:2])]).vectors for known in (examples[:2], examples))
-    assert np.array_equal(few["signs"], more["signs"])
-    before, after = (line_up_letters(letter_bits(each), [unseen.segment])[1].letter_score[0] for each in (few, more))
-    assert after > before + 3
+    examples, trainer, gains = read_examples(data / "sh3.faa"), Trainer(threads=1), []
+    for unseen in examples[2:]:
+        known = examples[:2], [each for each in examples if each is not unseen]
+        few, more = (trainer.train_selection([Choice(each, examples[:2])]).vectors for each in known)
+        assert np.array_equal(few["signs"], more["signs"])
+        before, after = (line_up_letters(letter_bits(each), [unseen.segment])[1].letter_score for each in (few, more))
+        gains.append(after - before)
+    assert np.mean(gains) > 3

@@ -116,8 +116,8 @@ def test_junk_gives_no_calls(scanner, proteins, data):
 
 
 def test_copies_of_a_sequence_are_embedded_once_and_keep_their_ids(scanner, proteins, results, monkeypatch):
-    seen, embed = [], CpuEncoder.embed
-    monkeypatch.setattr(CpuEncoder, "embed", lambda self, batch: seen.extend(batch) or embed(self, batch))
+    seen, embed = [], CpuEncoder.features
+    monkeypatch.setattr(CpuEncoder, "features", lambda self, batch, to: seen.extend(batch) or embed(self, batch, to))
     ras = proteins["P01112"]
     copies = list(Scanner(device="cpu").scan([ras, proteins["O96001"], replace(ras, id="copy")]))
     assert seen.count(ras.sequence) == 1
@@ -196,4 +196,5 @@ def test_the_filter_stops_most_motifs_in_a_peptide(scanner, proteins):
     peptides = [Protein(str(at), proteins["P06239"].sequence[at : at + 20]) for at in range(0, 400, 40)]
     with counting() as counts:
         list(scanner.scan(peptides))
-    assert counts["chains, every 8"].passed < 0.2 * counts["chains, every 16"].given
+    assert counts["chains, every 8"].passed < 0.2 * counts["seeds"].given
+    assert counts["alignment"].given < 0.003 * counts["seeds"].given

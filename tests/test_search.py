@@ -210,8 +210,8 @@ def test_targets_are_embedded_once_for_each_encoder(data, own, parts, targets, c
 
 
 def test_drift_raises_the_evalues_of_later_rounds_and_keeps_their_order(data, parts):
-    def evalues(iterations, drift_bits):
-        searcher = Searcher(parts, iterations=iterations, evalue=0.01)
+    def evalues(iterations, drift_bits, inclusion=20):
+        searcher = Searcher(parts, iterations=iterations, evalue=0.01, inclusion=inclusion)
         with Workers() as workers:
             reference = searcher.reference(searcher.space, workers)
         reference.significance = replace(reference.significance, drift_bits=drift_bits)
@@ -221,6 +221,7 @@ def test_drift_raises_the_evalues_of_later_rounds_and_keeps_their_order(data, pa
     assert np.array_equal(evalues(1, 2), evalues(1, 0))
     ratios = evalues(2, 2) / evalues(2, 0)
     assert 2 < ratios[0] < 4 and ratios == pytest.approx(ratios[0], rel=1e-4)  # surprises are float32
+    assert 1 < evalues(2, 2, 0.2)[0] / evalues(2, 0, 0.2)[0] < 1.03  # a chance hit then seldom joins
 
 
 def test_the_tables_agree_with_each_other_and_with_their_readers(outputs, queries, targets):

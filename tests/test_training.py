@@ -124,16 +124,15 @@ def test_a_stopped_training_resumes_without_embedding_again(run, data, tmp_path,
         "--device",
         "cpu",
     )
-    seen, embed, pieces = [], CpuEncoder.embed, "".join(background_pieces())
+    seen, embed = [], CpuEncoder.features
 
-    def stopping(self, batch):
-        if batch[0] not in pieces:  # the background is embedded anew by every process
-            seen.extend(batch)
+    def stopping(self, batch, projections):
+        seen.extend(batch)
         if len(seen) == 13:
             raise KeyboardInterrupt
-        return embed(self, batch)
+        return embed(self, batch, projections)
 
-    monkeypatch.setattr(CpuEncoder, "embed", stopping)
+    monkeypatch.setattr(CpuEncoder, "features", stopping)
     assert run(*command).code == 130
     assert not (tmp_path / "own.cavs").exists()
     before = len(seen)

@@ -178,7 +178,8 @@ class Searcher:
                 for fold, proteins in enumerate(run.family.folds):
                     parts += database.search_only(probe(run, fold), proteins)
                 found = database.best(parts)
-            run.drift = reference.significance.drift_bits * averaged(run.family.diversity) if run.family else 0.0
+            drift = math.log2(1 + (2**reference.significance.drift_bits - 1) * self._inclusion / INCLUSION)
+            run.drift = drift * averaged(run.family.diversity) if run.family else 0.0
             run.found, run.rounds = found, run.rounds + 1
             if self.iterations > 1:
                 self._include(run, database)
