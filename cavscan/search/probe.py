@@ -79,7 +79,9 @@ class Probe:
         else:
             boxes = Boxes.whole(np.arange(len(spans)), spans, columns)
         hits = self._aligned("alignment", residues, spans, boxes, self._reference.pipeline.costs)
-        return hits, hit_terms(hits, self.terms, len(self._columns), lengths[hits.protein])
+        return hits, hit_terms(
+            hits, self.terms, len(self._columns), lengths[hits.protein], self._reference.weighting.distinct
+        )
 
     def _by_letters(self, residues: Residues, spans: Spans, boxes: Boxes) -> Hits:
         hits = self._aligned("letters alone", residues, spans, boxes, self._reference.pipeline.letter_costs)

@@ -34,6 +34,7 @@ class Weighting:
 
     restored: float  # of each neighbour: features have lost most of what a region shares, and some of it tells the fold
     whitening: float  # the power of a direction's variance that it is divided by
+    distinct: float  # the margin that hits between unfolded sequences stay well under
     common: Sequence[float]  # the direction in which lie the residues that attract all queries
     ends: Sequence[Sequence[float]]  # those that only tell how near a residue lies to the ends of a short protein
 

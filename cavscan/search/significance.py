@@ -16,7 +16,6 @@ from cavscan.records import USUAL_SHARES, Hits, Numbers, Terms, to_letters, weig
 
 CHANCE_LETTERS = 8  # bits past those that the two lengths explain; by chance, letters hardly ever agree better
 QUANTILES = 0.3, 0.8  # of the background's best chains; few pieces are true relatives, which lie above
-DISTINCT = 50  # the margin that clears a hit of being one between unfolded sequences
 USUAL_RESIDUES = 8  # that a word's own composition is weighed against
 
 
@@ -67,10 +66,11 @@ def pair_terms(query: Terms, lengths: NDArray[np.int64]) -> Terms:
     return {**query, "protein_length": own, "shorter": shorter, "unfolded": unfolded}
 
 
-def hit_terms(hits: Hits, query: Terms, columns: int, lengths: NDArray[np.int64]) -> Terms:
+def hit_terms(hits: Hits, query: Terms, columns: int, lengths: NDArray[np.int64], distinct: float) -> Terms:
     """`lengths` are those of the hits' proteins. `surplus` has no weight: it adds to the bits as it is.
 
-    Unfolded sequences align at length, but each residue would do as well in other columns.
+    Unfolded sequences align at length, but each residue would do as well in other columns. A margin of `distinct`
+    clears a hit of that.
     """
     pairs = pair_terms(query, lengths)
     return {
@@ -78,7 +78,7 @@ def hit_terms(hits: Hits, query: Terms, columns: int, lengths: NDArray[np.int64]
         "score": np.log(hits.score + 10.0),
         "letters": np.log(_letters(hits) + 10),
         "margin": np.log(hits.margin + 10.0),
-        "indistinct": pairs["unfolded"] * (1 - hits.margin / DISTINCT).clip(0),
+        "indistinct": pairs["unfolded"] * (1 - hits.margin / distinct).clip(0),
         "surplus": surplus_bits(hits, lengths, columns),
     }
 
