@@ -17,7 +17,8 @@ from cavscan.system.sharing import shared
 from cavscan.system.stages import stage
 from cavscan.system.tiles import tiles
 
-COMMON, RAREST = 1 / 150, 1e-6  # shares of a training's examples; a common motif skips the chains, as all of few do
+# Shares of a training's examples. A common motif skips the chains, as all of few do.
+COMMON, FREQUENT, RAREST = 1 / 150, 1e-4, 1e-6
 COPIES = 2.0  # spreads past a motif's location, which is a P-value of about 1e-3, at which a hit may have copies
 ACCOUNTED, SURE_LETTERS = 0.75, 35.0  # of a seed's bits, that some hit must have; bits with which letters then lead
 LONG = 400  # columns, past which no better chain is asked for: a long motif has more gaps, and is often found in part
@@ -96,6 +97,10 @@ class Aligner:
         long_enough = np.array([stats.length >= each.shortest for each in pipeline.stages])
         filtered = long_enough.any(axis=0) & (stats.share < COMMON) & (not exhaustive)
         self._free, first = np.flatnonzero(~filtered), np.where(filtered, long_enough.argmax(axis=0), -1)
+        # The model misses some members that letters find, and the frequent motifs are few enough for shorter words.
+        self._frequent = np.flatnonzero(own := (stats.share >= FREQUENT) & (stats.share < COMMON))
+        bounds = np.cumsum([0, *stats.length[own].tolist()])
+        self._short_words = Words(columns[np.repeat(own, stats.length)], bounds, pipeline.word - 1)
         self._laid = [
             Strips(self._signs, self.spans, each.mesh, pipeline.band, np.flatnonzero(first == number))
             for number, each in enumerate(pipeline.stages if filtered.any() else ())
@@ -138,7 +143,10 @@ class Aligner:
 
     def seeds(self, sequence: str) -> Seeds:
         letters = np.frombuffer(sequence.encode(), np.uint8)
-        return self._words.seeds(letters, np.array([[0, len(letters)]]), 1, self._pipeline.seed)
+        given = letters, np.array([[0, len(letters)]]), 1, self._pipeline.seed
+        more = self._short_words.seeds(*given)
+        more.motif = self._frequent[more.motif]
+        return Seeds.join([self._words.seeds(*given), more])
 
     def _in_window(self, window: _Window) -> Hits:
         (sequence, features, start, end), pipeline, motifs = window, self._pipeline, len(self.spans)
