@@ -5,7 +5,6 @@ import re
 import pytest
 
 from cavscan import CavscanError, Example, Motif, Protein, Scanner, Trainer, read_examples, read_proteins
-from cavscan.background import background_pieces
 from cavscan.dictionary.selection import group_examples, representatives
 from cavscan.embed.cpu import CpuEncoder
 from cavscan.read.fasta import write_proteins

@@ -4,6 +4,7 @@ Each command is a module with `configure(parser)` and `run(args)`. It imports he
 """
 
 import argparse
+import gc
 import importlib
 import logging
 import os
@@ -123,6 +124,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     # cavscan runs threads of its own, which --threads counts. The numerical libraries read these when imported.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
+    gc.set_threshold(50_000)  # a dictionary is many small objects that stay, and collecting among them is in vain
     log = logging.getLogger("cavscan")
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter())

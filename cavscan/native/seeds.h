@@ -61,6 +61,8 @@ long find_seeds(const int32_t *heads, const Link *links, const int64_t *bounds, 
             if (step == 2) word = word << 4 | classes[letters[i - 1]];
             word = longer(word, classes[letters[i]], width);
             for (long j = heads[hashed(word, hash_bits)]; __builtin_expect(j >= 0, 0); j = links[j].next) {
+                const Link *later = links + MAX(links[j].next, 4);
+                __builtin_prefetch(later - 4), __builtin_prefetch(later), __builtin_prefetch(later + 4);
                 const long m = links[j].motif, first = bounds[m], last = bounds[m + 1];
                 if (reached[m].start == s + 1 && i < reached[m].end) continue;
                 float score = extension(links + j, letters + i, bits, -1, MIN(j - first, i - start) + 1, &left);

@@ -6,14 +6,12 @@ typedef struct {
 } Block;
 
 static void layer_norm(floats *out, const floats *x, const float *norm, long width) {
-    FOR(h, 2) {
-        floats mean = {0}, variance = {0}, factor;
-        FOR(d, width) mean += x[2 * d + h];
-        mean /= (float)width;
-        FOR(d, width) variance += (x[2 * d + h] - mean) * (x[2 * d + h] - mean);
-        FOR(lane, LANES) factor[lane] = 1 / sqrtf(variance[lane] / width + 1e-5f);
-        FOR(d, width) out[2 * d + h] = (x[2 * d + h] - mean) * factor * norm[d] + norm[width + d];
-    }
+    floats mean[2] = {0}, variance[2] = {0}, factor[2];
+    FOR(d, width) UNROLL FOR(h, 2) mean[h] += x[2 * d + h];
+    FOR(h, 2) mean[h] /= (float)width;
+    FOR(d, width) UNROLL FOR(h, 2) variance[h] += (x[2 * d + h] - mean[h]) * (x[2 * d + h] - mean[h]);
+    FOR(h, 2) FOR(lane, LANES) factor[h][lane] = 1 / sqrtf(variance[h][lane] / width + 1e-5f);
+    FOR(d, width) UNROLL FOR(h, 2) out[2 * d + h] = (x[2 * d + h] - mean[h]) * factor[h] * norm[d] + norm[width + d];
 }
 
 /* The floats of work space that `run_block` needs. */
