@@ -39,7 +39,7 @@ def test_random_sequences_of_any_length_have_no_more_hits_than_their_evalues_say
 def test_long_random_sequences_are_no_more_alike_than_their_evalues_say(model):
     """Among so few, every pair is aligned, and P-values of one in twenty count."""
     evalues = chance_hits(proteins := made_up(400, 25), model)
-    assert (evalues <= 1).sum() <= 3 * len(proteins) and (evalues <= 0.1).sum() <= 0.3 * len(proteins)
+    assert (evalues <= 1).sum() <= 3 * len(proteins) and (evalues <= 0.05).sum() <= 0.15 * len(proteins)
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from cavscan.align.filter import CLASS_LENGTHS, Boxes, Pipeline, length_classes
 from cavscan.native.alignment import Target, Tasks, align
@@ -62,12 +62,6 @@ def pair_terms(stats: MotifStats, length: int | NDArray[np.int64]) -> Terms:
         "likeness": stats.likeness.astype(np.float64),
         "share": np.log(stats.share.clip(RAREST, 1).astype(np.float64)),
     }
-
-
-def _within(tasks: Tasks, starts: ArrayLike, ends: ArrayLike) -> Tasks:
-    cut = Tasks(tasks.rows.copy())
-    cut.start, cut.end = np.clip(starts, tasks.start, tasks.end), np.clip(ends, tasks.start, tasks.end)
-    return cut
 
 
 def _best(motifs: NDArray[np.int32], values: Floats, count: int) -> Floats:
@@ -163,9 +157,15 @@ class Aligner:
             target, tasks.origin = Target(features[reached], sequence[reached]), -first
             lows = np.where(boxes.low > 0, boxes.low + part.start, 0)
             highs = np.where(boxes.high + part.start < part.stop, boxes.high + part.start, len(sequence))
-            hits = align(self.columns, target, _within(tasks, lows, highs), pipeline.costs)
+            boxed = Tasks(tasks.rows.copy())
+            boxed.start, boxed.end = (np.clip(each, tasks.start, tasks.end) for each in (lows, highs))
+            hits = align(self.columns, target, boxed, pipeline.costs)
+            # A good hit may run on past its box, or have copies that are too weak to pass the filter by themselves.
+            stats = self._stats[hits.motif]
+            good = np.isin(tasks.motif, hits.motif[hits.total >= stats.location + COPIES * stats.spread])
+            whole = tasks[good & (boxed.end - boxed.start < tasks.end - tasks.start)]
             hits = Hits.join(
-                [hits, align(self.columns, target, self._beside(hits, tasks, lows, highs), pipeline.costs)]
+                [hits[~np.isin(hits.motif, whole.motif)], align(self.columns, target, whole, pipeline.costs)]
             )
             explained = _best(hits.motif, hits.letter_score, motifs)
             if len(again := tasks[(ACCOUNTED * _best(seeds.motif, seeds.bits, motifs) > explained)[tasks.motif]]):
@@ -175,14 +175,3 @@ class Aligner:
             middles = (hits.start + hits.end) // 2
             entry.passed = len(hits := hits[(start <= middles) & (middles < end)])
         return hits
-
-    def _beside(self, hits: Hits, tasks: Tasks, lows: NDArray[np.int64], highs: NDArray[np.int64]) -> Tasks:
-        """For the motifs with a good hit in their box, what lies on each side of their hits. A copy can be too weak to
-        pass the filter by itself."""
-        stats, own = self._stats[hits.motif], np.searchsorted(tasks.motif, hits.motif)
-        good, firsts, lasts = np.zeros(len(tasks), bool), tasks.end.copy(), tasks.start.copy()
-        good[own[hits.total >= stats.location + COPIES * stats.spread]] = True
-        np.minimum.at(firsts, own, hits.start)
-        np.maximum.at(lasts, own, hits.end)
-        before, after = good & (lows > tasks.start), good & (highs < tasks.end)
-        return Tasks.join([_within(tasks, 0, firsts)[before], _within(tasks, lasts, tasks.end)[after]])
