@@ -181,7 +181,7 @@ def test_a_task_outside_the_columns_never_reaches_the_kernel():
 def aligner_of(vectors, lengths, name="small", share=1e-5):
     """The statistics are those of a usual motif of Pfam."""
     stats = MotifStats.zeros(len(lengths), length=lengths, share=share, location=14, spread=7, likeness=0.6)
-    return Aligner(to_columns(vectors), stats, bundles()[name].scan)
+    return Aligner(to_columns(vectors[: sum(lengths)]), stats, bundles()[name].scan)
 
 
 def test_the_filter_passes_planted_motifs_and_those_too_short_or_too_common_for_it():
