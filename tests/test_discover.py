@@ -13,8 +13,10 @@ from cavscan.analysis.evaluation import iou
 from cavscan.builder.fitting import Mean
 from cavscan.builder.lineup import Lineup
 from cavscan.core import AMINO_ACIDS, Region
+from cavscan.discover.alignment import Match
 from cavscan.discover.copies import leaders
 from cavscan.discover.engine import FeatureEngine
+from cavscan.discover.trimming import part_apart
 from cavscan.embed.models import find_weights
 from cavscan.errors import InputError
 from cavscan.read.fasta import write_proteins
@@ -132,6 +134,14 @@ def test_a_motif_is_split_where_a_part_also_occurs_apart(data):
     first, second = Discoverer().discover(given, calls=()).motifs
     assert (first.support, second.support) == (8, 5)
     assert max(len(first.consensus), len(second.consensus)) < 75
+
+
+@pytest.mark.parametrize(("whole", "pieces", "columns"), [(5, 0, 50), (5, 2, 100), (5000, 0, 100)])
+def test_a_part_is_apart_only_if_enough_proteins_have_none_of_the_rest(whole, pieces, columns):
+    """Two proteins have a hit of the first half. In `pieces` of them the second half follows an insertion."""
+    hits = [Match(30, n, 0, np.arange(50 if n < 2 else 100)) for n in range(whole + 2)]
+    hits += [Match(30, n, 200, np.arange(50, 100)) for n in range(pieces)]
+    assert part_apart(hits, 100, np.tile([0, 400], (len(hits), 1))) == range(columns)
 
 
 def test_columns_that_only_a_composition_fills_are_not_conserved():

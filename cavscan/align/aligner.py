@@ -120,10 +120,8 @@ class Aligner:
         found, left, needs = [], Candidates(), self._needed(CLASS_LENGTHS.item(length_classes(len(features))))
         for each, laid, needed in zip(self._pipeline.stages, self._laid, needs, strict=False):
             with stage(each.name, len(left) + laid.count) as entry:
-                near, tables = (
-                    Strips(self._signs, self.spans, each.mesh, self._pipeline.band, left),
-                    each.tables(features),
-                )
+                tables = each.tables(features)
+                near = Strips(self._signs, self.spans, each.mesh, self._pipeline.band, left)
                 new, old = (each.chains(tables, strips, needed) for strips in (laid, near))
                 found.append(Chains(np.maximum(new.best, old.best), left := Candidates.join([new.passed, old.passed])))
                 entry.passed = len(left)

@@ -12,21 +12,27 @@ CORE = 0.4  # of the upper quartile of the columns' conservation, under which th
 LEEWAY = 0.03  # under that, which spares remote relatives, whose columns are all weakly conserved
 REPEAT_BITS = 16.0
 PART, PART_PROTEINS = 35, 2  # the fewest columns on each side of a split, and proteins that hold one side alone
+PART_SHARE = 0.1  # and their least share of all holders, since a few hits of a large family stop short by chance
 HELD, STRAY = 0.8, 10  # the share of its side that such a hit covers, and its columns on the other at most
 
 
 def part_apart(hits: Sequence[Match], width: int, spans: Spans) -> range:
     """The columns on one side of a cut, if several proteins hold that side whole and have room for the other but lack
     it; or else all. `spans` has the piece of each hit."""
-    cuts, owners = np.arange(PART, width - PART + 1)[:, None], np.array([each.protein for each in hits])
+    cuts, owners = (
+        np.arange(PART, width - PART + 1)[:, None],
+        np.unique([each.protein for each in hits], return_inverse=True)[1],
+    )
     starts, ends, firsts, lasts = np.reshape([(h.start, h.end, h.path[0], h.path[-1] + 1) for h in hits], (-1, 4)).T
     left = (lasts <= cuts + STRAY) & (lasts - firsts >= HELD * cuts) & (spans[:, 1] - ends >= PART)
     right = (firsts >= cuts - STRAY) & (lasts - firsts >= HELD * (width - cuts)) & (starts - spans[:, 0] >= PART)
     # The pieces of a domain with a long insertion lie in one protein.
-    together = owners[:, None] == owners
-    alone = left & ~((firsts >= cuts - STRAY) @ together), right & ~((lasts <= cuts + STRAY) @ together)
+    latest, earliest = np.zeros(len(hits)), np.full(len(hits), width)
+    np.maximum.at(latest, owners, firsts)
+    np.minimum.at(earliest, owners, lasts)
+    alone = left & (latest[owners] < lasts - STRAY), right & (earliest[owners] > firsts + STRAY)
     counts = np.array([[len(set(owners[own].tolist())) for own in side] for side in alone])
-    if counts.max(initial=0) < PART_PROTEINS:
+    if counts.max(initial=0) < max(PART_PROTEINS, PART_SHARE * (owners.max(initial=0) + 1)):
         return range(width)
     side, place = np.unravel_index(counts.argmax(), counts.shape)
     own = alone[side][place]

@@ -4,7 +4,7 @@
  * feature, so norms, softmax and scaling need no sum across lanes, and no residue's result depends on its lane.
  *
  * setup.py names one header of isa/ for each build, and no file outside isa/ asks which processor it runs on. The
- * header defines LANES, the types `floats` and `ints`, `larger`, `larger_int`, `nearest` and `widen_bytes`, and:
+ * header defines LANES, the types `floats` and `ints`, `larger`, `larger_int` and `nearest`, and:
  *   HELD     the rows of weights whose sums fit in the registers
  *   INTEGER  1 if products run on 8-bit and 16-bit integers, 0 if on float32. With 1 it also defines
  *            OFFSET     what is added to a panel's bytes: 128 where the instruction takes them as unsigned
@@ -13,7 +13,6 @@
  *   BYTE_LANES  the unsigned bytes in the type `octets`, which is as wide as `ints`, with `larger_octet` and:
  *            load_table, look_up           each lane's entry in a table of 16
  *            add_capped, subtract_capped   which stop at 255 and at 0
- *            add_signed, larger_signed     which take the bytes as signed, and stop at -128 and 127
  */
 #include <math.h>
 #include <stdint.h>

@@ -27,12 +27,6 @@ INLINE void add_shorts(ints sums[2], ints low, ints high, const int32_t *word) {
     sums[1] = (ints)vmlal_lane_s16(begun, vget_high_s16(second), two, 1);
 }
 
-INLINE ints widen_bytes(const uint8_t *bytes) {
-    uint8x8_t four = {0};
-    memcpy(&four, bytes, 4);
-    return (ints)vmovl_u16(vget_low_u16(vmovl_u8(four)));
-}
-
 #define BYTE_LANES 16
 typedef uint8_t octets __attribute__((vector_size(BYTE_LANES), aligned(1)));
 
@@ -41,5 +35,3 @@ INLINE octets look_up(octets table, octets places) { return (octets)vqtbl1q_u8((
 INLINE octets larger_octet(octets a, octets b) { return (octets)vmaxq_u8((uint8x16_t)a, (uint8x16_t)b); }
 INLINE octets add_capped(octets a, octets b) { return (octets)vqaddq_u8((uint8x16_t)a, (uint8x16_t)b); }
 INLINE octets subtract_capped(octets a, octets b) { return (octets)vqsubq_u8((uint8x16_t)a, (uint8x16_t)b); }
-INLINE octets add_signed(octets a, octets b) { return (octets)vqaddq_s8((int8x16_t)a, (int8x16_t)b); }
-INLINE octets larger_signed(octets a, octets b) { return (octets)vmaxq_s8((int8x16_t)a, (int8x16_t)b); }

@@ -10,8 +10,6 @@ INLINE ints larger_int(ints a, ints b) { return ((a > b) & a) | (~(a > b) & b); 
 /* Adding 1.5 * 2^23 leaves the rounded integer in the low bits. */
 INLINE ints nearest(floats x) { return (ints)(x + 12582912.0f) - 0x4b400000; }
 
-INLINE ints widen_bytes(const uint8_t *bytes) { return (ints){bytes[0], bytes[1], bytes[2], bytes[3]}; }
-
 #define BYTE_LANES 16
 typedef uint8_t octets __attribute__((vector_size(BYTE_LANES), aligned(1)));
 
@@ -28,8 +26,3 @@ INLINE octets look_up(octets table, octets places) {
 INLINE octets larger_octet(octets a, octets b) { return ((octets)(a > b) & a) | (~(octets)(a > b) & b); }
 INLINE octets add_capped(octets a, octets b) { return (a + b) | (octets)(a + b < a); }
 INLINE octets subtract_capped(octets a, octets b) { return (a - b) & (octets)(a > b); }
-INLINE octets larger_signed(octets a, octets b) { return larger_octet(a ^ 128, b ^ 128) ^ 128; }
-INLINE octets add_signed(octets a, octets b) {
-    octets falls = (octets)(b > 127);
-    return subtract_capped(add_capped(a ^ 128, b & ~falls), -b & falls) ^ 128;
-}

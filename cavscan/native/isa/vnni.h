@@ -28,8 +28,6 @@ INLINE floats power_of_two(floats x) {
     return _mm512_scalef_ps(0.9999252f + f * (0.6958335f + f * (0.2260672f + f * 0.0780245f)), x);
 }
 
-INLINE ints widen_bytes(const uint8_t *bytes) { return (ints)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)bytes)); }
-
 #define BYTE_LANES 64
 typedef uint8_t octets __attribute__((vector_size(BYTE_LANES), aligned(1)));
 
@@ -40,5 +38,3 @@ INLINE octets look_up(octets table, octets places) { return (octets)_mm512_shuff
 INLINE octets larger_octet(octets a, octets b) { return (octets)_mm512_max_epu8((__m512i)a, (__m512i)b); }
 INLINE octets add_capped(octets a, octets b) { return (octets)_mm512_adds_epu8((__m512i)a, (__m512i)b); }
 INLINE octets subtract_capped(octets a, octets b) { return (octets)_mm512_subs_epu8((__m512i)a, (__m512i)b); }
-INLINE octets add_signed(octets a, octets b) { return (octets)_mm512_adds_epi8((__m512i)a, (__m512i)b); }
-INLINE octets larger_signed(octets a, octets b) { return (octets)_mm512_max_epi8((__m512i)a, (__m512i)b); }

@@ -20,8 +20,6 @@ INLINE floats power_of_two(floats x) {
     return (floats)((ints)p + (ints)_mm256_slli_epi32((__m256i)whole, 23));
 }
 
-INLINE ints widen_bytes(const uint8_t *bytes) { return (ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes)); }
-
 #define BYTE_LANES 32
 typedef uint8_t octets __attribute__((vector_size(BYTE_LANES), aligned(1)));
 
@@ -32,5 +30,3 @@ INLINE octets look_up(octets table, octets places) { return (octets)_mm256_shuff
 INLINE octets larger_octet(octets a, octets b) { return (octets)_mm256_max_epu8((__m256i)a, (__m256i)b); }
 INLINE octets add_capped(octets a, octets b) { return (octets)_mm256_adds_epu8((__m256i)a, (__m256i)b); }
 INLINE octets subtract_capped(octets a, octets b) { return (octets)_mm256_subs_epu8((__m256i)a, (__m256i)b); }
-INLINE octets add_signed(octets a, octets b) { return (octets)_mm256_adds_epi8((__m256i)a, (__m256i)b); }
-INLINE octets larger_signed(octets a, octets b) { return (octets)_mm256_max_epi8((__m256i)a, (__m256i)b); }
