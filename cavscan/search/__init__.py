@@ -178,7 +178,7 @@ class Searcher:
                 for fold, proteins in enumerate(run.family.folds):
                     parts += database.search_only(probe(run, fold), proteins)
                 found = database.best(parts)
-            drift = math.log2(1 + (2**reference.significance.drift_bits - 1) * self._inclusion / INCLUSION)
+            drift = math.log2(1 + (2**reference.significance.drift_bits - 1) * min(self._inclusion / INCLUSION, 1))
             run.drift = drift * averaged(run.family.diversity) if run.family else 0.0
             run.found, run.rounds = found, run.rounds + 1
             if self.iterations > 1:

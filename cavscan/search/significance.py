@@ -94,7 +94,7 @@ class Significance:
 
     The mean of many examples attracts more of the commonest folds than one does, and loses `mean_bits` for that.
     A chance hit that joins a query draws its own relatives in, so the hits of later rounds lose `drift_bits` too.
-    That is for 20 such hits, and the excess of false hits is in proportion to their number.
+    That is for 20 such hits. With fewer, the excess of false hits is in proportion to their number.
     """
 
     weights: Mapping[str, float]
