@@ -24,7 +24,6 @@ import pyhmmer
 from cavscan import Call, Dictionary, Motif, Protein, Scanner, read_proteins, read_regions
 from cavscan.analysis.evaluation import by_iou, match, overlap
 from cavscan.core import Region
-from cavscan.dictionary.selection import Choice
 from cavscan.embed.models import DEFAULT_MODEL, find_weights
 from cavscan.read.families import packaged_facts
 from cavscan.read.profiles import list_profiles
@@ -148,8 +147,8 @@ def beside_examples(
 ) -> None:
     youngest, ids = {p.id: tuning.youngest(p) for p in proteins}, {motif.id for motif in known.motifs}
     chosen = tuning.trainer.select(example for example in tuning.recipe.examples() if example.motif.id in ids)
-    unseen = (Choice(*([e for e in part if e.protein.id not in youngest] for part in choice)) for choice in chosen)
-    trained = tuning.dictionary([choice for choice in unseen if choice.chosen])
+    unseen = importlib.import_module("tuning").without({c.chosen[0].motif.id: c for c in chosen}, youngest)
+    trained = tuning.dictionary(unseen.values())
     ids = {motif.id for motif in trained.motifs}
     known = known.subset(ids)
     known.stats.share /= known.stats.share.sum()
@@ -180,16 +179,14 @@ def main() -> None:
     )
     dictionary = import_cost(args, known + new)
 
-    sys.path.append(str(common.RECIPES))
-    recipes = importlib.import_module("tuning")
-    tuned = {protein.id for protein in recipes.life_tuning_proteins(args.data)}
+    tuning = common.tuning_of(args)
+    tuned = {protein.id for protein in tuning.proteins + tuning.more_proteins}
     pool = [protein for protein in read_proteins(args.data / "life/life-train.faa.gz") if protein.id not in tuned]
     regions, ids = read_regions(args.data / "life/life-train.bed.gz"), {motif.id for motif in dictionary.motifs}
     holders = {region.protein for region in regions if region.motif.id in ids}
     halves = [[protein for protein in pool if (protein.id in holders) == holds] for holds in (True, False)]
     proteins = [p for half in halves for p in random.Random(1).sample(half, min(args.proteins // 2, len(half)))]
     beside_hmmsearch(args, dictionary, proteins)
-    tuning = recipes.Tuning(args.data, args.work / "features")
     beside_examples(args, tuning, dictionary.subset(m.id for m in dictionary.motifs[: len(known)]), proteins, regions)
 
 
