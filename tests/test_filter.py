@@ -96,6 +96,14 @@ def test_a_candidate_meets_the_rows_of_its_band_whatever_the_other_lanes_hold(me
     assert best.max() > 0
 
 
+@pytest.mark.parametrize("count", [250, 600, 4000])
+def test_a_diagonal_is_found_among_more_rows_than_a_byte_counts(count):
+    vectors, mesh = noise(count, 0), MESHES[0]
+    strips = Strips(to_signs(vectors[-45:-5] + 2 * noise(40, 1)), spans_of([40]), mesh, 32)
+    (diagonal,) = chained(strips, block_tables(to_features(vectors), mesh, 3.0), 100).passed.diagonal
+    assert 0 <= count - 45 - diagonal <= count // 128
+
+
 def test_each_copy_passes_two_stages_on_its_diagonal_and_nothing_else_does():
     """The last span is cut into pieces, and one copy lies across their joint."""
     vectors, features, spans = noise(80, 0), noise(9000, 1), spans_of([300, 700, 1000, 7000])
