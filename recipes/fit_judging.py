@@ -32,9 +32,13 @@ UNITS, ROUNDS = 8, 2
 FEWEST_BITS = 6  # a hit with fewer is never called, and is left out of the second fit
 
 
+def is_whole(real: Sample) -> np.ndarray:
+    return real.hits.matched >= WHOLE * real.stats.length
+
+
 def is_spare(real: Sample) -> np.ndarray:
     """Whole, and where nothing is labelled."""
-    return (real.labels.in_any < 0.1) & (real.hits.matched >= WHOLE * real.stats.length)
+    return (real.labels.in_any < 0.1) & is_whole(real)
 
 
 def may_be_copy(real: Sample) -> np.ndarray:
@@ -80,7 +84,7 @@ def with_mixed(real: Sample, sure: np.ndarray) -> Sample:
 def credible_copies(real: Sample, bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The unlabelled hits that may be true, and those of them that lie in a row of a short repeat."""
     size = (real.stats.length / SHORT_REPEAT).clip(max=1)
-    credible = (real.hits.matched >= WHOLE * real.stats.length) & (bits >= (COPY_BITS * size**2).clip(DEFAULT_BITS))
+    credible = is_whole(real) & (bits >= (COPY_BITS * size**2).clip(DEFAULT_BITS))
     group = np.unique(real.lanes << 20 | real.hits.motif, return_inverse=True)[1]
     in_row = (
         credible & is_spare(real) & (real.stats.length <= ROW_COLUMNS) & (np.bincount(group, credible)[group] >= ROW)
@@ -90,10 +94,10 @@ def credible_copies(real: Sample, bits: np.ndarray) -> tuple[np.ndarray, np.ndar
     return in_row | credible & may_be_copy(real), in_row
 
 
-def hit_weights(real: Sample, credible: np.ndarray) -> np.ndarray:
+def hit_weights(real: Sample) -> np.ndarray:
     labels, lanes = real.labels, real.lanes
     small = np.where(np.isin(lanes, lanes[labels.in_family >= 0.5]), HOLDER_WEIGHT, SMALL_WEIGHT)
-    return labels.weight * np.where(labels.scan > 0, small, 1) * ~credible
+    return labels.weight * np.where(labels.scan > 0, small, 1)
 
 
 def contest_of(sample: Sample, bits: np.ndarray, claims: np.ndarray, rules: Rules) -> Contest:
@@ -108,8 +112,9 @@ def fit_standing(real: Sample, bits: np.ndarray, rules: Rules) -> Network:
     """
     terms = hit_terms(real.hits, real.stats) | context_terms(real.hits, real.stats, bits, rules.decisive)
     (credible, in_row), apart = credible_copies(real, bits), real.labels.scan <= len(EXAMPLES)
-    present, named = (real.labels.in_clan >= 0.5) | in_row, hit_weights(real, credible)
-    weights = named + ROW_WEIGHT * hit_weights(real, ~in_row)
+    present, full = (real.labels.in_clan >= 0.5) | in_row, hit_weights(real)
+    named = full * ~credible
+    weights = named + ROW_WEIGHT * full * in_row
 
     def leaders(merits: np.ndarray, claims: np.ndarray) -> np.ndarray:
         own, other, _ = contest_of(real, bits, claims, rules).rivals

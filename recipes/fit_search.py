@@ -173,17 +173,18 @@ def measure(task: Task, reference: Reference, only: np.ndarray | None = None) ->
     hits, terms = probe.by_features(task.index.residues, task.index.spans(targets))
     order = np.argsort(-hits.score, kind="stable")
     places, firsts = np.unique(hits.protein[order], return_index=True)
-    table, met = (
-        {name: np.broadcast_to(each, len(hits))[order[firsts]] for name, each in terms.items()},
-        targets[places],
-    )
+    table = {name: np.broadcast_to(each, len(hits))[order[firsts]] for name, each in terms.items()}
+    met = targets[places]
     return table | {"target": met, "worth": task.worth[met], "unrelated": task.unrelated[met]}
 
 
 def decoy_cells(task: Task, reference: Reference, kinds: np.ndarray) -> Iterator[tuple[str, int, Table]]:
     """For each kind and length of decoy: the name of the pair of kinds, the pairs tried, and their hits."""
     order = np.random.default_rng(int(task.query.motif.id)).permutation(np.flatnonzero(task.unrelated))
-    own = {kind: order[kinds[order] == kind][: min(40, 8000 // int(kind.split()[1]))] for kind in np.unique(kinds)}
+    own = {
+        kind: order[kinds[order] == kind][: min(DECOYS // 10, DECOY_RESIDUES // int(kind.split()[1]))]
+        for kind in np.unique(kinds)
+    }
     table = measure(task, reference, np.concatenate([*own.values()]))
     for kind, targets in own.items():
         part = {name: values[kinds[table["target"]] == kind] for name, values in table.items()}

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.core import AMINO_ACIDS
-from cavscan.records import to_letters
+from cavscan.records import ranks, to_letters
 
 WORD = 5
 SHARED_WORDS = 0.6  # of the shorter protein's, which is about 90% identity
@@ -30,7 +30,7 @@ def leaders(sequences: Sequence[str]) -> NDArray[np.int64]:
     for number in sorted(range(len(words)), key=lambda number: -len(sequences[number])):
         if found[number] < 0:
             firsts, ends = np.searchsorted(every, [words[number], words[number] + 1])
-            places = np.repeat(ends - np.cumsum(ends - firsts), ends - firsts) + np.arange((ends - firsts).sum())
+            places = np.repeat(firsts, ends - firsts) + ranks(ends - firsts)
             shared = np.bincount(owners[places], minlength=len(words))
             found[(found < 0) & (shared > SHARED_WORDS * sizes)] = found[number] = number
     return found
