@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.native import PANEL, aligned
+from cavscan.native.features import project, subtract_neighbours
 from cavscan.native.transformer import Matrix, to_panels
-from cavscan.records import FEATURES, Features, Floats, to_features
+from cavscan.records import FEATURES, Features, Floats
 
 NEIGHBOURS = 15  # on each side
 SHARED = 0.9
@@ -28,11 +28,7 @@ def sharpen(features: Features) -> Features:
     That part tells the fold or the disorder of a whole region. Counted again at every residue, it would let a long,
     vague match outscore a short, exact one.
     """
-    window = 2 * NEIGHBOURS + 1
-    sums = np.zeros((len(features) + window, features.shape[1]), np.int16)
-    sums[NEIGHBOURS + 1 : -NEIGHBOURS] = features
-    np.cumsum(sums, axis=0, out=sums)  # may wrap
-    return to_features(features - (sums[window:] - sums[:-window]) * np.float32(SHARED / window))
+    return subtract_neighbours(features, NEIGHBOURS, SHARED / (2 * NEIGHBOURS + 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,15 +64,9 @@ class Projection:
     def _matrix(self) -> Matrix:
         return Matrix.of(np.ascontiguousarray(self.weights, np.float32))
 
-    @cached_property
-    def _in_lanes(self) -> list[Floats]:
-        return [np.repeat(each[:, None], PANEL, axis=1) for each in (self.mean, self.scale)]
-
     def of_panels(self, hidden: Floats) -> Features:
         """From hidden states as `to_panels` lays them out, with a row for each lane."""
-        mean, scale = self._in_lanes
-        centred = np.subtract(hidden, mean, out=aligned(*hidden.shape))
-        return to_features(self._matrix.apply_panels(np.divide(centred, scale, out=centred)))
+        return project(self._matrix, self.mean, self.scale, hidden)
 
     def apply(self, hidden: Floats) -> Features:
         return self.of_panels(to_panels(hidden))[: len(hidden)]

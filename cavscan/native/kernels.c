@@ -5,6 +5,7 @@
 #include "attention.h"
 #include "transformer.h"
 #include "signs.h"
+#include "features.h"
 #include "chains.h"
 #include "align.h"
 #include "columns.h"

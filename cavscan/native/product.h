@@ -7,12 +7,10 @@
 #define SHORTS (INTEGER ? 2 : 1)
 #define MIXED 32 /* features in one Hadamard block */
 
-/* out[row][half] = the sum over k of weights[row * row_step + k * word_step] times panel[k][half], for HELD rows. If
- * INTEGER the words hold shorts. Their number is a multiple of 4. */
-INLINE void multiply(floats out[HELD][2], const int32_t *weights, long row_step, long word_step, const ints *panel,
+/* sums[row][half] += weights[row * row_step + k * word_step] times panel[k][half], for HELD rows and `words` values of
+ * k, which are a multiple of 4. If INTEGER the words hold shorts, and otherwise the sums hold floats. */
+INLINE void multiply(ints sums[HELD][2], const int32_t *weights, long row_step, long word_step, const ints *panel,
                      long words) {
-    ints sums[HELD][2];
-    UNROLL FOR(r, HELD) sums[r][0] = sums[r][1] = splat_int(0);
     for (const ints *end = panel + 2 * words; panel < end; panel += 8, weights += 4 * word_step) {
         UNROLL FOR(k, 4) UNROLL FOR(r, HELD) {
             const int32_t *word = weights + r * row_step + k * word_step;
@@ -23,8 +21,9 @@ INLINE void multiply(floats out[HELD][2], const int32_t *weights, long row_step,
 #endif
         }
     }
-    UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[r][h] = INTEGER ? to_floats(sums[r][h]) : (floats)sums[r][h];
 }
+
+INLINE floats from_sum(ints sum) { return INTEGER ? to_floats(sum) : (floats)sum; }
 
 /* Weights ready for `multiply`. Rows are a multiple of ROWS, and the width of MIXED. */
 typedef struct {
@@ -42,11 +41,12 @@ INLINE void multiply_rows(floats out[ROWS][2], const Matrix *m, long row, const 
     const long words = m->width / BYTES;
     for (long first = 0; first < ROWS; first += HELD) {
         const int32_t *weights = m->words + row * words + first;
+        ints totals[HELD][2];
+        UNROLL FOR(r, HELD) totals[r][0] = totals[r][1] = splat_int(0);
 #if INTEGER
         const long span = SPAN(m);
         const int32_t *start = m->start + row * (words / span) + first;
-        ints sums[HELD][2], totals[HELD][2];
-        UNROLL FOR(r, HELD) totals[r][0] = totals[r][1] = splat_int(0);
+        ints sums[HELD][2];
         for (long done = 0; done < words; done += span, start += ROWS) {
             UNROLL FOR(r, HELD) sums[r][0] = sums[r][1] = splat_int(start[r]);
             for (long k = done; k < done + span; k += MIXED / BYTES) UNROLL FOR(step, MIXED / BYTES) {
@@ -57,18 +57,16 @@ INLINE void multiply_rows(floats out[ROWS][2], const Matrix *m, long row, const 
             }
             UNROLL FOR(r, HELD) UNROLL FOR(h, 2) totals[r][h] += widen(sums[r][h]);
         }
-        UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[first + r][h] = to_floats(totals[r][h]);
 #else
-        multiply(out + first, weights, 1, ROWS, panel, words);
+        multiply(totals, weights, 1, ROWS, panel, words);
 #endif
+        UNROLL FOR(r, HELD) UNROLL FOR(h, 2) out[first + r][h] = from_sum(totals[r][h]);
     }
 }
 
 #if INTEGER
 /* What sums begin at, given the sums of the weights in the first and in the last two bytes of the words. */
-INLINE int32_t starting_sum(int32_t first, int32_t last) {
-    return NARROW ? (int32_t)((uint16_t)(-OFFSET * first) | (uint32_t)(-OFFSET * last) << 16) : -OFFSET * (first + last);
-}
+#define STARTING_SUM(first, last) (NARROW ? (-OFFSET * (first) & 0xffff) | -OFFSET * (last) * 65536 : -OFFSET * ((first) + (last)))
 #endif
 
 /* Store a row of values that, if INTEGER, lie between -127 and 127 and are rounded. */
@@ -85,20 +83,20 @@ INLINE void set_row(Matrix *m, long row, const float *values) {
     FOR(n, words / span) {
         int32_t sums[4] = {0};
         FOR(k, span) FOR(b, 4) sums[b] += whole[4 * (n * span + k) + b];
-        m->start[group * (words / span) + n * ROWS + row % ROWS] = starting_sum(sums[0] + sums[1], sums[2] + sums[3]);
+        m->start[group * (words / span) + n * ROWS + row % ROWS] = STARTING_SUM(sums[0] + sums[1], sums[2] + sums[3]);
     }
 #else
     FOR(k, words)((float *)target)[k * ROWS] = values[k];
 #endif
 }
 
-/* The words of a panel of values times `factor`, which must bring them between -127 and 127. */
-INLINE void to_bytes(ints *words, const floats *x, long width, const floats factor[2]) {
+/* The words of a panel of values times `factor`, which must bring them between -127 and 127, plus `offset`. */
+INLINE void to_bytes(ints *words, const floats *x, long width, const floats factor[2], float offset) {
     FOR(k, width / BYTES) UNROLL FOR(h, 2) {
 #if INTEGER
         naturals word = {0};
         UNROLL FOR(b, 4) {
-            ints byte = nearest(x[2 * (4 * k + b) + h] * factor[h] + OFFSET) & (OFFSET ? -1 : 255);
+            ints byte = nearest(x[2 * (4 * k + b) + h] * factor[h] + offset) & (offset ? -1 : 255);
             word |= (naturals)byte << 8 * b;
         }
         words[2 * k + h] = (ints)word;
@@ -119,6 +117,12 @@ INLINE void to_bytes(ints *words, const floats *x, long width, const floats fact
 /* Two vectors of 16 numbers that are no longer than this, before rounding, have a product that fits in 16 bits. */
 #define LONGEST 179.0f
 
+/* The size that should become 127, given the largest value and the largest sum of the squares that share a sum. */
+INLINE floats full_size(floats most, floats longest) {
+    FOR(lane, LANES) longest[lane] = sqrtf(longest[lane]) * (127 / LONGEST);
+    return NARROW ? larger(most, longest) : most;
+}
+
 /* Rotate a panel in place; `peak` is, for each residue, the size that should become 127. If NARROW, that also keeps the
  * 16 features that share a sum within LONGEST, and the sum of two neighbouring weights within a byte. */
 INLINE void spread(floats *x, long width, floats peak[2], int are_weights) {
@@ -135,8 +139,7 @@ INLINE void spread(floats *x, long width, floats peak[2], int are_weights) {
             }
             longest = larger(longest, larger(squares[0] + squares[1], squares[2] + squares[3]));
         }
-        FOR(lane, LANES) longest[lane] = sqrtf(longest[lane]) * (127 / LONGEST);
-        peak[h] = NARROW ? larger(most, longest) : most;
+        peak[h] = full_size(most, longest);
     }
 }
 
@@ -156,10 +159,12 @@ void pack_matrix(Matrix *m, const float *weights, floats *work) {
     }
 }
 
-/* x times the normal distribution function, to 3e-5. */
+/* x times the normal distribution function, to 2e-4. The polynomial reaches 0 and 1 at -4 and 4. */
 INLINE floats gelu(floats x) {
-    floats held = -larger(-larger(x, splat(-7)), splat(-7)), square = held * held;
-    return x / (1 + power_of_two(held * (-2.3011213f + square * (-0.10677572f + square * 0.0010142630f))));
+    const float terms[] = {-1.58883443e-6f, 4.7764086e-5f, -8.12190226e-4f, 8.76371086e-3f, -0.0645544827f, 0.39787037f};
+    floats held = larger(-larger(x, splat(-4)), splat(-4)), square = held * held, sum = splat(2.25883155e-8f);
+    UNROLL FOR(k, 6) sum = sum * square + terms[k];
+    return x * (0.5f - held * sum);
 }
 
 enum { STORE, ADD, GELU };
@@ -170,7 +175,7 @@ INLINE void linear(floats *out, const Matrix *m, floats *x, int then) {
     if (INTEGER) {
         spread(x, m->width, unit, 0);
         FOR(h, 2) unit[h] /= 127;
-        to_bytes((ints *)x, x, m->width, (floats[2]){1 / unit[0], 1 / unit[1]});
+        to_bytes((ints *)x, x, m->width, (floats[2]){1 / unit[0], 1 / unit[1]}, OFFSET);
     }
     for (long row = 0; row < m->rows; row += ROWS) {
         floats sums[ROWS][2];
@@ -182,10 +187,11 @@ INLINE void linear(floats *out, const Matrix *m, floats *x, int then) {
     }
 }
 
-/* out[panels * PANEL][rows] from x[panels][width][2], which is overwritten. `work` holds a panel of `rows` features. */
-void apply_matrix(const Matrix *m, floats *x, long panels, float *out, floats *work) {
-    FOR(panel, panels) {
-        linear(work, m, x + 2 * panel * m->width, STORE);
-        FOR(i, PANEL) FOR(d, m->rows) *out++ = ((const float *)work)[d * PANEL + i];
+/* out[count][rows] from x[count][width]. `work` holds a panel of `rows` features, and one of `width`. */
+void apply_matrix(const Matrix *m, const float *x, long count, float *out, floats *work) {
+    for (long first = 0; first < count; first += PANEL) {
+        to_panel(work + 2 * m->rows, x + first * m->width, count - first, m->width);
+        linear(work, m, work + 2 * m->rows, STORE);
+        FOR(i, MIN(PANEL, count - first)) FOR(d, m->rows) *out++ = ((const float *)work)[d * PANEL + i];
     }
 }

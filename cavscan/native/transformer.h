@@ -17,23 +17,38 @@ static void layer_norm(floats *out, const floats *x, const float *norm, long wid
 /* The floats of work space that `run_block` needs. */
 long block_work(const Block *block, long heads, long tokens) {
     long width = block->up->width;
-    return ROUND_UP(tokens, PANEL) * (4 * width + 2 * heads + PANEL) + PANEL * (4 * width + block->up->rows);
+    return ROUND_UP(tokens, PANEL) * (4 * width + 3 * heads + PANEL) + PANEL * (4 * width + block->up->rows);
 }
 
-/* Update the hidden states x[panel][width][2]. rotary is [panel][width / heads][2]. */
-void run_block(const Block *block, long heads, long tokens, floats *x, const floats *rotary, floats *work) {
+/* Panels of so many rows of a table, which has `width` features. Lanes past the last get the first row. */
+void pick_rows(float *panels, const float *table, long width, const int64_t *rows, long count) {
+    for (long first = 0; first < count; first += PANEL) {
+        const float *from[PANEL];
+        FOR(i, PANEL) from[i] = table + rows[first + i < count ? first + i : 0] * width;
+        FOR(d, width) UNROLL FOR(i, PANEL) *panels++ = from[i][d];
+    }
+}
+
+/* Update the hidden states x[panel][width][2]. rotary is [panel][width / heads][2]. In the first block, queries, keys and
+ * values depend on the token alone, and so are its row of `known`. */
+void run_block(const Block *block, long heads, long tokens, floats *x, const floats *rotary, const float *known,
+               const int64_t *rows, floats *work) {
     long width = block->up->width, size = width / heads, padded = ROUND_UP(tokens, PANEL), panels = padded / PANEL;
     long states = 2 * panels * width;
-    floats *attended = work + 3 * states, *units = attended + states, *weights = units + 4 * panels * heads;
+    floats *attended = work + 3 * states, *units = attended + states, *weights = units + 6 * panels * heads;
     floats *normed = weights + 2 * padded, *wide = normed + 2 * width;
     Attention a = {tokens, padded, heads, size, (ints *)work, (ints *)work + states,
-                   units, units + 2 * panels * heads, (float *)(work + 2 * states), weights};
+                   units, units + 2 * panels * heads, (ints *)units + 4 * panels * heads, (float *)(work + 2 * states), weights};
     FOR(panel, panels) {
-        layer_norm(normed, x + 2 * panel * width, block->attention_norm, width);
-        linear(wide, block->attention_in, normed, STORE);
+        if (known) pick_rows((float *)wide, known, 3 * width, rows + panel * PANEL, MIN(PANEL, tokens - panel * PANEL));
+        else {
+            layer_norm(normed, x + 2 * panel * width, block->attention_norm, width);
+            linear(wide, block->attention_in, normed, STORE);
+        }
         remember(&a, panel, wide, rotary + 2 * panel * size);
     }
-    FOR(head, heads) attend(&a, head, block->reach[head], attended);
+    if (size == 16) FOR(head, heads) attend(&a, head, 16, block->reach[head], attended); /* which the compiler unrolls */
+    else FOR(head, heads) attend(&a, head, size, block->reach[head], attended);
     FOR(panel, panels) {
         floats *state = x + 2 * panel * width;
         linear(state, block->attention_out, attended + 2 * panel * width, ADD);

@@ -10,14 +10,26 @@ from cavscan.native import OPERAND, PANEL, aligned, array, call, work_space
 from cavscan.records import Floats
 
 Pair = tuple[Floats, Floats]  # weights and biases
+Tokens = NDArray[np.int64]
 
 
-def to_panels(rows: Floats) -> Floats:
-    """[residue, feature] as [panel, feature, lane], padded with zeros."""
-    padded = np.concatenate([rows, np.zeros((-len(rows) % PANEL, rows.shape[1]), rows.dtype)])
-    panels = aligned(len(padded) // PANEL, rows.shape[1], PANEL)
-    panels[...] = padded.reshape(-1, PANEL, rows.shape[1]).transpose(0, 2, 1)
+def _rows(numbers: Tokens, table: Floats) -> ctypes.c_void_p:
+    if not 0 <= numbers.min(initial=0) <= numbers.max(initial=0) < max(len(table), 1):
+        raise ValueError("a table lacks a row that is asked for")
+    return array(numbers, np.int64)
+
+
+def to_panels(rows: Floats, numbers: Tokens | None = None) -> Floats:
+    """[residue, feature] as [panel, feature, lane]. With `numbers`, of those rows."""
+    numbers, width = np.arange(len(rows)) if numbers is None else numbers, rows.shape[1]
+    panels, table = aligned(-(-len(numbers) // PANEL), width, PANEL), np.ascontiguousarray(rows, np.float32)
+    call("pick_rows", array(panels, np.float32), array(table, np.float32), width, _rows(numbers, rows), len(numbers))
     return panels
+
+
+def from_panels(panels: Floats) -> Floats:
+    """With a row for each lane."""
+    return panels.transpose(0, 2, 1).reshape(-1, panels.shape[1])
 
 
 class Matrix(ctypes.Structure):
@@ -44,14 +56,10 @@ class Matrix(ctypes.Structure):
 
     def apply(self, x: Floats) -> Floats:
         """x @ weights.T + bias."""
-        return self.apply_panels(to_panels(x))[: len(x)]
-
-    def apply_panels(self, x: Floats) -> Floats:
-        """With a row for each lane of these panels, which are overwritten."""
-        if x.shape[1:] != (self.width, PANEL):
-            raise ValueError(f"panels of shape {x.shape[1:]} cannot meet weights for {self.width}")
-        out = np.empty((len(x) * PANEL, self.rows), np.float32)
-        call("apply_matrix", self, array(x, np.float32), len(x), array(out, np.float32), work_space(self.rows * PANEL))
+        if x.shape[1:] != (self.width,):
+            raise ValueError(f"rows of shape {x.shape[1:]} cannot meet weights for {self.width}")
+        out, work = np.empty((len(x), self.rows), np.float32), work_space((self.width + self.rows) * PANEL)
+        call("apply_matrix", self, array(np.ascontiguousarray(x), np.float32), len(x), array(out, np.float32), work)
         return out
 
 
@@ -67,11 +75,14 @@ class Block(NamedTuple):
 
 
 class PackedBlock(ctypes.Structure):
-    """`reach` has for each head how many tokens far it looks, besides at the first and the last."""
+    """`reach` has for each head how many tokens far it looks, besides at the first and the last.
+
+    The first block is given the `embeddings` of all tokens, and so has their queries, keys and values ready.
+    """
 
     _fields_ = tuple((name, ctypes.c_void_p) for name in (*Block._fields, "reach"))
 
-    def __init__(self, block: Block, reach: NDArray[np.int32]) -> None:
+    def __init__(self, block: Block, reach: NDArray[np.int32], embeddings: Floats | None = None) -> None:
         layers, norms, heads = block[:4], block[4:], len(reach)
         wide, width = layers[2][0].shape
         shapes = [(3 * width, width), (width, width), (wide, width), (width, wide)]
@@ -80,14 +91,20 @@ class PackedBlock(ctypes.Structure):
         self._heads, self._width, self._matrices = heads, width, [Matrix.of(*pair) for pair in layers]
         self._arrays = [*(array(np.stack(pair), np.float32, 2 * width) for pair in norms), array(reach, np.int32)]
         super().__init__(*map(ctypes.addressof, self._matrices), *self._arrays)
+        self._known = None
+        if embeddings is not None:
+            normalize(states := to_panels(embeddings), block.attention_norm)
+            self._known = self._matrices[0].apply(from_panels(states)[: len(embeddings)])
 
-    def run(self, tokens: int, states: Floats, rotary: Floats) -> None:
+    def run(self, tokens: Tokens, states: Floats, rotary: Floats) -> None:
         """Update the hidden states in place. Both arrays come from `to_panels`."""
-        if tokens < 1:
+        if not (count := len(tokens)):
             raise ValueError("a block needs a token")
-        size = (tokens + -tokens % PANEL) * self._width
+        size = (count + -count % PANEL) * self._width
         arrays = array(states, np.float32, size), array(rotary, np.float32, size // self._heads)
-        call("run_block", self, self._heads, tokens, *arrays, work_space(call("block_work", self, self._heads, tokens)))
+        known = (None, None) if self._known is None else (array(self._known, np.float32), _rows(tokens, self._known))
+        work = work_space(call("block_work", self, self._heads, count))
+        call("run_block", self, self._heads, count, *arrays, *known, work)
 
 
 def normalize(states: Floats, norm: Pair) -> None:

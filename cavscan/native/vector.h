@@ -77,7 +77,6 @@ INLINE ints running_maximum(ints x) {
     return x;
 }
 
-#ifndef OWN_POWER_OF_TWO
 /* 2^x for x below 127, to 3e-6. */
 INLINE floats power_of_two(floats x) {
     x = larger(x, splat(-60));
@@ -86,7 +85,6 @@ INLINE floats power_of_two(floats x) {
     floats p = 1 + f * (0.69314718f + f * (0.24022651f + f * (0.05550411f + f * (0.00961813f + f * 0.00133336f))));
     return (floats)((ints)p + whole * (1 << 23));
 }
-#endif
 
 /* Rows of `width` features for `count` residues become one panel, padded with zeros. */
 static void to_panel(floats *panel, const float *rows, long count, long width) {

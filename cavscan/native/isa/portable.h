@@ -2,6 +2,7 @@
 #define LANES 4
 #define HELD 4
 #define INTEGER 0
+#define OFFSET 0
 typedef VECTOR(float) floats;
 typedef VECTOR(int32_t) ints;
 

@@ -21,13 +21,6 @@ INLINE void add_shorts(ints sums[2], ints low, ints high, const int32_t *word) {
     sums[1] = (ints)_mm512_dpwssd_epi32((__m512i)sums[1], (__m512i)high, _mm512_set1_epi32(*word));
 }
 
-/* 2^x to 1e-4, which is finer than the integers that it feeds. */
-#define OWN_POWER_OF_TWO
-INLINE floats power_of_two(floats x) {
-    floats f = _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
-    return _mm512_scalef_ps(0.9999252f + f * (0.6958335f + f * (0.2260672f + f * 0.0780245f)), x);
-}
-
 #define BYTE_LANES 64
 typedef uint8_t octets __attribute__((vector_size(BYTE_LANES), aligned(1)));
 

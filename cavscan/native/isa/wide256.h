@@ -11,15 +11,6 @@ INLINE floats larger(floats a, floats b) { return _mm256_max_ps(a, b); }
 INLINE ints larger_int(ints a, ints b) { return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b); }
 INLINE ints nearest(floats x) { return (ints)_mm256_cvtps_epi32(x); }
 
-/* 2^x to 1e-4, which is finer than the integers that it feeds. */
-#define OWN_POWER_OF_TWO
-INLINE floats power_of_two(floats x) {
-    x = _mm256_max_ps(x, _mm256_set1_ps(-60));
-    floats whole = x + 12582912.0f, f = x - (whole - 12582912.0f); /* the rounded integer lies in the low bits */
-    floats p = 0.99992807f + f * (0.69326099f + f * (0.24261113f + f * 0.05517166f));
-    return (floats)((ints)p + (ints)_mm256_slli_epi32((__m256i)whole, 23));
-}
-
 #define BYTE_LANES 32
 typedef uint8_t octets __attribute__((vector_size(BYTE_LANES), aligned(1)));
 
