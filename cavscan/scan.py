@@ -33,7 +33,7 @@ from cavscan.write.record import record_of, short_list
 log = logging.getLogger(__name__)
 
 REMEMBERED = 1_000_000  # residues of the latest distinct sequences, whose copies are not embedded again
-CPU_BATCH = 200  # residues in one piece of work, at the least, which are judged together
+CPU_BATCH = 2000  # residues in one piece of work, at the least, which are judged together
 INDEX_BATCH = 10_000  # residues of an index in one piece of work
 
 

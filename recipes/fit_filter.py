@@ -66,11 +66,13 @@ def fit(rows: np.ndarray, dictionary: Dictionary, given: Sequence[Stage]) -> lis
     (motifs, lengths, calls, pairs, seeded, *chains), stages = rows.astype(float), []
     stats = dictionary.stats[motifs.astype(int)]
     terms, left = pair_terms(stats, lengths), (stats.share < COMMON) & (seeded == 0)
-    cost = (calls == 0) * pairs * (stats.length + 30) * (np.minimum(lengths, 3 * stats.length) + 60)
-    cost /= cost.mean()
+    # A pair that passes is chained again along its diagonal, or after the last stage is aligned in its box.
+    diagonal, box = np.minimum(stats.length, lengths + 64) + 20, np.minimum(lengths, 2 * stats.length) + 60
     for stage, own in zip(given, chains, strict=True):
-        met, short = left & (own > 0), lengths <= 150  # some motifs start at a later stage
-        stages.append(fit_stage(stage, own, terms, CALL * met * (calls > 0), met * cost, cost.sum()))
+        cost = (calls == 0) * pairs * ((stats.length + 30) * box if stage is given[-1] else diagonal)
+        met, short, cost = left & (own > 0), lengths <= 150, cost / cost.mean()
+        whole = cost @ stage.reads(stats.length)
+        stages.append(fit_stage(stage, own, terms, CALL * met * (calls > 0), met * cost, whole))
         lost = met & (own < stages[-1].needed(terms))
         left &= ~lost
         counts = (f"{calls[lost & part].sum():.0f} of {calls[part].sum():.0f}" for part in (~short, short))

@@ -32,7 +32,7 @@ from cavscan.embed.embedder import Embedder
 from cavscan.index import Index
 from cavscan.index.building import write_index
 from cavscan.index.space import default_space
-from cavscan.native.chains import Strips
+from cavscan.native.chains import Strips, ballots
 from cavscan.read.clans import read_clans
 from cavscan.records import PIECE, Embedded, weighted
 from cavscan.search import Searcher
@@ -149,7 +149,7 @@ def fit_common(index: Index, reference: Reference) -> list[float]:
     )
     background = Embedded(Protein("", reference.background.sequence), reference.background.features)
     pieces = np.split(reference.weighted(from_protein(background))[: REAL * PIECE], REAL)
-    attraction = np.mean([np.log(stage.best(stage.tables(piece), strips) + 3.0) for piece in pieces], axis=0)
+    attraction = np.mean([np.log(stage.best(ballots(piece, stage.mesh), strips) + 3.0) for piece in pieces], axis=0)
     means = np.array([sign_vectors(index.residues.signs[start:end]).mean(axis=0) for start, end in stretches])
     direction = Ridge(0.3 * len(means) * means.var(axis=0).mean()).fit(means, attraction).coef_
     return (COMMON * unit(direction).astype(float)).round(4).tolist()
@@ -201,7 +201,7 @@ def sampled(task: Task, reference: Reference) -> Table:
     table |= pair_terms(probe.terms, spans[:, 1] - spans[:, 0])
     for stage in reference.pipeline.stages:
         strips = Strips(task.index.residues.signs, spans, stage.mesh, reference.pipeline.band)
-        table[stage.name] = stage.best(stage.tables(vectors), strips)
+        table[stage.name] = stage.best(ballots(vectors, stage.mesh), strips)
     order = np.argsort(hits.score)
     for name in HIT_TERMS:
         table[name] = np.zeros(len(targets))
@@ -234,7 +234,7 @@ def fit_stages(table: Table, stages: Sequence[Stage]) -> tuple[Stage, ...]:
     worth, chance = np.where(table["unrelated"], 0.01, table["worth"].clip(max=0.3)), 0.01 * table["unrelated"]
     terms, left, fitted = {name: table[name] for name in PAIR_TERMS}, np.ones(len(worth), bool), []
     for stage in stages:
-        own, chains = table["columns"] >= stage.shortest, table[stage.name]
+        own, chains = stage.reads(table["columns"]), table[stage.name]
         stage = fit_stage(stage, chains, terms, wanted * worth * own * left, chance * own * left, chance @ own)
         margins = np.log(chains + float(OFFSET)) - weighted(stage.weights, terms | {"targets": 0})
         lost = np.mean(margins[wanted & own] < 0) if (best & own).any() else 0

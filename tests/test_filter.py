@@ -5,12 +5,13 @@ import pytest
 
 from cavscan.align.filter import Boxes, Stage
 from cavscan.core import AMINO_ACIDS
-from cavscan.native.chains import CHAIN_STEPS, GAIN, STEPS, Candidates, Mesh, Strips, block_tables
+from cavscan.native import BYTE_LANES
+from cavscan.native.chains import FULL_CHAIN, VOTES, Candidates, Mesh, Strips, ballots
 from cavscan.native.seeds import Words
 from cavscan.records import FEATURES, LETTER_BITS, consensus, letter_bits, to_columns, to_features, to_letters, to_signs
 
-EVEN = 112
-MESHES = [Mesh(1, 1, 1, 128), Mesh(3, 1, 3, 128), Mesh(6, 2, 3, 128), Mesh(4, 2, 4, 256), Mesh(16, 2, 16, 64)]
+BIAS, GAP = 19, 3
+MESHES = [Mesh(1, 1, 1), Mesh(3, 1, 3), Mesh(6, 2, 3), Mesh(4, 2, 4), Mesh(16, 2, 16)]
 
 
 def noise(count, seed):
@@ -21,44 +22,46 @@ def spans_of(lengths):
     return np.stack([np.cumsum(lengths) - lengths, np.cumsum(lengths)], axis=1)
 
 
-def looked_up(tables, signs, features):
+def votes_of(blocks, signs):
     """[block, place]"""
-    fours = (signs[:, :features] > 0).reshape(len(signs), features // 4, 4) @ [1, 2, 4, 8]
-    return tables[:, np.arange(features // 4), fours].sum(axis=2, dtype=np.uint8).astype(int)
+    features = blocks[:, :VOTES] // BYTE_LANES
+    return ((signs[:, features] > 0) == (np.arange(VOTES) >= VOTES // 2)).sum(axis=2).T
 
 
 @pytest.mark.parametrize("mesh", MESHES)
-def test_tables_add_up_to_the_cosine_with_a_block(mesh):
-    vectors, signs = to_features(noise(37, 0)), np.sign(noise(90, 1))
-    sums = np.array(
-        [vectors[i : i + mesh.width, : mesh.features].sum(axis=0) for i in range(0, 37, mesh.step // mesh.rise)]
-    )
-    cosines = sums / np.linalg.norm(sums, axis=1, keepdims=True) @ signs[:, : mesh.features].T / mesh.features**0.5
-    scores = looked_up(block_tables(vectors, mesh, 3.0), signs, mesh.features)[: len(sums)]
-    assert np.abs((scores - EVEN) / STEPS - (GAIN * cosines - 3)).max() < 2
+def test_a_blocks_lowest_and_highest_features_vote(mesh):
+    vectors = to_features(noise(37, 0))
+    sums = np.array([vectors[i : i + mesh.width].sum(axis=0) for i in range(0, 37, mesh.step // mesh.rise)])
+    order, chosen = np.argsort(sums, kind="stable"), ballots(vectors, mesh) // BYTE_LANES
+    assert (chosen[:, :15] == np.sort(order[:, :15])).all()
+    assert (chosen[:, 15:VOTES] == np.sort(order[:, -16:])).all()
 
 
-def plain_chains(scores, rise, met=lambda place, row: True, gap=5, extend=1):
+def test_an_empty_block_favours_no_place():
+    assert set(votes_of(ballots(np.zeros((3, FEATURES), np.int8), MESHES[0]), noise(99, 0)).flat) == {15, 16}
+
+
+def plain_chains(votes, rise, met=lambda place, row: True):
     """[place, row]: the best chain that ends by matching the two."""
-    matched, gapped = np.zeros((2, scores.shape[1] + 1, len(scores) + 5), int)
-    for place, column in enumerate((scores // 4 - EVEN // 4).T.tolist(), 1):
-        for j, score in enumerate(column, 5):
-            if met(place - 1, j - 5):
-                opened = max(matched[place - 1, j - 1], matched[place - 1, j - rise - 1]) - gap
-                gapped[place, j] = max(opened, gapped[place - 1, j - 1] - extend, gapped[place, j - 1] - extend, 0)
-                matched[place, j] = min(max(max(matched[place - 1, j - rise], gapped[place, j]) + score, 0), 255)
-    return matched[1:, 5:]
+    chains = np.zeros((votes.shape[1] + 1, len(votes) + 4), int)
+    for place, column in enumerate(votes.T.tolist()):
+        before, coming = chains[place].tolist(), 0
+        for j, own in enumerate(column, 4):
+            if met(place, j - 4):
+                coming = max(max(coming, before[j - 1]) - GAP, before[j - rise])
+                chains[place + 1, j] = max(min(coming + own, 255) - BIAS, 0)
+    return chains[1:, 4:]
 
 
-def scores_of(tables, features, mesh):
+def scores_of(blocks, features, mesh):
     pooled = [
         np.sign(features[at : at + (mesh.width - 1 | 1)]).sum(axis=0) for at in range(0, len(features), mesh.step)
     ]
-    return looked_up(tables, np.reshape(pooled, (-1, FEATURES)), mesh.features)
+    return votes_of(blocks, np.reshape(pooled, (-1, FEATURES)))
 
 
-def chained(strips, tables, needed=255):
-    return strips.chains(tables, 5 / CHAIN_STEPS, 1 / CHAIN_STEPS, np.full(strips.spans, needed, np.uint8))
+def chained(strips, blocks, needed=255):
+    return strips.chains(blocks, BIAS, GAP, np.full(strips.spans, needed, np.uint8))
 
 
 @pytest.mark.parametrize("mesh", MESHES)
@@ -67,13 +70,13 @@ def test_chains_are_those_of_each_span_alone(mesh, count):
     """There are more spans than lanes, so a lane takes up one after another."""
     vectors, spans = (
         noise(count, 0),
-        spans_of([126, 0, 1, 250, 31, *np.random.default_rng(count).integers(9, size=150)]),
+        spans_of([126, 0, 1, 250, 31, *np.random.default_rng(count).integers(9, size=600)]),
     )
     features = noise(spans[-1, 1], 1)
     features[200 : 200 + count] += vectors / 2
-    tables = block_tables(to_features(vectors), mesh, 2.0)
-    plain = [plain_chains(scores_of(tables, features[a:b], mesh), mesh.rise).max(initial=0) for a, b in spans]
-    assert chained(Strips(to_signs(features), spans, mesh, 32), tables).best.tolist() == plain
+    blocks = ballots(to_features(vectors), mesh)
+    plain = [plain_chains(scores_of(blocks, features[a:b], mesh), mesh.rise).max(initial=0) for a, b in spans]
+    assert chained(Strips(to_signs(features), spans, mesh, 32), blocks).best.tolist() == plain
     assert max(plain) > 0
 
 
@@ -81,18 +84,18 @@ def test_chains_are_those_of_each_span_alone(mesh, count):
 @pytest.mark.parametrize("count", [9, 400])
 def test_a_candidate_meets_the_rows_of_its_band_whatever_the_other_lanes_hold(mesh, count):
     random, band = np.random.default_rng(count), 2 * mesh.step
-    vectors, spans = noise(count, 0), spans_of(lengths := random.integers(1, 70, 300))
+    vectors, spans = noise(count, 0), spans_of(lengths := random.integers(1, 70, 600))
     features, diagonals = noise(spans[-1, 1], 1), random.integers(-lengths, count)
-    tables, rows = block_tables(to_features(vectors), mesh, 0.5), band * mesh.rise // mesh.step
+    blocks, rows = ballots(to_features(vectors), mesh), band * mesh.rise // mesh.step
     given = Candidates.zeros(len(spans), owner=range(len(spans)), diagonal=diagonals)
-    best = chained(Strips(to_signs(features), spans, mesh, band, given), tables).best
-    for (start, end), diagonal, found in zip(spans[::3], diagonals[::3], best[::3], strict=True):
+    best = chained(Strips(to_signs(features), spans, mesh, band, given), blocks).best
+    for (start, end), diagonal, found in zip(spans[::6], diagonals[::6], best[::6], strict=True):
 
         def met(place, row, shift=(2 * diagonal + mesh.step) // (2 * mesh.step)):
             middle = (place + shift) * mesh.rise
-            return -1 <= place + shift <= len(tables) // mesh.rise + 1 and -rows <= row - middle <= rows + 1
+            return -1 <= place + shift <= len(blocks) // mesh.rise + 1 and -rows <= row - middle <= rows
 
-        assert found == plain_chains(scores_of(tables, features[start:end], mesh), mesh.rise, met).max()
+        assert found == plain_chains(scores_of(blocks, features[start:end], mesh), mesh.rise, met).max()
     assert best.max() > 0
 
 
@@ -100,7 +103,7 @@ def test_a_candidate_meets_the_rows_of_its_band_whatever_the_other_lanes_hold(me
 def test_a_diagonal_is_found_among_more_rows_than_a_byte_counts(count):
     vectors, mesh = noise(count, 0), MESHES[0]
     strips = Strips(to_signs(vectors[-45:-5] + 2 * noise(40, 1)), spans_of([40]), mesh, 32)
-    (diagonal,) = chained(strips, block_tables(to_features(vectors), mesh, 3.0), 100).passed.diagonal
+    (diagonal,) = chained(strips, ballots(to_features(vectors), mesh), 100).passed.diagonal
     assert 0 <= count - 45 - diagonal <= count // 128
 
 
@@ -113,7 +116,7 @@ def test_each_copy_passes_two_stages_on_its_diagonal_and_nothing_else_does():
     left = None
     for mesh in MESHES[2:4]:
         strips = Strips(to_signs(features), spans, mesh, 32, left)
-        left = chained(strips, block_tables(to_features(vectors), mesh, 3.0), 45).passed
+        left = chained(strips, ballots(to_features(vectors), mesh), 45).passed
     boxes = Boxes.around(left.owner, left.diagonal, spans, len(vectors)).merged()
     assert boxes.owner.tolist() == [1, *[3] * 7]
     starts -= spans[boxes.owner, 0]
@@ -121,8 +124,8 @@ def test_each_copy_passes_two_stages_on_its_diagonal_and_nothing_else_does():
 
 
 def test_a_stage_needs_the_chain_that_its_weights_give_but_no_more_than_a_byte_holds():
-    stage = Stage(MESHES[0], 2.0, 3.0, 0.7, 0, 0.01, {"constant": np.log(2), "length": 1.0})
-    assert stage.needed({"constant": 1.0, "length": np.log([1, 30.2, 1000])}).tolist() == [1, 51, 255]
+    stage = Stage(MESHES[0], BIAS, GAP, 0, 0.01, {"constant": np.log(2), "length": 1.0})
+    assert stage.needed({"constant": 1.0, "length": np.log([1, 30.2, 1000])}).tolist() == [1, 51, FULL_CHAIN]
 
 
 def columns_of(sequence):
@@ -173,19 +176,18 @@ def test_words_are_those_of_the_consensus_and_there_is_room_for_every_seed():
 
 
 SIGNS, SPANS = to_signs(noise(50, 0)), np.array([[0, 50]])
-TABLES = block_tables(to_features(noise(10, 0)), MESHES[0], 2.0)
+BLOCKS = ballots(to_features(noise(10, 0)), MESHES[0])
 MISUSES = {
     "a span past the signs": lambda: Strips(SIGNS[:49], SPANS, MESHES[0], 32),
     "a span before them": lambda: Strips(SIGNS, np.array([[-1, 5]]), MESHES[0], 32),
     "a backward span": lambda: Strips(SIGNS, np.array([[9, 5]]), MESHES[0], 32),
     "narrow signs": lambda: Strips(SIGNS[:, :16].copy(), SPANS, MESHES[0], 32),
-    "no step": lambda: Strips(SIGNS, SPANS, Mesh(0, 1, 1, 128), 32),
-    "too wide a place": lambda: Strips(SIGNS, SPANS, Mesh(1, 1, 17, 128), 32),
-    "too steep a rise": lambda: Strips(SIGNS, SPANS, Mesh(5, 5, 1, 128), 32),
-    "too many features": lambda: block_tables(to_features(noise(9, 0)), Mesh(4, 2, 4, 512), 3.0),
-    "narrow vectors": lambda: block_tables(np.zeros((9, 128), np.int8), MESHES[0], 3.0),
-    "an odd number of tables": lambda: chained(Strips(SIGNS, SPANS, MESHES[0], 32), TABLES[:9]),
-    "too few thresholds": lambda: Strips(SIGNS, SPANS, MESHES[0], 32).chains(TABLES, 1.0, 1.0, SIGNS[0, :0]),
+    "no step": lambda: Strips(SIGNS, SPANS, Mesh(0, 1, 1), 32),
+    "too wide a place": lambda: Strips(SIGNS, SPANS, Mesh(1, 1, 17), 32),
+    "too steep a rise": lambda: Strips(SIGNS, SPANS, Mesh(5, 5, 1), 32),
+    "narrow vectors": lambda: ballots(np.zeros((9, 128), np.int8), MESHES[0]),
+    "a feature past the last": lambda: chained(Strips(SIGNS, SPANS, MESHES[0], 32), BLOCKS + 256 * BYTE_LANES),
+    "too few thresholds": lambda: Strips(SIGNS, SPANS, MESHES[0], 32).chains(BLOCKS, BIAS, GAP, SIGNS[0, :0]),
     "too narrow a band": lambda: Strips(SIGNS, SPANS, MESHES[2], 5),
     "an owner without a span": lambda: Strips(SIGNS, SPANS, MESHES[0], 32, Candidates.zeros(1, owner=1)),
     "a motif past the columns": lambda: Words(columns_of("MKV"), np.array([0, 4]), 4),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cavscan.align.filter import CLASS_LENGTHS, Boxes, Pipeline, length_classes
 from cavscan.native.alignment import Target, Tasks, align
-from cavscan.native.chains import Candidates, Chains, Strips
+from cavscan.native.chains import Candidates, Chains, Strips, ballots
 from cavscan.native.seeds import Seeds, Words
 from cavscan.records import Columns, Features, Floats, Hits, MotifStats, Terms, column_signs
 from cavscan.system.sharing import shared
@@ -19,7 +19,7 @@ from cavscan.system.tiles import tiles
 
 # Shares of a training's examples. A common motif skips the chains, as all of few do.
 COMMON, FREQUENT, RAREST = 1 / 150, 1e-4, 1e-6
-COPIES = 2.0  # spreads past a motif's location, which is a P-value of about 1e-3, at which a hit may have copies
+COPIES = 15  # a hit may have copies if it lies a spread past its motif's location for each so many columns
 ACCOUNTED, SURE_LETTERS = 0.75, 35.0  # of a seed's bits, that some hit must have; bits with which letters then lead
 LONG = 400  # columns, past which no better chain is asked for: a long motif has more gaps, and is often found in part
 _WINDOW, _MARGIN = 1600, 200  # residues; a longer protein is searched in windows, which bounds the alignment's tables
@@ -88,7 +88,7 @@ class Aligner:
             Words(columns, self.bounds, pipeline.word),
         )
         self._needed = lru_cache(64)(self._chains_needed)
-        long_enough = np.array([stats.length >= each.shortest for each in pipeline.stages])
+        long_enough = np.array([each.reads(stats.length) for each in pipeline.stages])
         filtered = long_enough.any(axis=0) & (stats.share < COMMON) & (not exhaustive)
         self._free, first = np.flatnonzero(~filtered), np.where(filtered, long_enough.argmax(axis=0), -1)
         # The model misses some members that letters find, and the frequent motifs are few enough for shorter words.
@@ -119,12 +119,15 @@ class Aligner:
         """Of each stage, which reads the motifs for which it is the first, and what the stage before has left."""
         found, left, needs = [], Candidates(), self._needed(CLASS_LENGTHS.item(length_classes(len(features))))
         for each, laid, needed in zip(self._pipeline.stages, self._laid, needs, strict=False):
-            with stage(each.name, len(left) + laid.count) as entry:
-                tables = each.tables(features)
-                near = Strips(self._signs, self.spans, each.mesh, self._pipeline.band, left)
-                new, old = (each.chains(tables, strips, needed) for strips in (laid, near))
-                found.append(Chains(np.maximum(new.best, old.best), left := Candidates.join([new.passed, old.passed])))
-                entry.passed = len(left)
+            read = each.reads(self._stats.length[left.owner])
+            with stage(each.name, int(read.sum()) + laid.count) as entry:
+                found.append(chains := each.chains(blocks := ballots(features, each.mesh), laid, needed))
+                if read.any():
+                    near = Strips(self._signs, self.spans, each.mesh, self._pipeline.band, left[read])
+                    more = each.chains(blocks, near, needed)
+                    chains = Chains(np.maximum(chains.best, more.best), Candidates.join([chains.passed, more.passed]))
+                left, entry.passed = Candidates.join([left[~read], chains.passed]), len(chains.passed)
+                found[-1] = Chains(chains.best, left)
         return found
 
     def candidates(self, features: Features) -> Boxes:
@@ -160,7 +163,7 @@ class Aligner:
             hits = align(self.columns, target, boxed, pipeline.costs)
             # A good hit may run on past its box, or have copies that are too weak to pass the filter by themselves.
             stats = self._stats[hits.motif]
-            good = np.isin(tasks.motif, hits.motif[hits.total >= stats.location + COPIES * stats.spread])
+            good = np.isin(tasks.motif, hits.motif[hits.total >= stats.location + stats.spread * stats.length / COPIES])
             whole = tasks[good & (boxed.end - boxed.start < tasks.end - tasks.start)]
             hits = Hits.join(
                 [hits[~np.isin(hits.motif, whole.motif)], align(self.columns, target, whole, pipeline.costs)]

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cavscan.native.alignment import Costs
-from cavscan.native.chains import FULL_CHAIN, Chains, Mesh, Strips, block_tables
-from cavscan.records import Features, Field, Spans, Table, Terms, weighted
+from cavscan.native.chains import FULL_CHAIN, Ballots, Chains, Mesh, Strips
+from cavscan.records import MAX_COLUMNS, Field, Spans, Table, Terms, weighted
 
-OFFSET = 10  # steps, which keep the logarithm of a short chain from falling away
+OFFSET = 10  # votes, which keep the logarithm of a short chain from falling away
 CLASSES = 6  # of lengths that share their thresholds, from one power of 2 to the next
 CLASS_LENGTHS = np.rint(2 ** (np.arange(32 * CLASSES) / CLASSES)).astype(np.int64)
 
@@ -62,21 +62,20 @@ class Boxes(Table):
 
 @dataclass(frozen=True)
 class Stage:
-    """Costs are in points.
-
-    A motif of under `shortest` columns has too few blocks to tell its diagonal, and starts later.
+    """It reads the motifs of `shortest` to `longest` columns: a shorter one has too few blocks to tell its diagonal.
+    The costs are in votes.
 
     A chain passes if log(chain + OFFSET) reaches a weighted sum of terms, which say what is known of the pair before
     it is chained. The weights are fitted so that `p_value` of all unrelated pairs are left after it.
     """
 
     mesh: Mesh
-    bias: float
-    gap: float
-    extend: float
+    bias: int
+    gap: int
     shortest: int
     p_value: float
     weights: Mapping[str, float]
+    longest: int = MAX_COLUMNS
 
     @property
     def name(self) -> str:
@@ -85,15 +84,15 @@ class Stage:
     def needed(self, terms: Terms) -> NDArray[np.uint8]:
         return np.asarray(np.ceil(np.exp(weighted(self.weights, terms)) - OFFSET).clip(1, FULL_CHAIN), np.uint8)
 
-    def tables(self, vectors: Features) -> NDArray[np.uint8]:
-        return block_tables(vectors, self.mesh, self.bias)
-
-    def best(self, tables: NDArray[np.uint8], strips: Strips) -> NDArray[np.uint8]:
+    def best(self, blocks: Ballots, strips: Strips) -> NDArray[np.uint8]:
         """Each span's best chain."""
-        return self.chains(tables, strips, np.full(strips.spans, FULL_CHAIN, np.uint8)).best
+        return self.chains(blocks, strips, np.full(strips.spans, 255, np.uint8)).best
 
-    def chains(self, tables: NDArray[np.uint8], strips: Strips, needed: NDArray[np.uint8]) -> Chains:
-        return strips.chains(tables, self.gap, self.extend, needed)
+    def chains(self, blocks: Ballots, strips: Strips, needed: NDArray[np.uint8]) -> Chains:
+        return strips.chains(blocks, self.bias, self.gap, needed)
+
+    def reads(self, columns: Any) -> Any:
+        return (self.shortest <= columns) & (columns <= self.longest)
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,7 @@ static void lay_columns(Table *t, ints *work) {
             if (real && t->costs->gain) FOR(p, PLANES) UNROLL FOR(n, 16)
                 t->turned[place / STRIP].entry[p][n][place % STRIP] = scoring->tables[t->task->first + j].plane[p][n];
         }
-        if (!scoring->signs && (k + 1) * LANES % STRIP == 0) spread_signs(t->strips + k * LANES / STRIP, waiting, STRIP, FEATURES);
+        if (!scoring->signs && (k + 1) * LANES % STRIP == 0) spread_signs(t->strips + k * LANES / STRIP, waiting);
         if (k >= stride) continue;
         UNROLL FOR(a, 20) t->by_letter[a * stride + k] = (halves[a / 10] >> 3 * (a % 10) & 7) * step + lowest;
         t->by_letter[20 * stride + k] = splat_int(0);

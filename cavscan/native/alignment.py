@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavscan.native import BYTE_LANES, aligned, array, call, real, work_space
-from cavscan.native.chains import PLANES
 from cavscan.records import COLUMN, FEATURES, LETTER_BITS, Columns, Features, Field, Floats, Hits, Residues, Table
+
+PLANES = FEATURES // 4  # of 16 bytes each, in the tables of one vector
 
 
 class Tasks(Table):

@@ -1,4 +1,4 @@
-"""Bindings of chains.h: rows of pooled vectors against spans of pooled signs."""
+"""Bindings of votes.h and chains.h: rows of pooled vectors against spans of pooled signs."""
 
 import ctypes
 from typing import NamedTuple
@@ -6,47 +6,41 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cavscan.native import aligned, array, call, real, work_space
+from cavscan.native import BYTE_LANES, aligned, array, call, work_space
 from cavscan.records import FEATURES, Features, Field, Signs, Spans, Table, check_spans, ranks
 
-GAIN = 20  # points for a cosine of 1
-STEPS = 6.4  # steps of a table in one point: each of 256 equal signs then counts half a step
-CHAIN_STEPS = STEPS / 4
-FULL_CHAIN = 255  # steps; a chain rises no further
-PLANES = FEATURES // 4  # of 16 bytes each, in the tables of one vector
+VOTES = 31  # a block's 15 lowest features and its 16 highest, which vote on each place
+FULL_CHAIN = 255 - VOTES  # a byte holds a chain and the votes of one more place
 
-_STRIP, _LEAD, _STEEPEST = 128, 6, 4
+Ballots = NDArray[np.uint16]  # [block, VOTES + 1]: those features, times BYTE_LANES
+
+_LANES, _STEEPEST = 8 * BYTE_LANES, 4
 _LONGEST, _OVERLAP = 256, 48  # places
 
 
 class Mesh(NamedTuple):
     """A place starts every `step` rows of signs, and a block of vectors `rise` times as often.
 
-    Both pool `width` neighbours, in their first `features`. Of an even number of signs the last has no vote.
+    Both pool `width` neighbours. Of an even number of signs the last has no say.
     """
 
     step: int
     rise: int
     width: int
-    features: int
 
     def checked(self) -> "Mesh":
-        fits = 1 <= self.rise <= min(_STEEPEST, self.step) and self.step % self.rise == 0 and 1 <= self.width <= 16
-        if not (fits and self.features in range(16, FEATURES + 1, 16)):
+        if not (1 <= self.rise <= min(_STEEPEST, self.step) and self.step % self.rise == 0 and 1 <= self.width <= 16):
             raise ValueError(f"no chain follows {self}")
         return self
 
 
-def block_tables(vectors: Features, mesh: Mesh, bias: float) -> NDArray[np.uint8]:
-    """A place scores GAIN * its cosine with a block - bias. An odd number of blocks gains one that never matches."""
+def ballots(vectors: Features, mesh: Mesh) -> Ballots:
     if vectors.shape[1:] != (FEATURES,):
         raise ValueError(f"vectors of shape {vectors.shape} have no blocks")
     step = mesh.checked().step // mesh.rise
-    count = -(-len(vectors) // step)
-    tables = np.zeros((count + count % 2, PLANES, 16), np.uint8)
-    inputs = array(vectors, np.int8), len(vectors), step, mesh.width, mesh.features
-    call("tabulate_blocks", *inputs, real(GAIN * STEPS), round(bias * STEPS), array(tables, np.uint8))
-    return tables
+    found = np.zeros((-(-len(vectors) // step), VOTES + 1), np.uint16)
+    call("fill_ballots", array(vectors, np.int8), len(vectors), step, mesh.width, array(found, np.uint16))
+    return found
 
 
 class Candidates(Table):
@@ -54,7 +48,7 @@ class Candidates(Table):
 
     owner = Field(np.int32)
     diagonal = Field(np.int32)  # the vector that the owner's first row would meet
-    chain = Field(np.int32)  # in CHAIN_STEPS
+    chain = Field(np.int32)  # in votes
 
 
 class Chains(NamedTuple):
@@ -93,8 +87,8 @@ class Strips:
             starts = ranks(counts) * (_LONGEST - _OVERLAP)
             order = np.argsort(-(places := (np.repeat(places, counts) - starts).clip(max=_LONGEST)), kind="stable")
             given = Candidates.zeros(len(order), owner=np.repeat(owners, counts), diagonal=-starts * mesh.step)[order]
-            strips, rows = int(places.sum()) // _STRIP + int(places.max(initial=0)) + 1, 0
-            self._laid = array(aligned(strips, PLANES, _STRIP, dtype=np.uint8), np.uint8)
+            strips, rows = int(places.sum()) // _LANES + int(places.max(initial=0)) + 1, 0
+            self._laid = array(aligned(strips, FEATURES, BYTE_LANES, dtype=np.uint8), np.uint8)
         pitch, self._places = max(signs.shape[-1], FEATURES // 8), int(places.sum())
         self._arrays = (
             array(signs, np.uint8, len(signs) * pitch),
@@ -107,14 +101,14 @@ class Strips:
             call("walk_chains", self._walk, self._laid, None, 0, 0, 0, None, None, None, self._work(0))
 
     def _work(self, rows: int) -> ctypes.c_void_p:
-        return work_space(_STRIP * (PLANES // 4 + rows + 3 * _LEAD) + rows + self._walk.band + self._walk.count + 2)
+        return work_space(_LANES * (FEATURES // 32 + rows + 3 * _STEEPEST) + rows + self._walk.band + self._walk.count + 2)
 
-    def chains(self, tables: NDArray[np.uint8], gap: float, extend: float, needed: NDArray[np.uint8]) -> Chains:
-        """`needed` has the chain with which each span passes."""
-        if tables.shape[1:] != (PLANES, 16) or len(tables) % 2:
-            raise ValueError(f"tables of shape {tables.shape} are not from block_tables")
+    def chains(self, blocks: Ballots, bias: int, gap: int, needed: NDArray[np.uint8]) -> Chains:
+        """A place scores its votes less `bias`. `needed` has the chain with which each span passes."""
+        if blocks.shape[1:] != (VOTES + 1,) or blocks.max(initial=0) > (FEATURES - 1) * BYTE_LANES:
+            raise ValueError(f"blocks of shape {blocks.shape} are no ballots")
         best, passed = np.zeros(self.spans, np.uint8), np.empty(self._places, Candidates.DTYPE)
-        inputs = array(tables, np.uint8), len(tables), round(gap * CHAIN_STEPS), round(extend * CHAIN_STEPS)
+        inputs = array(blocks, np.uint16), len(blocks), bias, gap
         outputs = array(needed, np.uint8, self.spans), array(best, np.uint8), array(passed, Candidates.DTYPE)
-        count = call("walk_chains", self._walk, self._laid, *inputs, *outputs, self._work(len(tables)))
+        count = call("walk_chains", self._walk, self._laid, *inputs, *outputs, self._work(len(blocks)))
         return Chains(best, Candidates(passed[:count].copy()))

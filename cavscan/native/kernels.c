@@ -6,6 +6,7 @@
 #include "transformer.h"
 #include "signs.h"
 #include "features.h"
+#include "votes.h"
 #include "chains.h"
 #include "align.h"
 #include "columns.h"

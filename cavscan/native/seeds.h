@@ -1,4 +1,5 @@
 /* The filter's seeds, by letters alone: a word that a motif's consensus holds too, extended without gaps. */
+#define AHEAD 32 /* residues */
 #define DROP 8.0f /* bits below its best at which an extension stops */
 
 /* A column's letters, and the column before it at which a word of the same hash ends, or -1. */
@@ -46,6 +47,17 @@ INLINE float extension(const Link *link, const uint8_t *letter, const float *bit
     return best;
 }
 
+/* Ask for the columns that the words of so many residues will meet. Following all their lists at once hides the wait. */
+INLINE void fetch_words(const int32_t *heads, const Link *links, long width, long hash_bits, const uint8_t *classes,
+                        const uint8_t *letters, long count, uint32_t word) {
+    int32_t at[AHEAD];
+    FOR(k, count) at[k] = heads[hashed(word = longer(word, classes[letters[k]], width), hash_bits)];
+    for (long left = 0; count; count = left, left = 0) FOR(k, count) if (at[k] >= 0) {
+        __builtin_prefetch(links + at[k] - 4), __builtin_prefetch(links + at[k] + 4);
+        at[left++] = links[at[k]].next;
+    }
+}
+
 /* Returns the number of stretches that earn `least` bits, or `whole` for each residue of the shorter of the protein and
  * the motif. The first `room` are kept. Words are tried at every residue, or if `step` is 2 at every second.
  * `reached` holds one for each motif. */
@@ -58,11 +70,11 @@ long find_seeds(const int32_t *heads, const Link *links, const int64_t *bounds, 
         uint32_t word = 0;
         for (long i = start; i < MIN(start + width - step, end); i++) word = longer(word, classes[letters[i]], width);
         for (long i = start + width - 1; i < end; i += step) {
+            if (step == 1 && (i - start) % AHEAD == width - 1)
+                fetch_words(heads, links, width, hash_bits, classes, letters + i, MIN(AHEAD, end - i), word);
             if (step == 2) word = word << 4 | classes[letters[i - 1]];
             word = longer(word, classes[letters[i]], width);
             for (long j = heads[hashed(word, hash_bits)]; __builtin_expect(j >= 0, 0); j = links[j].next) {
-                const Link *later = links + MAX(links[j].next, 4);
-                __builtin_prefetch(later - 4), __builtin_prefetch(later), __builtin_prefetch(later + 4);
                 const long m = links[j].motif, first = bounds[m], last = bounds[m + 1];
                 if (reached[m].start == s + 1 && i < reached[m].end) continue;
                 float score = extension(links + j, letters + i, bits, -1, MIN(j - first, i - start) + 1, &left);

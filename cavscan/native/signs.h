@@ -63,16 +63,20 @@ INLINE void tabulate(Tables *table, const float *values, long count) {
 #define ZIPPED(a, b, n) __builtin_shuffle(a, b, (sixteen){ZIP(n)})
 #endif
 
-/* Turn so many signs of so many places into a strip's planes. Four perfect shuffles transpose 16 rows of 16 bytes. */
-static void spread_signs(Strip *strip, const signs256 *signs, long places, long features) {
-    for (long place = 0; place < places; place += 16) for (long byte = 0; byte < features / 8; byte += 16) {
-        sixteen rows[16], next[16];
-        UNROLL FOR(r, 16) rows[r] = *(const sixteen *)((const uint8_t *)(signs + place + r) + byte);
-        UNROLL FOR(turn, 4) {
-            UNROLL FOR(r, 8) next[2 * r] = ZIPPED(rows[r], rows[r + 8], 0);
-            UNROLL FOR(r, 8) next[2 * r + 1] = ZIPPED(rows[r], rows[r + 8], 8);
-            UNROLL FOR(r, 16) rows[r] = next[r];
-        }
+/* rows[r]: byte `first` + r of the signs of 16 places. Four perfect shuffles transpose 16 rows of 16 bytes. */
+INLINE void turn_signs(sixteen rows[16], const signs256 *signs, long first) {
+    sixteen next[16];
+    UNROLL FOR(r, 16) rows[r] = *(const sixteen *)((const uint8_t *)(signs + r) + first);
+    UNROLL FOR(turn, 4) {
+        UNROLL FOR(r, 8) next[2 * r] = ZIPPED(rows[r], rows[r + 8], 0), next[2 * r + 1] = ZIPPED(rows[r], rows[r + 8], 8);
+        UNROLL FOR(r, 16) rows[r] = next[r];
+    }
+}
+
+static void spread_signs(Strip *strip, const signs256 signs[STRIP]) {
+    for (long place = 0; place < STRIP; place += 16) for (long byte = 0; byte < SIGN_BYTES; byte += 16) {
+        sixteen rows[16];
+        turn_signs(rows, signs + place, byte);
         UNROLL FOR(r, 16) {
             *(sixteen *)(strip->plane[2 * (byte + r)] + place) = rows[r] & 15;
             *(sixteen *)(strip->plane[2 * (byte + r) + 1] + place) = rows[r] >> 4;

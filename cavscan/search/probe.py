@@ -8,7 +8,7 @@ import numpy as np
 from cavscan.align.filter import CLASS_LENGTHS, Boxes, length_classes
 from cavscan.align.sites import peaks
 from cavscan.native.alignment import Costs, SignedTarget, Tasks, Vectors, align
-from cavscan.native.chains import Chains, Mesh, Strips
+from cavscan.native.chains import Chains, Mesh, Strips, ballots
 from cavscan.native.seeds import Words
 from cavscan.records import Hits, Residues, Spans, Terms, ranks, to_columns
 from cavscan.search.query import Query
@@ -35,11 +35,11 @@ class Probe:
         vectors, stages = reference.weighted(query), reference.pipeline.stages
         self._columns, self._vectors = to_columns(vectors, query.letter_bits), Vectors(vectors)
         self._words = Words(self._columns, np.array([0, len(vectors)]), reference.pipeline.word)
-        self.terms = query_terms(len(vectors), stages[0].best(stages[0].tables(vectors), reference.strips))
-        own = [each for each in stages if len(vectors) >= each.shortest and each.p_value * targets >= WEAKEST]
+        self.terms = query_terms(len(vectors), stages[0].best(ballots(vectors, stages[0].mesh), reference.strips))
+        own = [each for each in stages if each.reads(len(vectors)) and each.p_value * targets >= WEAKEST]
         terms = {**pair_terms(self.terms, CLASS_LENGTHS), "targets": math.log2(max(targets / USUAL_TARGETS, 1))}
         self.mesh = own[0].mesh if own else None
-        self._stages = [(each, each.tables(vectors), each.needed(terms)) for each in own]
+        self._stages = [(each, ballots(vectors, each.mesh), each.needed(terms)) for each in own]
 
     def lay(self, residues: Residues, spans: Spans) -> Strips | None:
         """For the first stage of all probes with this `mesh`."""
@@ -62,10 +62,10 @@ class Probe:
     def chains(self, residues: Residues, spans: Spans, laid: Strips | None = None) -> list[Chains]:
         """Of each of its stages."""
         found, left, classes = [], None, length_classes(spans[:, 1] - spans[:, 0])
-        for each, tables, needed in self._stages:
+        for each, blocks, needed in self._stages:
             with stage(each.name, len(spans if left is None else left)) as entry:
                 strips = laid or Strips(residues.signs, spans, each.mesh, self._reference.pipeline.band, left)
-                found.append(each.chains(tables, strips, needed[classes]))
+                found.append(each.chains(blocks, strips, needed[classes]))
                 left, laid, entry.passed = found[-1].passed, None, len(found[-1].passed)
         return found
 

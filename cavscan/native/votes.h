@@ -1,0 +1,99 @@
+/* The filter's score: in how many of a vector's strongest features a row of signs agrees with it.
+ *
+ * The 31 strongest of 256 features tell as much as any 128 do. One vector of bits holds one feature of LANE_BITS places,
+ * so that the votes of all those places are counted at once, with the logic of an adder.
+ */
+#define LANE_BITS (8 * BYTE_LANES) /* place n is bit n / BYTE_LANES of byte n % BYTE_LANES */
+#define AGAINST 15                 /* the features that vote by being negative; one more vote by being positive */
+#define VOTES (2 * AGAINST + 1)
+
+typedef uint64_t bits __attribute__((vector_size(BYTE_LANES), aligned(1)));
+
+typedef struct {
+    bits feature[FEATURES];
+} Sliced;
+
+/* Where its features lie in a Sliced, in bytes, with the negative ones first. The last entry is spare. */
+typedef struct {
+    uint16_t at[VOTES + 1];
+} Ballot;
+
+/* List the `count` features with the highest keys, which all differ. */
+INLINE void strongest(uint16_t *at, const int32_t *keys, int32_t count, int32_t bound) {
+    int32_t low = -bound, high = bound, least, over;
+    do {
+        least = low + (high - low) / 2, over = 0;
+        FOR(d, FEATURES) over += keys[d] >= least;
+        if (over > count) low = least;
+        else high = least;
+    } while (over != count);
+    for (long d = 0, found = 0; found < count; d++) at[found] = d * BYTE_LANES, found += keys[d] >= least;
+}
+
+/* A ballot for the sum of the `width` vectors from every `step`th. They start as zeros, and that of an empty sum stays
+ * so: one feature then votes on both sides, and no place does better than by chance. */
+void fill_ballots(const int8_t *vectors, long count, long step, long width, Ballot *ballot) {
+    for (long i = 0; i < count; i += step, ballot++) {
+        int32_t keys[FEATURES] = {0}, largest = 0;
+        FOR(k, MIN(width, count - i)) FOR(d, FEATURES) keys[d] += vectors[(i + k) * FEATURES + d];
+        FOR(d, FEATURES) largest = MAX(largest, __builtin_abs(keys[d]));
+        if (!largest) continue;
+        for (int32_t d = 0; d < FEATURES; d++) keys[d] = -keys[d] * FEATURES - d;
+        strongest(ballot->at, keys, AGAINST, (largest + 1) * FEATURES);
+        FOR(d, FEATURES) keys[d] = -keys[d];
+        strongest(ballot->at + AGAINST, keys, AGAINST + 1, (largest + 1) * FEATURES);
+    }
+}
+
+/* Transpose the eight bytes that lie in one position of eight vectors, as 8 by 8 bits. */
+INLINE void turn_bytes(bits rows[8]) {
+    const uint64_t masks[] = {0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f};
+    UNROLL FOR(stage, 3) UNROLL FOR(a, 8) if (!(a >> stage & 1)) {
+        const long width = 1 << stage;
+        bits moved = (rows[a] >> width ^ rows[a + width]) & masks[stage];
+        rows[a] ^= moved << width, rows[a + width] ^= moved;
+    }
+}
+
+/* From the signs of so many places, which are a multiple of 16. */
+static void slice(Sliced *sliced, const signs256 *signs, long places) {
+    uint8_t(*bytes)[LANE_BITS] = (void *)sliced; /* [byte of the signs][place] */
+    for (long place = 0; place < places; place += 16) for (long byte = 0; byte < SIGN_BYTES; byte += 16) {
+        sixteen rows[16];
+        turn_signs(rows, signs + place, byte);
+        UNROLL FOR(r, 16) *(sixteen *)(bytes[byte + r] + place) = rows[r];
+    }
+    FOR(byte, SIGN_BYTES) turn_bytes(sliced->feature + 8 * byte);
+}
+
+/* sum[0] to sum[digits] = a + b + carry, where a and b have so many binary digits. */
+INLINE void add_digits(bits *sum, const bits *a, const bits *b, bits carry, long digits) {
+    UNROLL FOR(k, digits) {
+        bits odd = a[k] ^ b[k];
+        sum[k] = odd ^ carry, carry = (a[k] & b[k]) | (odd & carry);
+    }
+    sum[digits] = carry;
+}
+
+/* How many of 1, 3, 7 or 15 features are positive, in 1 to 4 digits. */
+#define FEATURE(k) (*(const bits *)((const char *)sliced + at[k]))
+INLINE void count_1(bits *sum, const Sliced *sliced, const uint16_t *at) { *sum = FEATURE(0); }
+#define COUNTER(votes, half, digits)                                                                                 \
+    INLINE void count_##votes(bits *sum, const Sliced *sliced, const uint16_t *at) {                                 \
+        bits a[digits], b[digits];                                                                                   \
+        count_##half(a, sliced, at), count_##half(b, sliced, at + half);                                             \
+        add_digits(sum, a, b, FEATURE(2 * half), digits);                                                            \
+    }
+COUNTER(3, 1, 1)
+COUNTER(7, 3, 2)
+COUNTER(15, 7, 3)
+
+/* The votes of every place, a byte each. */
+INLINE void count_votes(bits votes[8], const Sliced *sliced, const Ballot *ballot) {
+    const uint16_t *at = ballot->at;
+    bits negative[4], positive[4];
+    count_15(negative, sliced, at), count_15(positive, sliced, at + AGAINST);
+    UNROLL FOR(k, 4) negative[k] = ~negative[k], votes[4 + k] = (bits){0};
+    add_digits(votes, negative, positive, FEATURE(2 * AGAINST), 4);
+    turn_bytes(votes);
+}
