@@ -35,6 +35,7 @@ requirements:
     - matplotlib-base >=3.8
     - numpy >=1.26
     - pandas >=2
+    - python-zlib-ng >=0.4
     - pyyaml >=6
     - safetensors >=0.4
     - scikit-learn >=1.4

@@ -32,7 +32,7 @@ def test_the_recipe_requires_what_the_package_does():
     setup.read(ROOT / "setup.cfg")
     lists = yaml.safe_load("  run:\n" + RECIPE.partition("  run:\n")[2].partition("\n\n")[0])
     run = lists["run"] + lists["run_constrained"]  # The second is for what conda-forge lacks.
-    conda = {line.replace(" ", "").replace("matplotlib-base", "matplotlib") for line in run}
+    conda = {line.replace(" ", "").replace("matplotlib-base", "matplotlib").removeprefix("python-") for line in run}
     assert conda == {"python", *setup["options"]["install_requires"].split()}
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
+from zlib_ng.zlib_ng import crc32  # several times as fast as that of zlib
 
 from cavscan.core import Motif
 from cavscan.dictionary import FORMAT, Dictionary, columns, gathering, linear, windows
@@ -51,7 +52,7 @@ def _checksum(header: Mapping[str, Any], tensors: Tensors) -> str:
 
 def _crc(header: Mapping[str, Any], tensors: Tensors) -> int:
     """This catches damage at about the speed of reading. The checksum only names the content."""
-    return reduce(lambda value, part: zlib.crc32(part, value), _content(header, tensors), 0)
+    return reduce(lambda value, part: crc32(part, value), _content(header, tensors), 0)
 
 
 def _text(value: str) -> str:

@@ -4,12 +4,12 @@ import json
 import mmap
 import os
 import re
-import zlib
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from zlib_ng.zlib_ng import crc32  # several times as fast as that of zlib
 
 from cavscan.errors import InputError
 from cavscan.records import FEATURES
@@ -46,7 +46,7 @@ class Header:
     def to_bytes(self) -> bytes:
         fields = {name: value for name, value in asdict(self).items() if value or name != "part"}
         text = INDEX_MAGIC + json.dumps({"format": FORMAT if self.part else 1, **fields}).encode()
-        return (text := text.ljust(HEADER_BYTES - 4)) + zlib.crc32(text).to_bytes(4, "little")
+        return (text := text.ljust(HEADER_BYTES - 4)) + crc32(text).to_bytes(4, "little")
 
 
 def is_swissprot(path: object) -> bool:
@@ -79,7 +79,7 @@ def parse_header(raw: bytes, path: PathLike) -> Header:
         raise InputError("not a cavscan index", path)
     if len(raw) < HEADER_BYTES:
         raise _damaged("it is cut short", path)
-    if zlib.crc32(raw[:-4]).to_bytes(4, "little") != raw[-4:]:
+    if crc32(raw[:-4]).to_bytes(4, "little") != raw[-4:]:
         raise _damaged("its header's checksum does not match", path)
     try:
         fields = dict(json.loads(raw[len(INDEX_MAGIC) : -4]))
@@ -113,7 +113,7 @@ def map_file(path: PathLike) -> tuple[Header, list[NDArray[Any]]]:
         if size != wanted:
             raise _damaged(f"it is {'cut short' if size < wanted else 'too long'}, at {size:,} bytes", path)
         body = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8, offset=HEADER_BYTES)
-    if zlib.crc32(body.data) != header.checksum:
+    if crc32(body.data) != header.checksum:
         raise _damaged("its checksum does not match", path)
     signs, both, letters, names = np.split(body, np.cumsum(header.sections[:-1]))
     ends, name_ends = both.view(ENDS).reshape(2, -1)

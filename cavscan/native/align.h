@@ -129,42 +129,46 @@ static void lay_columns(Table *t, ints *work) {
     }
 }
 
-/* As score_places, for one part of one residue's signs against the columns' tables. */
-INLINE void add_entries(const Turned *turned, const uint8_t *signs, long part, long first, long vectors, uint8_t *scores) {
-    octets sums[4] = {{0}};
-    UNROLL for (long p = part * PART_PLANES, k = 0; k < PART_PLANES; k++, p++) {
-        const uint8_t *entry = turned->entry[p][signs[p / 2] >> k % 2 * 4 & 15] + first;
-        UNROLL FOR(v, vectors) sums[v] += *(const octets *)(entry + v * BYTE_LANES);
+/* As score_places, for every residue's signs against the columns' tables. Half a part of those fits in the nearest cache. */
+INLINE void add_entries(const Turned *turned, const uint8_t *signs, long length, long first, long vectors, uint8_t *sums,
+                        long pitch) {
+    for (long from = 0; from < PLANES; from += PART_PLANES / 2) FOR(i, length) {
+        octets *own = (octets *)(sums + i * pitch) + from / PART_PLANES * vectors, added[4];
+        UNROLL FOR(v, vectors) added[v] = from % PART_PLANES ? own[v] : (octets){0};
+        UNROLL FOR(k, PART_PLANES / 2) {
+            const uint8_t *entry = turned->entry[from + k][signs[i * SIGN_BYTES + from / 2 + k / 2] >> k % 2 * 4 & 15] + first;
+            UNROLL FOR(v, vectors) added[v] += *(const octets *)(entry + v * BYTE_LANES);
+        }
+        UNROLL FOR(v, vectors) own[v] = added[v];
     }
-    UNROLL FOR(v, vectors) *(octets *)(scores + first + v * BYTE_LANES) = sums[v];
 }
 
-/* The scores of residue i and the next, if there is one, in `vectors` vectors of bytes from place `first`. */
-INLINE void score_two(const Table *t, long i, long length, long first, long vectors, int by_signs) {
-    uint8_t sums[PARTS][2][STRIP] __attribute__((aligned(64)));
+/* The scores of all residues in `vectors` vectors of bytes from place `first`. The sums of the parts wait in `best`. */
+INLINE void score_strip(const Table *t, long length, long first, long vectors, int by_signs) {
     const Scoring *scoring = t->scoring;
-    const long stride = t->stride, offset = first % STRIP, at = t->task->origin + t->task->start + i;
+    const long stride = t->stride, offset = first % STRIP, at = t->task->origin + t->task->start;
+    const long pitch = PARTS * vectors * BYTE_LANES;
     const float bias = t->costs->bias * UNIT, floor = t->costs->floor * UNIT;
-    if (!by_signs) _Pragma("GCC unroll 1") FOR(part, PARTS)
-        score_places(scoring->tables + at, part * PART_PLANES, PART_PLANES, t->strips + first / STRIP, offset, vectors, sums[part][0], STRIP);
-    FOR(r, MIN(2, length - i)) {
-        const uint8_t own = t->letters[i + r];
+    uint8_t *sums = (uint8_t *)t->best;
+    if (by_signs && t->costs->gain)
+        add_entries(t->turned + first / STRIP, scoring->signs + at * SIGN_BYTES, length, offset, vectors, sums, pitch);
+    FOR(i, length) {
+        if (!by_signs && i % 2 == 0) _Pragma("GCC unroll 1") FOR(part, PARTS)
+            score_places(scoring->tables + at + i, part * PART_PLANES, PART_PLANES, t->strips + first / STRIP, offset, vectors,
+                         sums + part * vectors * BYTE_LANES, pitch);
+        const shorts *parts = (const shorts *)(sums + (by_signs ? i : i % 2) * pitch);
+        const uint8_t own = t->letters[i];
         const ints *letter = t->by_letter + amino_acid(own) * stride + first / LANES;
-        ints *scores = t->scores + (i + r) * stride + first / LANES;
+        ints *scores = t->scores + i * stride + first / LANES;
         /* The model sees an unknown residue as something, but it matches nothing. */
         if (own == 'X' || own == '*' || !t->costs->gain) {
             FOR(k, 4 * vectors) scores[k] = letter[k] + (int32_t)MAX(-bias, floor);
             continue;
         }
-        if (by_signs) _Pragma("GCC unroll 1") FOR(part, PARTS)
-            add_entries(t->turned + first / STRIP, scoring->signs + (at + r) * SIGN_BYTES, part, offset, vectors, sums[part][r]);
-        const float gain = (by_signs ? 1 : scoring->units[at + r]) * t->costs->gain * UNIT, shift = bias + 128 * PARTS * gain;
+        const float gain = (by_signs ? 1 : scoring->units[at + i]) * t->costs->gain * UNIT, shift = bias + 128 * PARTS * gain;
         UNROLL FOR(v, vectors) {
             shorts even = {0}, odd = {0};
-            UNROLL FOR(part, PARTS) {
-                shorts both = *(shorts *)(sums[part][r] + offset + v * BYTE_LANES);
-                even += both, odd += both >> 8;
-            }
+            UNROLL FOR(part, PARTS) even += parts[part * vectors + v], odd += parts[part * vectors + v] >> 8;
             even -= odd << 8;
             ints whole[4] = {(ints)even & 0xffff, (ints)odd & 0xffff, (ints)even >> 16, (ints)odd >> 16};
             UNROLL FOR(b, 4) {
@@ -186,8 +190,8 @@ static void score_task(Table *t, const Column *columns, const Task *task, ints *
     for (long first = 0, places = t->stride * LANES; first < places; first += most * BYTE_LANES) {
         long vectors = MIN(most, (places - first) / BYTE_LANES);
         UNROLL for (long known = 1; known <= most; known++) if (vectors == known) {
-            if (t->scoring->signs) for (long i = 0; i < length; i += 2) score_two(t, i, length, first, known, 1);
-            else for (long i = 0; i < length; i += 2) score_two(t, i, length, first, known, 0);
+            if (t->scoring->signs) score_strip(t, length, first, known, 1);
+            else score_strip(t, length, first, known, 0);
         }
     }
 }

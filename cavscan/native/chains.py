@@ -101,7 +101,9 @@ class Strips:
             call("walk_chains", self._walk, self._laid, None, 0, 0, 0, None, None, None, self._work(0))
 
     def _work(self, rows: int) -> ctypes.c_void_p:
-        return work_space(_LANES * (FEATURES // 32 + rows + 3 * _STEEPEST) + rows + self._walk.band + self._walk.count + 2)
+        return work_space(
+            _LANES * (FEATURES // 32 + rows + 3 * _STEEPEST) + rows + self._walk.band + self._walk.count + 2
+        )
 
     def chains(self, blocks: Ballots, bias: int, gap: int, needed: NDArray[np.uint8]) -> Chains:
         """A place scores its votes less `bias`. `needed` has the chain with which each span passes."""

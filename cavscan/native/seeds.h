@@ -1,5 +1,5 @@
 /* The filter's seeds, by letters alone: a word that a motif's consensus holds too, extended without gaps. */
-#define AHEAD 32 /* residues */
+#define AHEAD 64  /* words that are looked up together */
 #define DROP 8.0f /* bits below its best at which an extension stops */
 
 /* A column's letters, and the column before it at which a word of the same hash ends, or -1. */
@@ -14,9 +14,14 @@ typedef struct {
     float bits;
 } Seed;
 
-/* A word has four bits for the class of each of its `width` letters, the latest lowest. */
-INLINE uint32_t longer(uint32_t word, int class, long width) { return (word << 4 | class) & ((1u << 4 * width) - 1); }
-INLINE uint32_t hashed(uint32_t word, long hash_bits) { return word * 2654435761u >> (32 - hash_bits); }
+typedef struct {
+    int32_t place, head;
+} Word;
+
+/* A word has four bits for the class of each letter, the latest lowest. The factor's low zeros drop all but `width`. */
+INLINE uint32_t hashed(uint32_t word, long width, long hash_bits) {
+    return word * (2654435761u << (32 - 4 * width)) >> (32 - hash_bits);
+}
 
 /* The first of the amino acids whose level is the highest. */
 INLINE int likeliest(uint64_t letters) {
@@ -25,14 +30,17 @@ INLINE int likeliest(uint64_t letters) {
     return __builtin_ctzll(left) / 3;
 }
 
-/* heads[hash]: the last column at which such a word ends, or -1. Motif m has the columns from bounds[m] on. */
+/* heads[hash]: the last column at which such a word ends, or -1. A bit for each, which says whether there is one,
+ * follows them and stays in a nearer cache. Motif m has the columns from bounds[m] on. */
 void list_words(const Column *columns, const int64_t *bounds, long motifs, long width, long hash_bits,
                 const uint8_t *classes, int32_t *heads, Link *links) {
     memset(heads, 255, sizeof(int32_t) << hash_bits);
+    uint32_t *held = memset(heads + (1 << hash_bits), 0, 1 << (hash_bits - 3));
     FOR(m, motifs) for (uint32_t j = bounds[m], word = 0; j < bounds[m + 1]; j++) {
-        int32_t *head = heads + hashed(word = longer(word, classes[(int)"LAGVSERTIDPKQNFYMHWC"[likeliest(columns[j].letters)]], width), hash_bits);
+        word = word << 4 | classes[(int)"LAGVSERTIDPKQNFYMHWC"[likeliest(columns[j].letters)]];
+        int32_t *head = heads + hashed(word, width, hash_bits);
         links[j] = (Link){columns[j].letters, *head, m};
-        if (j + 1 - bounds[m] >= width) *head = j;
+        if (j + 1 - bounds[m] >= width) *head = j, held[(head - heads) / 32] |= 1u << (head - heads) % 32;
     }
 }
 
@@ -47,13 +55,29 @@ INLINE float extension(const Link *link, const uint8_t *letter, const float *bit
     return best;
 }
 
-/* Ask for the columns that the words of so many residues will meet. Following all their lists at once hides the wait. */
-INLINE void fetch_words(const int32_t *heads, const Link *links, long width, long hash_bits, const uint8_t *classes,
-                        const uint8_t *letters, long count, uint32_t word) {
+/* The words that end at every `step`th residue from `from` to `limit`, and that some column has. Returns their number. */
+INLINE long look_up_words(Word *words, const int32_t *heads, long width, long hash_bits, const uint8_t *classes,
+                          const uint8_t *letters, long from, long limit, long step) {
+    const uint32_t *held = (const uint32_t *)heads + (1 << hash_bits);
+    uint32_t word = 0, hashes[AHEAD];
+    uint64_t known = 0, count = 0, met = 0;
+    for (long i = from - width + 1; i <= from - step; i++) word = word << 4 | classes[letters[i]];
+    for (long i = from; i < limit; i += step) {
+        word = step == 2 ? word << 8 | (classes[letters[i - 1]] << 4 | classes[letters[i]]) : word << 4 | classes[letters[i]];
+        const uint32_t hash = hashes[met++] = hashed(word, width, hash_bits);
+        known = known >> 1 | (uint64_t)(held[hash / 32] >> hash % 32) << 63;
+    }
+    for (known >>= 64 - met; known; known &= known - 1)
+        words[count++] = (Word){__builtin_ctzll(known) * step, heads[hashes[__builtin_ctzll(known)]]};
+    return count;
+}
+
+/* Ask for the columns that these words will meet. Following all their lists at once hides the wait. */
+INLINE void fetch_words(const Word *words, long count, const Link *links) {
     int32_t at[AHEAD];
-    FOR(k, count) at[k] = heads[hashed(word = longer(word, classes[letters[k]], width), hash_bits)];
+    FOR(k, count) at[k] = words[k].head;
     for (long left = 0; count; count = left, left = 0) FOR(k, count) if (at[k] >= 0) {
-        __builtin_prefetch(links + at[k] - 4), __builtin_prefetch(links + at[k] + 4);
+        for (long near = -8; near <= 8; near += 4) __builtin_prefetch(links + MAX(at[k] + near, 0));
         at[left++] = links[at[k]].next;
     }
 }
@@ -67,14 +91,13 @@ long find_seeds(const int32_t *heads, const Link *links, const int64_t *bounds, 
     long found = 0, left, right;
     FOR(s, count) {
         const long start = spans[s].start, end = spans[s].end;
-        uint32_t word = 0;
-        for (long i = start; i < MIN(start + width - step, end); i++) word = longer(word, classes[letters[i]], width);
-        for (long i = start + width - 1; i < end; i += step) {
-            if (step == 1 && (i - start) % AHEAD == width - 1)
-                fetch_words(heads, links, width, hash_bits, classes, letters + i, MIN(AHEAD, end - i), word);
-            if (step == 2) word = word << 4 | classes[letters[i - 1]];
-            word = longer(word, classes[letters[i]], width);
-            for (long j = heads[hashed(word, hash_bits)]; __builtin_expect(j >= 0, 0); j = links[j].next) {
+        for (long from = start + width - 1; from < end; from += AHEAD * step) {
+            Word words[AHEAD];
+            const long limit = MIN(from + AHEAD * step, end);
+            const long known = step == 1 ? look_up_words(words, heads, width, hash_bits, classes, letters, from, limit, 1)
+                                         : look_up_words(words, heads, width, hash_bits, classes, letters, from, limit, 2);
+            fetch_words(words, known, links);
+            FOR(k, known) for (long i = from + words[k].place, j = words[k].head; j >= 0; j = links[j].next) {
                 const long m = links[j].motif, first = bounds[m], last = bounds[m + 1];
                 if (reached[m].start == s + 1 && i < reached[m].end) continue;
                 float score = extension(links + j, letters + i, bits, -1, MIN(j - first, i - start) + 1, &left);

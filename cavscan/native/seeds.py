@@ -30,7 +30,10 @@ class Words:
         if not 2 <= width <= 7:
             raise ValueError("a word has 2 to 7 letters")
         self._motifs, hash_bits = len(bounds) - 1, min(len(columns).bit_length() + 8, 22)
-        heads, links = array(np.empty(1 << hash_bits, np.int32), np.int32), array(np.empty(len(columns), _LINK), _LINK)
+        heads, links = (
+            array(np.empty(33 << hash_bits - 5, np.int32), np.int32),
+            array(np.empty(len(columns), _LINK), _LINK),
+        )
         limits, hashing = array(bounds, np.int64), (width, hash_bits, array(_CLASS_OF, np.uint8))
         self._table = heads, links, limits, *hashing, array(LETTER_BITS, np.float32)
         call("list_words", array(columns, COLUMN), limits, self._motifs, *hashing, heads, links)

@@ -95,5 +95,5 @@ INLINE void score_places(const Tables *tables, long from, long planes, const Str
             sums[0][v] += look_up(one, values), sums[1][v] += look_up(other, values);
         }
     }
-    UNROLL FOR(c, 2) UNROLL FOR(v, vectors) *(octets *)(scores + c * stride + first + v * BYTE_LANES) = sums[c][v];
+    UNROLL FOR(c, 2) UNROLL FOR(v, vectors) *(octets *)(scores + c * stride + v * BYTE_LANES) = sums[c][v];
 }

@@ -27,7 +27,13 @@ INLINE void strongest(uint16_t *at, const int32_t *keys, int32_t count, int32_t 
         if (over > count) low = least;
         else high = least;
     } while (over != count);
-    for (long d = 0, found = 0; found < count; d++) at[found] = d * BYTE_LANES, found += keys[d] >= least;
+    uint8_t flags[FEATURES] __attribute__((aligned(8)));
+    FOR(d, FEATURES) flags[d] = keys[d] >= least;
+    FOR(part, FEATURES / 64) {
+        uint64_t set = 0; /* the product gathers one bit of each byte */
+        UNROLL FOR(word, 8) set |= ((uint64_t *)flags)[8 * part + word] * 0x0102040810204080 >> 56 << 8 * word;
+        for (; set; set &= set - 1) *at++ = (64 * part + __builtin_ctzll(set)) * BYTE_LANES;
+    }
 }
 
 /* A ballot for the sum of the `width` vectors from every `step`th. They start as zeros, and that of an empty sum stays

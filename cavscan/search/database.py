@@ -16,7 +16,7 @@ from cavscan.search.probe import Probe, best_proteins, layouts
 from cavscan.system.parallel import Workers
 from cavscan.system.stages import stage
 
-CHUNK = 1_000_000  # residues of the targets in one piece of work
+CHUNK = 3_000_000  # residues of the targets in one piece of work
 GROUP = 32  # queries in it at most, which share the chunk's layout
 
 
