@@ -9,7 +9,6 @@ from cavscan.builder.lineup import Lineup
 from cavscan.core import Motif, Protein
 from cavscan.discover.alignment import FOLDS, Alignment, Links, Match
 from cavscan.index import Index
-from cavscan.index.restoring import Restorer
 from cavscan.records import USUAL_SHARES, Embedded, Numbers, Spans, consensus
 from cavscan.search.probe import USUAL_TARGETS, WEAKEST, Probe, layouts
 from cavscan.search.query import Query, from_protein, unit
@@ -24,7 +23,7 @@ def _query(mean: Mean) -> Query:
 class FeatureEngine:
     def __init__(self, index: Index, reference: Reference, workers: Workers) -> None:
         self._residues, self._reference, self._workers = index.residues, reference, workers
-        self._restore, self._ends = Restorer(index.space, workers.threads), index.spans(range(len(index)))[:, 1]
+        self._restore, self._ends = reference.restorer, index.spans(range(len(index)))[:, 1]
         self._targets = min(int(WEAKEST * len(index)), USUAL_TARGETS)  # a link with an E-value over 1 has no vote
 
     def _embedded(self, start: int, end: int) -> Embedded:

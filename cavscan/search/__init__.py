@@ -23,6 +23,7 @@ from cavscan.search.probe import WEAKEST, Probe, best_proteins
 from cavscan.search.query import Query, checked_length, from_dictionary, from_protein
 from cavscan.search.reference import Reference
 from cavscan.search.saving import Motifs
+from cavscan.search.scanning import PROMISING, as_scanned
 from cavscan.search.significance import averaged
 from cavscan.search.sites import search_sites
 from cavscan.search.targets import Targets
@@ -125,12 +126,15 @@ class Searcher:
             runs = [_Run(query) for query in batch]
             for run in runs:
                 if motif := run.query.linear:  # Its sites are too weak to join it, so one round is all.
-                    run.found = search_sites(run.query, motif, database, reference.embedder, self.exhaustive, workers)
+                    run.found = search_sites(run.query, motif, database, reference, self.exhaustive, workers)
                     run.rounds, run.converged = 1, self.iterations > 1
             active = [run for run in runs if run.query.consensus and not run.query.linear]
             while active := [run for run in active if run.rounds < self.iterations and not run.converged]:
                 self._round(active, database, reference, workers)
-            yield from (self._ranking(run, database, reference) for run in runs)
+            for run in runs:
+                if run.query.stats is not None and not (run.query.linear or run.family):
+                    run.found = as_scanned(run.query, run.query.stats, run.found, database, reference, workers)
+                yield self._ranking(run, database, reference)
 
     def reference(self, space: FeatureSpace, workers: Workers) -> Reference:
         if space.id not in self._references:
@@ -163,7 +167,7 @@ class Searcher:
         if self.iterations > 1:
             evalue, most = max(evalue, self._inclusion), max(most, CONSIDERED)
         surprise, sure = (math.log2(self._size) - math.log2(each) for each in (evalue, SIGNIFICANT))
-        return Database(indexes, surprise, self.query_coverage, self.protein_coverage, most, sure)
+        return Database(indexes, min(surprise, 2 * PROMISING), self.query_coverage, self.protein_coverage, most, sure)
 
     def _round(self, runs: Sequence[_Run], database: Database, reference: Reference, workers: Workers) -> None:
         def probe(run: _Run, without: int | None = None) -> Probe:

@@ -11,7 +11,7 @@ from cavscan.builder.fitting import USUAL_LIKENESS, blosum
 from cavscan.core import Motif, Protein
 from cavscan.dictionary import Dictionary
 from cavscan.errors import InputError
-from cavscan.records import MAX_COLUMNS, Embedded, Floats, consensus, letter_bits, to_letters
+from cavscan.records import MAX_COLUMNS, Embedded, Floats, MotifStats, consensus, letter_bits, to_letters
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,7 @@ class Query:
     diversity: float = 1.0  # how many unlike examples those amount to
     likeness: float = USUAL_LIKENESS
     linear: LinearMotif | None = field(default=None, repr=False)  # which finds the hits, in place of the columns
+    stats: MotifStats | None = field(default=None, repr=False)  # of a dictionary's motif, which a scan can judge
 
 
 def unit(vectors: Floats) -> Floats:
@@ -58,6 +59,5 @@ def from_dictionary(dictionary: Dictionary) -> Iterator[Query]:
         columns = dictionary.columns_of(number)
         bits = letter_bits(columns)
         examples = int(stats.examples[number]), float(stats.diversity[number]), float(stats.likeness[number])
-        yield Query(
-            motif, consensus(bits), sign_vectors(columns["signs"]), bits, *examples, dictionary.linear.get(motif.id)
-        )
+        vectors, linear = sign_vectors(columns["signs"]), dictionary.linear.get(motif.id)
+        yield Query(motif, consensus(bits), vectors, bits, *examples, linear, stats[[number]])

@@ -15,6 +15,7 @@ from cavscan.bundle import bundle_for
 from cavscan.core import AMINO_ACIDS
 from cavscan.embed.embedder import Embedder
 from cavscan.embed.projection import NEIGHBOURS
+from cavscan.index.restoring import Restorer
 from cavscan.index.space import bundled
 from cavscan.native.chains import Strips
 from cavscan.records import FEATURE_LENGTH, FEATURES, PIECE, USUAL_SHARES, Features, Floats, to_signs
@@ -52,7 +53,7 @@ class Reference:
     """For the embedder's space. `strips` has the background's pieces under the pipeline's first mesh."""
 
     def __init__(self, embedder: Embedder, workers: Workers) -> None:
-        self.embedder, space = embedder, embedder.space
+        self.embedder, self._threads, space = embedder, workers.threads, embedder.space
         bundle = bundle_for(space.weights, space.layers[-1])
         fitted = json.loads(bundle.background_file.with_name("search.json").read_bytes())
         self.pipeline, self.significance = bundle.search, Significance(**fitted["significance"])
@@ -80,6 +81,10 @@ class Reference:
     def calibrator(self) -> Calibrator:
         """For a motif that is saved."""
         return Calibrator([self.background.features], self.background.sequence)
+
+    @cached_property
+    def restorer(self) -> Restorer:
+        return Restorer(self.embedder.space.id, self._threads)
 
     def weighted(self, query: Query) -> Features:
         """A query's vectors as they are scored: common directions count less, and all columns vary alike by chance.

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from cavscan.align.paths import with_site_paths
 from cavscan.align.sites import LinearMotif, Stretch
-from cavscan.embed.embedder import Embedder
 from cavscan.index.restoring import Restorer
 from cavscan.records import Embedded, Hits
 from cavscan.search.database import Database
 from cavscan.search.query import Query
+from cavscan.search.reference import Reference
 from cavscan.system.parallel import Workers
 
 CHUNK = 20_000  # residues in one piece of work
@@ -31,13 +31,12 @@ def _sites(motif: LinearMotif, proteins: Sequence[Embedded], numbers: Sequence[i
     return hits, lengths
 
 
-def _promising(motif: LinearMotif, database: Database, least: float, workers: Workers) -> list[int]:
+def _promising(motif: LinearMotif, database: Database, restore: Restorer, least: float, workers: Workers) -> list[int]:
     """The proteins with a site of this surprise, as far as the index can tell."""
-    restorers = {space: Restorer(space, workers.threads) for space in {index.space for index in database.indexes}}
 
     def run(job: tuple[int, range]) -> list[int]:
         (part, numbers), index = job, database.indexes[job[0]]
-        proteins = [Embedded(index[n], restorers[index.space](index.signs(n))) for n in numbers]
+        proteins = [Embedded(index[n], restore(index.signs(n))) for n in numbers]
         hits, _ = _sites(motif, proteins, [database.firsts.item(part) + n for n in numbers])
         return sorted(set(hits.protein[hits.surprise >= least].tolist()))
 
@@ -45,15 +44,17 @@ def _promising(motif: LinearMotif, database: Database, least: float, workers: Wo
 
 
 def search_sites(
-    query: Query, motif: LinearMotif, database: Database, embedder: Embedder, exhaustive: bool, workers: Workers
+    query: Query, motif: LinearMotif, database: Database, reference: Reference, exhaustive: bool, workers: Workers
 ) -> Hits:
     """Signs are too coarse for the context of so few residues, so the proteins that come near are embedded again."""
     in_context = bool(motif.scoring.weights.any())
     least = -np.inf if exhaustive and in_context else database.surprise - MARGIN * in_context
-    numbers = _promising(motif, database, least, workers)
+    numbers = _promising(motif, database, reference.restorer, least, workers)
     proteins = map(database.protein, numbers)
     embedded: Iterable[Embedded] = (
-        embedder.embed(proteins, workers) if in_context else (Embedded(p, np.zeros(0, np.int8)) for p in proteins)
+        reference.embedder.embed(proteins, workers)
+        if in_context
+        else (Embedded(p, np.zeros(0, np.int8)) for p in proteins)
     )
 
     def found(number: int, own: Embedded) -> Hits:
