@@ -9,7 +9,6 @@ file, and the thresholds are written there. The calls are found with lower thres
 import json
 import random
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -47,9 +46,8 @@ class Measure:
     def __call__(self, embedded: Embedded) -> np.ndarray:
         """For the called motifs and some others: the motif, the length, its calls, the pairs that it stands for,
         whether it is seeded, and its chains. The further that a motif came, the likelier it is drawn."""
-        (protein, features), aligner = embedded, copy(self._aligner)
-        chains = aligner.chains(features)
-        aligner.chains = lambda features: chains
+        (protein, features), aligner = embedded, self._aligner
+        chains = aligner.chains(protein.sequence, features)
         made = self._caller(protein, aligner.hits([protein.sequence], [features])[0])
         called = np.array([self._numbers[call.motif.id, call.motif.variant] for call in made], int)
         calls, reached = np.bincount(called, minlength=len(aligner.spans)), np.zeros(len(aligner.spans), int)

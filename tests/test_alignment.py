@@ -188,7 +188,7 @@ def test_the_filter_passes_planted_motifs_and_those_too_short_or_too_common_for_
     lengths, vectors = np.where(np.arange(50) == 49, 7, 60), noise(50 * 60, 0)
     protein = np.vstack([noise(13, 1), vectors[420:480], noise(30, 2), vectors[2880:2940]])
     aligner = aligner_of(vectors, lengths, share=np.where(np.arange(50) == 30, 0.1, 1e-5))
-    assert aligner.candidates(to_features(protein + noise(163, 3))).merged().owner.tolist() == [7, 30, 48, 49]
+    assert aligner.candidates("", to_features(protein + noise(163, 3))).merged().owner.tolist() == [7, 30, 48, 49]
 
 
 @pytest.mark.parametrize(("motifs", "length"), [(0, 30), (2, 0), (2, 1)])
@@ -200,15 +200,15 @@ def test_no_motif_or_hardly_a_residue_gives_no_hit(motifs, length):
 def test_a_fragment_of_a_long_motif_passes_the_filter():
     """The first stage pools neighbours. Those of real proteins have a cosine of about 0.2, as these do."""
     vectors = sum(np.roll(noise(900, 0), step, axis=0) * (0.16 if step else 1) for step in range(5))
-    assert aligner_of(vectors, [900]).candidates(to_features(vectors[500:545] + noise(45, 1))).owner.tolist() == [0]
+    assert aligner_of(vectors, [900]).candidates("", to_features(vectors[500:545] + noise(45, 1))).owner.tolist() == [0]
 
 
 @pytest.mark.parametrize("name", bundles())
 @pytest.mark.parametrize("length", [100, 400, 1500])
 def test_a_whole_copy_passes_the_filter_without_its_letters(name, length):
     aligner = aligner_of(vectors := noise(length, 0), [length], name)
-    assert aligner.candidates(to_features(vectors)).owner.tolist() == [0]
-    assert aligner.candidates(to_features(noise(length, 1))).owner.tolist() == []
+    assert aligner.candidates("", to_features(vectors)).owner.tolist() == [0]
+    assert aligner.candidates("", to_features(noise(length, 1))).owner.tolist() == []
 
 
 def test_sharpening_survives_sums_that_wrap():

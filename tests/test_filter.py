@@ -8,7 +8,17 @@ from cavscan.core import AMINO_ACIDS
 from cavscan.native import BYTE_LANES
 from cavscan.native.chains import FULL_CHAIN, VOTES, Candidates, Mesh, Strips, ballots
 from cavscan.native.seeds import Words
-from cavscan.records import FEATURES, LETTER_BITS, consensus, letter_bits, to_columns, to_features, to_letters, to_signs
+from cavscan.records import (
+    FEATURES,
+    LETTER_BITS,
+    column_signs,
+    consensus,
+    letter_bits,
+    to_columns,
+    to_features,
+    to_letters,
+    to_signs,
+)
 
 BIAS, GAP = 19, 3
 MESHES = [Mesh(1, 1, 1), Mesh(3, 1, 3), Mesh(6, 2, 3), Mesh(4, 2, 4), Mesh(16, 2, 16)]
@@ -35,6 +45,17 @@ def test_a_blocks_lowest_and_highest_features_vote(mesh):
     order, chosen = np.argsort(sums, kind="stable"), ballots(vectors, mesh) // BYTE_LANES
     assert (chosen[:, :15] == np.sort(order[:, :15])).all()
     assert (chosen[:, 15:VOTES] == np.sort(order[:, -16:])).all()
+
+
+@pytest.mark.parametrize("near", [False, True])
+def test_a_residue_also_scores_the_level_of_its_letter_in_a_column(near):
+    random, mesh, sequence = np.random.default_rng(0), Mesh(2, 2, 1), letters(59, 0) + "X"
+    levels, vectors, features = random.integers(8, size=(80, 20)), noise(60, 0), noise(80, 1)
+    features[20:] += vectors / 5
+    columns, blocks = to_columns(features, LETTER_BITS[levels]), ballots(to_features(vectors), mesh, sequence)
+    votes = votes_of(blocks, features[::2]) + np.pad(levels, ((0, 0), (0, 1)))[::2, to_letters(sequence)].T
+    strips = Strips(column_signs(columns), spans_of([80]), mesh, 200, Candidates.zeros(1) if near else None)
+    assert 50 < chained(strips, blocks).best[0] == plain_chains(votes, mesh.rise).max() < FULL_CHAIN
 
 
 def test_an_empty_block_favours_no_place():
@@ -186,7 +207,7 @@ MISUSES = {
     "too wide a place": lambda: Strips(SIGNS, SPANS, Mesh(1, 1, 17), 32),
     "too steep a rise": lambda: Strips(SIGNS, SPANS, Mesh(5, 5, 1), 32),
     "narrow vectors": lambda: ballots(np.zeros((9, 128), np.int8), MESHES[0]),
-    "a feature past the last": lambda: chained(Strips(SIGNS, SPANS, MESHES[0], 32), BLOCKS + 256 * BYTE_LANES),
+    "a feature past the last": lambda: chained(Strips(SIGNS, SPANS, MESHES[0], 32), BLOCKS + 4 * BYTE_LANES),
     "too few thresholds": lambda: Strips(SIGNS, SPANS, MESHES[0], 32).chains(BLOCKS, BIAS, GAP, SIGNS[0, :0]),
     "too narrow a band": lambda: Strips(SIGNS, SPANS, MESHES[2], 5),
     "an owner without a span": lambda: Strips(SIGNS, SPANS, MESHES[0], 32, Candidates.zeros(1, owner=1)),

@@ -39,7 +39,7 @@ def searched(motifs, index):
 
 
 def scanned(motifs, proteins):
-    scanner = Scanner(motifs, presence=0, alignments=True)
+    scanner = Scanner(motifs, presence=0, exhaustive=True, alignments=True)
     return [hit for result in scanner.scan(proteins) for hit in result.alignments]
 
 
@@ -62,7 +62,7 @@ def test_they_are_nearly_those_of_a_scan_of_the_sequences(motifs, index, searche
         shares.append(len(pairs(hit) & pairs(other)) / len(pairs(hit) | pairs(other)))
         ratios.append(other.score / hit.score)
     assert len(shares) > 30 and np.mean(shares) > 0.95 and min(shares) > 0.7
-    assert ratios == pytest.approx([1] * len(ratios), abs=0.15)
+    assert ratios == pytest.approx([1] * len(ratios), abs=0.06)
 
 
 def test_a_strict_evalue_keeps_a_hit_by_the_score_that_is_reported(motifs, index, searched):

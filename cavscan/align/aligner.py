@@ -115,13 +115,13 @@ class Aligner:
         terms = pair_terms(self._stats, length)
         return [each.needed(terms) for each in self._pipeline.stages]
 
-    def chains(self, features: Features) -> list[Chains]:
+    def chains(self, sequence: str, features: Features) -> list[Chains]:
         """Of each stage, which reads the motifs for which it is the first, and what the stage before has left."""
         found, left, needs = [], Candidates(), self._needed(CLASS_LENGTHS.item(length_classes(len(features))))
         for each, laid, needed in zip(self._pipeline.stages, self._laid, needs, strict=False):
             read = each.reads(self._stats.length[left.owner])
             with stage(each.name, int(read.sum()) + laid.count) as entry:
-                found.append(chains := each.chains(blocks := ballots(features, each.mesh), laid, needed))
+                found.append(chains := each.chains(blocks := ballots(features, each.mesh, sequence), laid, needed))
                 if read.any():
                     near = Strips(self._signs, self.spans, each.mesh, self._pipeline.band, left[read])
                     more = each.chains(blocks, near, needed)
@@ -130,9 +130,9 @@ class Aligner:
                 found[-1] = Chains(chains.best, left)
         return found
 
-    def candidates(self, features: Features) -> Boxes:
+    def candidates(self, sequence: str, features: Features) -> Boxes:
         """Where the motifs pass every stage."""
-        left = chains[-1].passed if (chains := self.chains(features)) else Candidates()
+        left = chains[-1].passed if (chains := self.chains(sequence, features)) else Candidates()
         free = Boxes.whole(self._free if len(features) else self._free[:0], self.spans, len(features))
         return Boxes.join([free, Boxes.around(left.owner, left.diagonal, self.spans, len(features))])
 
@@ -149,7 +149,9 @@ class Aligner:
         with stage("seeds", motifs) as entry:
             seeds = self.seeds(sequence[part])
             entry.passed = len(seeded := np.unique(seeds.motif).astype(np.int64))
-        boxes = Boxes.join([Boxes.whole(seeded, self.spans, part.stop - part.start), self.candidates(features[part])])
+        boxes = Boxes.join(
+            [Boxes.whole(seeded, self.spans, part.stop - part.start), self.candidates(sequence[part], features[part])]
+        )
         boxes.start, boxes.end = 0, 1  # so that all of a motif's are merged
         boxes = boxes.merged()
         with stage("alignment", len(boxes)) as entry:

@@ -56,23 +56,27 @@ INLINE long enter(Lane *lane, int32_t *places, const Walk *w, const Candidate *o
 
 /* The signs of each lane's next place. */
 static void lay(Sliced *sliced, const Walk *w, const Lane *lanes, const int32_t *places, long used) {
-    signs256 signs[LANE_BITS];
+    const int lettered = w->width == 1 && w->pitch == sizeof(Column);
+    signs256 signs[LANE_BITS], letters[LANE_BITS];
     FOR(n, used) {
         const long row = lanes[n].last - places[n] * w->step;
         if (!places[n]) {
-            signs[n] = (signs256){0};
+            signs[n] = letters[n] = (signs256){0};
             continue;
         }
         const uint8_t *at = w->signs + row * w->pitch;
+        if (lettered) letters[n] = (signs256){((const Column *)at)->letters};
         if (w->width == 1) signs[n] = *(const signs256 *)at;
         else if (w->width == 3 && row + 3 <= lanes[n].end) {
             signs256 a = *(const signs256 *)at, b = *(const signs256 *)(at + w->pitch), c = *(const signs256 *)(at + 2 * w->pitch);
             signs[n] = (a & b) | (c & (a | b));
         } else majority(signs + n, at, w->pitch, MIN(w->width, lanes[n].end - row));
         at += w->step * w->pitch;
-        __builtin_prefetch(at), __builtin_prefetch(at + (w->width - 1) * w->pitch + SIGN_BYTES - 1);
+        __builtin_prefetch(at), __builtin_prefetch(at + (w->width - 1) * w->pitch + w->pitch - 1);
     }
-    slice(sliced, signs, used);
+    slice(sliced->feature, signs, used, SIGN_BYTES);
+    if (lettered) slice(sliced->letters, letters, used, sizeof(uint64_t));
+    else memset(sliced->letters + NO_LETTER, 0, 3 * sizeof(bits));
 }
 
 /* Take chains one place further, in so many vectors of lanes. now[row][lane] is the best chain that ends there, and
@@ -84,7 +88,7 @@ INLINE void chain_lanes(const Ballot *ballots, long rise, const Sliced *sliced, 
     for (long j = low; j < high; j++) {
         bits votes[8];
         count_votes(votes, sliced, ballots + j);
-        UNROLL FOR(line, 4) __builtin_prefetch((const char *)(sliced + 1) + 64 * (4 * j + line) % sizeof *sliced, 0, 2);
+        UNROLL FOR(line, 4) __builtin_prefetch((const char *)(sliced + 1) + 64 * (4 * j + line) % sizeof sliced->feature, 0, 2);
         const octets row = (octets){0} + (uint8_t)((j - low) >> shift);
         UNROLL FOR(v, 8) if (v < vectors) {
             octets best = larger_octet(subtract_capped(larger_octet(AT(coming), AT(before[j - 1])), gap), AT(before[j - rise]));

@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cavscan.core import AMINO_ACIDS
 from cavscan.native import BYTE_LANES, aligned, array, call, work_space
-from cavscan.records import FEATURES, Features, Field, Signs, Spans, Table, check_spans, ranks
+from cavscan.records import COLUMN, FEATURES, Features, Field, Signs, Spans, Table, check_spans, ranks, to_letters
 
 VOTES = 31  # a block's 15 lowest features and its 16 highest, which vote on each place
-FULL_CHAIN = 255 - VOTES  # a byte holds a chain and the votes of one more place
+FULL_CHAIN = 255 - VOTES - 7  # a byte holds a chain, and the votes and the level of one more place
 
-Ballots = NDArray[np.uint16]  # [block, VOTES + 1]: those features, times BYTE_LANES
+Ballots = NDArray[np.uint16]  # [block, VOTES + 1]: those features and the letter's first bit, times BYTE_LANES
 
-_LANES, _STEEPEST = 8 * BYTE_LANES, 4
+_LANES, _BITS, _STEEPEST = 8 * BYTE_LANES, 8 * COLUMN.itemsize, 4
 _LONGEST, _OVERLAP = 256, 48  # places
 
 
@@ -34,12 +35,15 @@ class Mesh(NamedTuple):
         return self
 
 
-def ballots(vectors: Features, mesh: Mesh) -> Ballots:
+def ballots(vectors: Features, mesh: Mesh, sequence: str = "") -> Ballots:
+    """A residue of `sequence` also scores its letter's level in a column, if the mesh pools nothing."""
     if vectors.shape[1:] != (FEATURES,):
         raise ValueError(f"vectors of shape {vectors.shape} have no blocks")
     step = mesh.checked().step // mesh.rise
     found = np.zeros((-(-len(vectors) // step), VOTES + 1), np.uint16)
     call("fill_ballots", array(vectors, np.int8), len(vectors), step, mesh.width, array(found, np.uint16))
+    letters = to_letters(sequence) if sequence and mesh.width == 1 else np.full(len(vectors), len(AMINO_ACIDS))
+    found[:, VOTES] = (FEATURES + 3 * letters[::step].astype(int)) * BYTE_LANES
     return found
 
 
@@ -88,7 +92,7 @@ class Strips:
             order = np.argsort(-(places := (np.repeat(places, counts) - starts).clip(max=_LONGEST)), kind="stable")
             given = Candidates.zeros(len(order), owner=np.repeat(owners, counts), diagonal=-starts * mesh.step)[order]
             strips, rows = int(places.sum()) // _LANES + int(places.max(initial=0)) + 1, 0
-            self._laid = array(aligned(strips, FEATURES, BYTE_LANES, dtype=np.uint8), np.uint8)
+            self._laid = array(aligned(strips, _BITS, BYTE_LANES, dtype=np.uint8), np.uint8)
         pitch, self._places = max(signs.shape[-1], FEATURES // 8), int(places.sum())
         self._arrays = (
             array(signs, np.uint8, len(signs) * pitch),
@@ -101,13 +105,11 @@ class Strips:
             call("walk_chains", self._walk, self._laid, None, 0, 0, 0, None, None, None, self._work(0))
 
     def _work(self, rows: int) -> ctypes.c_void_p:
-        return work_space(
-            _LANES * (FEATURES // 32 + rows + 3 * _STEEPEST) + rows + self._walk.band + self._walk.count + 2
-        )
+        return work_space(_LANES * (_BITS // 32 + rows + 3 * _STEEPEST) + rows + self._walk.band + self._walk.count + 2)
 
     def chains(self, blocks: Ballots, bias: int, gap: int, needed: NDArray[np.uint8]) -> Chains:
         """A place scores its votes less `bias`. `needed` has the chain with which each span passes."""
-        if blocks.shape[1:] != (VOTES + 1,) or blocks.max(initial=0) > (FEATURES - 1) * BYTE_LANES:
+        if blocks.shape[1:] != (VOTES + 1,) or blocks.max(initial=0) > (_BITS - 3) * BYTE_LANES:
             raise ValueError(f"blocks of shape {blocks.shape} are no ballots")
         best, passed = np.zeros(self.spans, np.uint8), np.empty(self._places, Candidates.DTYPE)
         inputs = array(blocks, np.uint16), len(blocks), bias, gap

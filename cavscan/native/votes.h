@@ -9,11 +9,13 @@
 
 typedef uint64_t bits __attribute__((vector_size(BYTE_LANES), aligned(1)));
 
+/* The bits of a Column. Where places have no letters of their own, only those from NO_LETTER on are set, to 0. */
 typedef struct {
-    bits feature[FEATURES];
+    bits feature[FEATURES], letters[64];
 } Sliced;
+#define NO_LETTER 60
 
-/* Where its features lie in a Sliced, in bytes, with the negative ones first. The last entry is spare. */
+/* Where its features lie in a Sliced, in bytes, with the negative ones first, and then the level of its letter. */
 typedef struct {
     uint16_t at[VOTES + 1];
 } Ballot;
@@ -61,15 +63,15 @@ INLINE void turn_bytes(bits rows[8]) {
     }
 }
 
-/* From the signs of so many places, which are a multiple of 16. */
-static void slice(Sliced *sliced, const signs256 *signs, long places) {
+/* The bits of the first `size` bytes of so many places, which are a multiple of 16. */
+INLINE void slice(bits *sliced, const signs256 *signs, long places, long size) {
     uint8_t(*bytes)[LANE_BITS] = (void *)sliced; /* [byte of the signs][place] */
-    for (long place = 0; place < places; place += 16) for (long byte = 0; byte < SIGN_BYTES; byte += 16) {
+    for (long place = 0; place < places; place += 16) for (long byte = 0; byte < size; byte += 16) {
         sixteen rows[16];
         turn_signs(rows, signs + place, byte);
-        UNROLL FOR(r, 16) *(sixteen *)(bytes[byte + r] + place) = rows[r];
+        UNROLL FOR(r, MIN(size, 16)) *(sixteen *)(bytes[byte + r] + place) = rows[r];
     }
-    FOR(byte, SIGN_BYTES) turn_bytes(sliced->feature + 8 * byte);
+    FOR(byte, size) turn_bytes(sliced + 8 * byte);
 }
 
 /* sum[0] to sum[digits] = a + b + carry, where a and b have so many binary digits. */
@@ -94,12 +96,14 @@ COUNTER(3, 1, 1)
 COUNTER(7, 3, 2)
 COUNTER(15, 7, 3)
 
-/* The votes of every place, a byte each. */
+/* The votes of every place, a byte each. The level of the letter counts as so many more. */
 INLINE void count_votes(bits votes[8], const Sliced *sliced, const Ballot *ballot) {
     const uint16_t *at = ballot->at;
-    bits negative[4], positive[4];
+    bits negative[4], positive[4], features[5], level[5] = {0};
     count_15(negative, sliced, at), count_15(positive, sliced, at + AGAINST);
     UNROLL FOR(k, 4) negative[k] = ~negative[k], votes[4 + k] = (bits){0};
-    add_digits(votes, negative, positive, FEATURE(2 * AGAINST), 4);
+    add_digits(features, negative, positive, FEATURE(2 * AGAINST), 4);
+    UNROLL FOR(k, 3) level[k] = (&FEATURE(VOTES))[k];
+    add_digits(votes, features, level, (bits){0}, 5);
     turn_bytes(votes);
 }
