@@ -5,7 +5,7 @@ import logging
 import math
 import os
 from collections import OrderedDict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain
@@ -24,7 +24,7 @@ from cavscan.methods import METHODS
 from cavscan.methods.profile.finder import ProfileFinder
 from cavscan.native.devices import GPU_BATCH
 from cavscan.read.given import as_proteins
-from cavscan.records import Embedded, Floats, Hits, MotifStats
+from cavscan.records import Embedded, Floats, MotifStats
 from cavscan.system.files import PathLike
 from cavscan.system.parallel import Workers, batched
 from cavscan.system.stages import stage
@@ -96,12 +96,14 @@ class Scanner:
             raise UsageError("the window method calls windows, which have no alignments")
         stats = MotifStats.join(dictionary.stats for dictionary in loaded)
         profiles = {name: profile for each in loaded for name, profile in each.gathering.items()}
-        self._gate = Gate(known, stats, profiles) if cut_ga else None
+        if cut_ga:
+            _check_thresholds(self._numbers, profiles)
         limits = Limits(presence, probability, evalue)
         limits, self._evalue = Limits(presence or 0, probability, evalue or math.inf) if cut_ga else limits, evalue
         linear = {self._numbers[name][0]: (m.threshold, m.highest) for d in loaded for name, m in d.linear.items()}
         self._in_context = any(m.scoring.weights.any() for each in loaded for m in each.linear.values())
-        self.caller = Caller(known, stats, self.finder.judge, limits, keep_losers, linear)
+        gate = Gate(known, stats, profiles, strict=cut_ga) if profiles else None
+        self.caller = Caller(known, stats, self.finder.judge, limits, keep_losers, linear, gate)
 
         settings = {
             **{"presence": presence, "probability": probability, "evalue": evalue},
@@ -179,7 +181,7 @@ class Scanner:
 
     def _results(self, batch: Sequence[Embedded]) -> list[Result]:
         whole = [embedded for embedded in batch if embedded.protein.sequence]
-        found = self._hits(whole)
+        found = self.finder.hits(whole)
         with stage("judging", sum(map(len, found))) as count:
             judged = self.caller.batch([embedded.protein for embedded in whole], found)
             count.passed = sum(map(len, judged))
@@ -200,10 +202,6 @@ class Scanner:
             results.append(replace(result, scanned_with=self.scanned_with))
         return results
 
-    def _hits(self, batch: Sequence[Embedded]) -> list[Hits]:
-        pairs = zip(batch, self.finder.hits(batch), strict=True)
-        return [self._gate(each.protein.sequence, hits) if self._gate else hits for each, hits in pairs]
-
     def _number(self, motif: Motif) -> int:
         return self._numbers[motif.id][motif.variant]
 
@@ -215,6 +213,16 @@ class Scanner:
             return {}
         counts = self.finder.expected(embedded, self.caller.highest(len(embedded.protein.sequence)))
         return {name: count for n, count in counts if (name := self.caller.motifs[n].id) in self._reported}
+
+
+def _check_thresholds(motifs: Iterable[str], gathered: Collection[str]) -> None:
+    if not gathered:
+        raise UsageError(
+            "--cut-ga needs gathering thresholds, and the dictionary has none; `cavscan download pfam` "
+            "and `cavscan train --hmm` keep those of the HMMs, and `--thresholds` adds those of KOfam"
+        )
+    if without := [name for name in motifs if name not in gathered]:
+        log.warning("motifs without a gathering threshold get no call: %s, such as %s", len(without), without[0])
 
 
 def _with_answers(proteins: Iterable[Protein]) -> Iterator[tuple[Protein, _Answer, bool]]:

@@ -1,11 +1,14 @@
 """`scan --cut-ga`, beside HMMER's own scores."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyhmmer
 import pytest
 from made_data import ROOT
 
 from cavscan import Dictionary, Scanner, Trainer
+from cavscan.core import AMINO_ACIDS
 from cavscan.errors import InputError
 from cavscan.native.forward import Forward, correction
 from cavscan.read.hmm import read_hmms
@@ -69,6 +72,42 @@ def test_calls_follow_both_thresholds(imported, theirs, proteins):
         assert [call.protein for result in results for call in result.calls] == wanted
         counts.add(len(wanted))
     assert counts == {0, 2, 3}
+
+
+def test_a_default_call_that_fails_its_threshold_is_a_relative_but_not_of_the_family(imported, proteins):
+    def calls(bits):
+        dictionary = Dictionary.load(imported)
+        dictionary.gathering["PF00018"] = dictionary.gathering["PF00018"]._replace(domain_bits=bits)
+        return next(Scanner(dictionary).scan([proteins["P62993"]])).calls
+
+    passing, failing = calls(20), calls(200)
+    assert [call.level for call in passing] == ["family"] * 2 and [call.level for call in failing] == ["clan"] * 2
+    assert [(c.start, c.score, c.presence) for c in passing] == [(c.start, c.score, c.presence) for c in failing]
+    assert max(call.probability for call in failing) < 0.05
+
+
+def test_a_doubtful_hit_that_passes_its_threshold_is_called(imported, proteins):
+    """Half of an SH3 domain is no whole instance."""
+    dictionary, piece = Dictionary.load(imported), proteins["P62993"].sequence[:23]
+    dictionary.gathering["PF00018"] = dictionary.gathering["PF00018"]._replace(protein_bits=10, domain_bits=10)
+    (alone,) = next(Scanner(replace(dictionary, gathering={}), presence=0).scan([piece])).calls
+    (called,) = next(Scanner(dictionary).scan([piece])).calls
+    assert alone.presence < 0.5 and called.presence == 0.8 and called.score == alone.score
+
+
+def test_with_cut_ga_a_call_ends_where_its_letters_do(imported, proteins):
+    """The profile's last 15 columns are made to emit only cysteine, so that the envelope lacks them."""
+    dictionary = Dictionary.load(imported)
+    (whole,) = next(Scanner(dictionary, cut_ga=True).scan([proteins["P06239"]])).calls
+    nodes = dictionary.gathering["PF00018"].nodes.copy()
+    nodes[-15:, :20] = 255 * (np.arange(20) != AMINO_ACIDS.index("C"))
+    dictionary.gathering["PF00018"] = dictionary.gathering["PF00018"]._replace(
+        protein_bits=10, domain_bits=10, nodes=nodes
+    )
+    (result,) = Scanner(dictionary, cut_ga=True, alignments=True).scan([proteins["P06239"]])
+    (cut,), (aligned,) = result.calls, result.alignments
+    assert (cut.start, cut.partial) == (whole.start, "C") and 10 <= whole.end - cut.end <= 17
+    assert (aligned.start, aligned.end, aligned.motif_end) == (cut.start, cut.end, cut.motif_end)
 
 
 def test_the_command_says_what_has_no_threshold(run, imported, own, data):

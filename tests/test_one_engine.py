@@ -58,7 +58,7 @@ def test_they_are_nearly_those_of_a_scan_of_the_sequences(motifs, index, searche
 
     shares, ratios = [], []
     for hit in (each for each in scanned(motifs, [*index]) if each.score > SURE + 10):
-        other = max(searched, key=lambda each, own=pairs(hit): len(own & pairs(each)))
+        other = searched[np.argmax([len(pairs(hit) & pairs(each)) for each in searched])]
         shares.append(len(pairs(hit) & pairs(other)) / len(pairs(hit) | pairs(other)))
         ratios.append(other.score / hit.score)
     assert len(shares) > 30 and np.mean(shares) > 0.95 and min(shares) > 0.7

@@ -10,6 +10,7 @@ import numpy as np
 from cavscan.core import Call, Motif, Protein
 from cavscan.judge.competition import Contest, Entrants
 from cavscan.judge.evidence import DEFAULT_PRESENCE, Evidence
+from cavscan.judge.gathering import Gate
 from cavscan.judge.regression import Flags, Indexes, Rules
 from cavscan.judge.significance import DEFAULT_BITS, DEFAULT_RATE, STANDARD_LENGTH, call_scores
 from cavscan.records import Hits, MotifStats, Numbers
@@ -58,6 +59,7 @@ class Caller:
     keep_losers: bool = False
     linear: Mapping[int, tuple[float, float]] = field(default_factory=dict)
     """For each linear motif, the highest P-value of a candidate by default, and the highest of any."""
+    gate: Gate | None = None
 
     @cached_property
     def _families(self) -> Indexes:
@@ -136,12 +138,13 @@ class Caller:
         evidence, fitted = self.judge.weigh(hits, stats), self._fitted[hits.motif]
         bits = evidence.bits - np.log2(np.array([len(p.sequence) for p in proteins])[owners] / STANDARD_LENGTH)
         evalues, rare = len(self.motifs) * np.exp2(-bits.clip(max=1000)), evidence.bits >= DEFAULT_BITS
+        allowed = self.gate(proteins, hits, evidence) if self.gate else True
         claims = (evidence.presence >= DEFAULT_PRESENCE) & rare
         significant = rare if limits.evalue is None else evalues <= limits.evalue
         # A lowered probability brings in remote relatives. Where significance decides, a raised E-value does.
         lowered = np.where(fitted, limits.probability is not None, limits.evalue is not None)
         present = claims | lowered if limits.presence is None else evidence.presence >= limits.presence
-        kept = claims | significant & (present | self.keep_losers)
+        kept = allowed & (claims | significant & (present | self.keep_losers))
         doubted = np.flatnonzero(kept & (hits.letter_score - hits.bias < rules.own_repeat * (hits.end - hits.start)))
         kept[doubted] = [not self.judge.is_plain(region) for region in _regions(proteins, hits[doubted])]
 
