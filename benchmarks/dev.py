@@ -6,6 +6,7 @@ Neither saw a dev protein, nor any near one.
 import argparse
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import chain, pairwise
 
 import common
@@ -123,17 +124,24 @@ def report(args: argparse.Namespace, name: str, examples: dict) -> None:
 
     sequences, copies = {p.id: p.sequence for p in proteins}, Counter((r.protein, r.motif.id) for r in truth)
 
+    labels = map(str.split, (args.data / common.DEV_SETS[name][1]).read_text().splitlines())
+    extents = {(row[0], int(row[1]), row[3]): row[7] for row in labels}  # whole or partial
+
+    @cache
     def identity(region: Region) -> str:
         segments = [example.segment for example in examples.get(region.motif.id, ())]
         segment = sequences[region.protein][region.start : region.end]
         return f"identity {common.identity_bin(segment, segments)}" if segments else "no example of the family"
+
+    def extent(region: Region) -> str:
+        return f"{identity(region)}, {extents[region.protein, region.start, region.motif.id]}"
 
     def kind(region: Region) -> str:
         if copies[region.protein, region.motif.id] >= 3:
             return "repeats (3 or more copies)"
         return "short domains (under 100)" if region.end - region.start < 100 else "long domains"
 
-    rows = [row for by in (identity, kind) for row in recall_rows(truth, (ours, *theirs), by)]
+    rows = [row for by in (identity, extent, kind) for row in recall_rows(truth, (ours, *theirs), by)]
     common.table(["recall at IoU 0.5", "regions", "cavscan", "HMMER"], rows)
 
 

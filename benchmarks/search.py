@@ -18,14 +18,15 @@ import numpy as np
 from common import clans_of, parser, table
 from search_peers import PEERS, Pair, hmmer_command, pairs_of
 
-from cavscan import Dictionary, Index, Motif, Protein, Scanner, Searcher, Trainer, read_proteins, read_regions
-from cavscan.analysis.evaluation import by_iou, match
+from cavscan import Call, Dictionary, Index, Motif, Protein, Scanner, Searcher, Trainer, read_proteins, read_regions
+from cavscan.analysis.evaluation import by_iou, iou, match
 from cavscan.core import Example
 from cavscan.embed.embedder import Embedder
 from cavscan.index.building import write_index
 from cavscan.index.space import default_space
 from cavscan.read.fasta import write_proteins
 from cavscan.search.query import from_dictionary, from_protein
+from cavscan.search.scanning import SURE
 from cavscan.system.parallel import Workers
 from cavscan.write.rankings import write_rankings
 
@@ -34,7 +35,7 @@ FILTERS = {"cavscan": {}, "cavscan --exhaustive": {"exhaustive": True}}
 RELATED = [{f"c.{n}" for n in (2, 3, 4, 5, 27, 28, 30, 31)}, {f"b.{n}" for n in range(66, 71)}]  # folds
 LEVELS = "family", "superfamily", "fold"
 LIMITS = 0.01, 0.1, 1
-EXAMPLES = 20  # of a motif, at most
+EXAMPLES, FAMILIES = 20, 300  # of a motif, and that are both scanned for and searched with, at most
 
 
 class Bench:
@@ -247,18 +248,39 @@ def speed(bench: Bench) -> None:
 
 
 def scan(bench: Bench) -> None:
-    """A scan of an index beside that of the FASTA file, with the dictionary that saw no dev protein."""
-    dictionary, clans, rows = common.held_out(bench.args), clans_of(bench.args.data), []
+    """A scan of an index, and a search of it, beside a scan of the FASTA file. The dictionary saw no dev protein."""
+    dictionary, clans, rows, agreed = common.held_out(bench.args), clans_of(bench.args.data), [], []
     bench.embedder = Embedder(dictionary.space, store=bench.args.work / "features")
     for name in bench.args.sets:
         proteins, truth = common.dev_set(bench.args.data, name)
         whole = common.comparable(name, common.scan(dictionary, proteins, bench.args))
-        results = Scanner(dictionary, threads=bench.args.threads).scan(Index(bench.index(bench.fasta(name, proteins))))
+        index = Index(bench.index(bench.fasta(name, proteins)))
+        results = Scanner(dictionary, threads=bench.args.threads).scan(index)
+        agreed += [[name, *row] for row in _as_searched(dictionary, whole, index, bench.args.threads)]
         signs = common.comparable(name, [call for result in results for call in result.calls])
         shared = len(match(signs, whole, by_iou(0.5)).found)
         for source, calls in (("FASTA", whole), ("index", signs)):
             rows.append([name, source, len(calls), len(calls) - shared, *common.figures(calls, truth, clans)])
     table(["set", "scan of", "calls", "not in the other", *common.FIGURES], rows)
+    table(["set", "calls of", "calls", "searched, IoU 0.5", "IoU 0.9", "score within 5%"], agreed)
+
+
+def _as_searched(dictionary: Dictionary, calls: Sequence[Call], index: Index, threads: int) -> Iterable[list]:
+    """For a sample of the called families: the shares of their calls that a search with the motif gives too."""
+    called = sorted({call.motif.id for call in calls})
+    asked, hits = set(random.Random(0).sample(called, min(len(called), FAMILIES))), defaultdict(list)
+    for ranking in Searcher(index, threads=threads).search(dictionary.subset(asked)):
+        for hit in ranking.hits:
+            hits[hit.motif.id, hit.protein.id].append(hit)
+
+    def agreement(call: Call) -> list[bool]:
+        pairs = ((iou(call, hit), hit.score) for hit in hits[call.motif.id, call.protein])
+        shared, score = max(pairs, default=(0, 0))
+        return [shared >= 0.5, shared >= 0.9, shared >= 0.5 and abs(score / call.score - 1) <= 0.05]
+
+    for name, sure in ((f"over {SURE:.0f} bits", True), ("fewer", False)):
+        if own := [call for call in calls if call.motif.id in asked and (call.score > SURE) == sure]:
+            yield [name, len(own), *np.mean([*map(agreement, own)], axis=0)]
 
 
 PARTS = {

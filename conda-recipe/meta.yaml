@@ -1,5 +1,5 @@
 {% set name = "cavscan" %}
-{% set version = "0.7.0" %}
+{% set version = "0.8.0" %}
 
 package:
   name: {{ name }}

@@ -1,5 +1,5 @@
 <macros>
-    <token name="@TOOL_VERSION@">0.7.0</token>
+    <token name="@TOOL_VERSION@">0.8.0</token>
     <token name="@VERSION_SUFFIX@">0</token>
     <token name="@PROFILE@">25.1</token>
     <token name="@DEFAULT_MODEL@">facebook/esm2_t12_35M_UR50D</token>

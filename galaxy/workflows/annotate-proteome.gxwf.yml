@@ -35,7 +35,7 @@ steps:
   Split:
     doc: Checks the proteins and cuts them into parts of equal work.
     tool_id: cavscan_split
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       proteins: Proteins
       parts: Parts
@@ -45,7 +45,7 @@ steps:
   Scan:
     doc: Scans each part. A small part alone can look like DNA, and the split has checked the whole.
     tool_id: cavscan_scan
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       proteins: Split/fastas
     state:
@@ -60,7 +60,7 @@ steps:
   Gather calls:
     doc: Joins the parts' calls.
     tool_id: cavscan_gather
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       parts: Scan/tsv
     state:
@@ -68,7 +68,7 @@ steps:
   Gather summaries:
     doc: Joins the parts' summaries.
     tool_id: cavscan_gather
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       parts: Scan/summary
     state:
@@ -76,7 +76,7 @@ steps:
   Project:
     doc: Finds the bases that encode each call.
     tool_id: cavscan_project
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       calls: Gather calls/gathered
       genes: Gene models
@@ -84,7 +84,7 @@ steps:
   Report:
     doc: Draws the calls.
     tool_id: cavscan_report
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       summary: Gather summaries/gathered
       calls: Gather calls/gathered

@@ -32,7 +32,7 @@ steps:
   Scan:
     doc: Finds the genes of each assembly, and scans their proteins.
     tool_id: cavscan_scan
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       proteins: Assemblies
       genes: Genes
@@ -41,7 +41,7 @@ steps:
   Tally:
     doc: Counts the proteins of each family in each genome.
     tool_id: cavscan_tally
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       calls: Scan/tsv
       groups: Groups

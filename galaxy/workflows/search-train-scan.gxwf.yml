@@ -35,7 +35,7 @@ steps:
   Index:
     doc: Embeds the database, which later searches can reuse.
     tool_id: cavscan_index
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       proteins: Database
     state:
@@ -43,7 +43,7 @@ steps:
   Search:
     doc: Aligns the significant hits that span most of the query.
     tool_id: cavscan_search
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       queries: Query
       database|targets: Index/index
@@ -59,13 +59,13 @@ steps:
   Report:
     doc: Draws the hits along the query.
     tool_id: cavscan_report
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       calls: Search/tsv
   Train:
     doc: Makes a dictionary of the hits, and tells which of them look unlike the rest.
     tool_id: cavscan_train
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       fasta: Search/stockholm
     state:
@@ -73,7 +73,7 @@ steps:
   Scan:
     doc: Looks for the motif in the proteins.
     tool_id: cavscan_scan
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       proteins: Proteins
       dictionary|files: Train/dictionary

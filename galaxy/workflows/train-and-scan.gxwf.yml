@@ -34,14 +34,14 @@ steps:
   Train:
     doc: Makes a dictionary of the motif.
     tool_id: cavscan_train
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       fasta: Examples
       name: Motif name
   Scan:
     doc: Looks for it in the proteins.
     tool_id: cavscan_scan
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       proteins: Proteins
       dictionary|files: Train/dictionary
@@ -54,7 +54,7 @@ steps:
   Report:
     doc: Draws the calls over their tracks.
     tool_id: cavscan_report
-    tool_version: 0.7.0+galaxy0
+    tool_version: 0.8.0+galaxy0
     in:
       calls: Scan/tsv
       proteins: Proteins
