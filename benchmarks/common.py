@@ -137,10 +137,7 @@ def comparable(name: str, regions: Iterable[Region]) -> list[Any]:
 
 def held_out(args: argparse.Namespace) -> Dictionary:
     """The shipped dictionary, made without the dev and tuning proteins and those near them."""
-    if not (file := args.work / "tuning.cavs").exists():
-        curation = curation_of(args)
-        curation.dictionary(curation.held_out, "tuning").save(file)
-    return Dictionary.load(file)
+    return curation_of(args).kept("tuning")
 
 
 def curation_of(args: argparse.Namespace) -> Any:

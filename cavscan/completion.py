@@ -19,7 +19,8 @@ from cavscan.methods.profile.importing import instances
 from cavscan.read import pfam_release
 from cavscan.read.pfam_release import CHECKSUMS, FAMILIES, HMMS, VERSION, Release
 from cavscan.read.profiles import SOURCES, Entry, ProfileFile, list_profiles
-from cavscan.system.files import PathLike, check_outputs, is_stream, rereadable
+from cavscan.system.files import PathLike, is_stream, rereadable
+from cavscan.system.outputs import check_outputs
 from cavscan.system.publication import publishing
 from cavscan.system.transfer import Progress, fetch_file, fetch_text, installing, md5_of
 from cavscan.train import Trainer

@@ -245,3 +245,9 @@ class Curation:
                 share[number] *= max(1, total - added + WORTH * added) / total
         made.stats.share = share / share.sum()
         return replace(made, motifs=self.tuning.recipe.described(motifs))
+
+    def kept(self, name: str) -> Dictionary:
+        """`tuning` lacks the dev and tuning proteins, and `fitting` also the others that the judging is fitted on."""
+        if not (file := self.folder.parent / f"{name}.cavs").exists():
+            self.dictionary(self.held_out if name == "tuning" else self.fitting, name).save(file)
+        return Dictionary.load(file)

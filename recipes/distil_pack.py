@@ -25,7 +25,8 @@ from cavscan.embed.models import find_weights
 from cavscan.read.annotations import read_annotation
 from cavscan.read.clans import read_clans
 from cavscan.records import USUAL_SHARES, to_letters
-from cavscan.system.files import numbered_lines, replacing
+from cavscan.system.files import numbered_lines
+from cavscan.system.outputs import replacing
 
 LABELLED = {"pfam/human-train": True, "pfam/other-species": False, "life/life-train": True}  # whether completely
 UNLABELLED = "unlabelled/swissprot", "unlabelled/pool"

@@ -30,7 +30,7 @@ from cavscan.background import own_projection
 from cavscan.embed.models import Weights, find_weights
 from cavscan.embed.projection import Projection
 from cavscan.records import FEATURE_LENGTH, FEATURES, Features
-from cavscan.system.files import replacing
+from cavscan.system.outputs import replacing
 
 SAVED_EVERY = 600  # seconds of training
 AGREEMENT = 0.95  # the least mean cosine of cavscan's features of a saved student with ours, for training to start

@@ -27,7 +27,7 @@ from trainable import Body, compiled, features_of, is_matrix
 from cavscan.background import background_for
 from cavscan.embed.models import Weights, find_weights
 from cavscan.records import FEATURES, Features
-from cavscan.system.files import replacing
+from cavscan.system.outputs import replacing
 from cavscan.system.parallel import Workers
 
 STEP = 24  # whitened states are kept as bytes, with this many to a standard deviation

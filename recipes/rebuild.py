@@ -32,9 +32,8 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     tuning = Tuning(args.data, args.cache, args.recipe)
     curation = Curation(tuning, args.cache, allowed_cores())
-    for name, selection in (("tuning", curation.held_out), ("fitting", curation.fitting)):
-        if not (file := args.cache / f"{name}.cavs").exists():
-            curation.dictionary(selection, name).save(file)
+    for name in ("tuning", "fitting"):
+        curation.kept(name)
     curation.dictionary(curation.shipped, tuning.recipe.name).save(args.out)
     rows = (f"{family}\t{old:.0f}\t{new:.0f}\n" for family, (old, new) in sorted(curation.moved.items()))
     (args.cache / "boundaries.tsv").write_text("".join(["family\tlength_before\tlength_after\n", *rows]))

@@ -19,7 +19,7 @@ from cavscan.embed.projection import NEIGHBOURS, SHARED, Projection, layers_read
 from cavscan.embed.tensors import read_tensor
 from cavscan.embed.torch_esm2 import Tensors, after_attention, before_attention, norm
 from cavscan.records import FEATURES
-from cavscan.system.files import replacing
+from cavscan.system.outputs import replacing
 
 BLOCK = {  # a checkpoint's names for each field of `Block`
     "attention_in": [f"attention.self.{part}" for part in ("query", "key", "value")],

@@ -49,10 +49,7 @@ def small_dictionaries(tuning: Tuning) -> Iterator[Dictionary]:
 
 
 def tuning_dictionary(tuning: Tuning, cache: Path) -> Dictionary:
-    if not (file := cache / "fitting.cavs").exists():
-        curation = Curation(tuning, cache, allowed_cores())
-        curation.dictionary(curation.fitting, "fitting").save(file)
-    return Dictionary.load(file)
+    return Curation(tuning, cache, allowed_cores()).kept("fitting")
 
 
 def find(

@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 
 from cavscan.errors import InputError, OutputError
-from cavscan.system.files import MAX_LINE, check_outputs, numbered_lines, replacing, rereadable, text_output
+from cavscan.system.files import MAX_LINE, numbered_lines, rereadable
+from cavscan.system.outputs import check_outputs, replacing, text_output
 
 TEXT = "one\ntwö\n".encode()
 LINES = [(1, "one"), (2, "twö")]

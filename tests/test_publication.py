@@ -11,7 +11,8 @@ from made_results import contents
 
 from cavscan import CavscanError, Index, Protein, Scanner, read_proteins
 from cavscan.errors import InputError, OutputError
-from cavscan.system.files import check_outputs, filling, numbered_lines, replacing, text_output
+from cavscan.system.files import numbered_lines
+from cavscan.system.outputs import check_outputs, filling, replacing, text_output
 from cavscan.system.publication import publishing
 
 PROTEINS = [Protein("a", "MKVLAGWHE"), Protein("b", "MSTNPKPQRK"), Protein("c", "MDEEWLRS")]

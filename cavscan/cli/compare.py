@@ -16,7 +16,8 @@ from cavscan.read.annotations import read_annotation
 from cavscan.read.clans import known_motifs
 from cavscan.read.features import their_answer
 from cavscan.read.names import with_ids_of
-from cavscan.system.files import check_outputs, is_stream
+from cavscan.system.files import is_stream
+from cavscan.system.outputs import check_outputs
 
 log = logging.getLogger(__name__)
 

@@ -26,7 +26,8 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.dna.source import open_source
     from cavscan.embed.models import model_files
     from cavscan.index import Index
-    from cavscan.system.files import check_outputs, is_stream
+    from cavscan.system.files import is_stream
+    from cavscan.system.outputs import check_outputs
 
     check_outputs([args.out, *saved(args).values()], [args.proteins, args.dictionary, *model_files(args.model)])
     proteins, census, _ = open_source(args.proteins, translation(args), **reading(args))

@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
     from cavscan.read.fasta import read_proteins
     from cavscan.report.canvas import figure_format
     from cavscan.report.layers import plot_layers
-    from cavscan.system.files import check_outputs
+    from cavscan.system.outputs import check_outputs
 
     if args.query and not args.plot:
         raise UsageError("--query chooses the protein that --plot draws, so give that too")

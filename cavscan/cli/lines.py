@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cavscan.system.files import text_output
+from cavscan.system.outputs import text_output
 
 
 def write_lines(outputs: Iterable[tuple[str | None, Iterable[str]]]) -> None:

@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary, merge, name_of_file
-    from cavscan.system.files import check_outputs
+    from cavscan.system.outputs import check_outputs
 
     check_outputs([args.out], [*args.dictionaries, DEFAULT_DICTIONARY])
     merged = merge([Dictionary.load(path) for path in args.dictionaries], name_of_file(args.out))

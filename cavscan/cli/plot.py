@@ -11,7 +11,7 @@ from cavscan.cli.reading import add_reading
 from cavscan.cli.report import scanned_proteins
 from cavscan.core import Protein
 from cavscan.errors import UsageError
-from cavscan.system.files import check_outputs, replacing
+from cavscan.system.outputs import check_outputs, replacing
 from cavscan.system.signatures import binary_kind
 
 log = logging.getLogger(__name__)

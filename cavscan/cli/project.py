@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from cavscan.cli.lines import write_lines
 from cavscan.cli.reading import add_reading, reading
 from cavscan.errors import UsageError
-from cavscan.system.files import check_outputs
+from cavscan.system.outputs import check_outputs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 from cavscan.cli.reading import add_reading, reading
 from cavscan.core import Protein
 from cavscan.errors import UsageError
-from cavscan.system.files import PathLike, check_outputs, rereadable
+from cavscan.system.files import PathLike, rereadable
+from cavscan.system.outputs import check_outputs
 
 log = logging.getLogger(__name__)
 

@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from cavscan.dictionary import DEFAULT_DICTIONARY, Dictionary, find_motifs, name_of_file
-    from cavscan.system.files import check_outputs
+    from cavscan.system.outputs import check_outputs
 
     if not (args.motifs or args.without):
         raise UsageError("give --motifs, --without or both")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from cavscan.cli.lines import write_lines
 from cavscan.cli.options import count, counted, default_dictionary
 from cavscan.errors import InputError, UsageError
-from cavscan.system.files import check_outputs, replacing
+from cavscan.system.outputs import check_outputs, replacing
 
 if TYPE_CHECKING:
     from cavscan.read.lists import Listed

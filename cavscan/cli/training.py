@@ -62,7 +62,7 @@ def add_output(parser: argparse.ArgumentParser) -> None:
 
 def check_output(args: argparse.Namespace, model: str, inputs: Sequence[str | None], prints: bool = False) -> None:
     from cavscan.embed.models import model_files
-    from cavscan.system.files import check_outputs
+    from cavscan.system.outputs import check_outputs
 
     cache = args.cache if args.cache and args.cache.parent.exists() else None  # missing folders are made
     check_outputs(

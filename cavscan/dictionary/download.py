@@ -12,7 +12,8 @@ from cavscan.dictionary.default import file_of
 from cavscan.dictionary.file import MAX_BYTES
 from cavscan.embed.models import FILES, Weights, find_weights
 from cavscan.errors import DictionaryError, InputError, OutputError, UsageError
-from cavscan.system.files import file_checksum, replacing, staging
+from cavscan.system.files import file_checksum
+from cavscan.system.outputs import replacing, staging
 from cavscan.system.publication import publishing
 
 

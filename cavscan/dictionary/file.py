@@ -23,7 +23,8 @@ from cavscan.embed.models import ModelId
 from cavscan.embed.projection import Projection, layers_read
 from cavscan.errors import DictionaryError
 from cavscan.records import COLUMN, MAX_COLUMNS, MotifStats
-from cavscan.system.files import PathLike, is_stream, replacing
+from cavscan.system.files import PathLike, is_stream
+from cavscan.system.outputs import replacing
 from cavscan.system.signatures import INDEX, binary_kind
 
 MAX_BYTES = 1 << 30

@@ -17,7 +17,8 @@ from cavscan.formats.labels import label, labelled
 from cavscan.formats.placed import gene_lines
 from cavscan.read import sniff
 from cavscan.read.fasta import Census, check_proteins, looks_like_dna, read_proteins, write_proteins
-from cavscan.system.files import PathLike, is_stream, named_errors, numbered_pieces, text_output
+from cavscan.system.files import PathLike, is_stream, named_errors, numbered_pieces
+from cavscan.system.outputs import text_output
 from cavscan.system.signatures import binary_kind
 
 log = logging.getLogger(__name__)

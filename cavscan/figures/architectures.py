@@ -19,7 +19,8 @@ from cavscan.read.lists import Listed
 from cavscan.report import layout
 from cavscan.report.canvas import GREY, WIDTH, edge, figure_format, rendered, styled
 from cavscan.report.figure import mark_keys, names_of, paint
-from cavscan.system.files import PathLike, replacing
+from cavscan.system.files import PathLike
+from cavscan.system.outputs import replacing
 
 MOST_PROTEINS = 500  # two metres of paper
 _ROW, _LEGEND_LINE = 0.17, 0.16  # inches

@@ -18,7 +18,8 @@ from cavscan.figures.trees import draw_tree
 from cavscan.read.lists import Listed
 from cavscan.report.canvas import GREY, WIDTH, figure_format, rendered, styled
 from cavscan.report.layout import PALETTE, shorten
-from cavscan.system.files import PathLike, replacing
+from cavscan.system.files import PathLike
+from cavscan.system.outputs import replacing
 from cavscan.tally import Tally
 
 TOP, MOST_ROWS = 40, 500

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from cavscan.core import Result
 from cavscan.figures.rows import OTHER, Row, looks_of, ordered, rows_of
 from cavscan.report.layout import PALETTE, label, motifs_of
-from cavscan.system.files import PathLike, text_output
+from cavscan.system.files import PathLike
+from cavscan.system.outputs import text_output
 from cavscan.system.text import plain
 
 

@@ -19,7 +19,8 @@ from cavscan.index.file import located, map_file
 from cavscan.index.space import default_space, require_projection, size_of
 from cavscan.read.given import as_proteins
 from cavscan.records import Residues, Spans
-from cavscan.system.files import PathLike, check_outputs
+from cavscan.system.files import PathLike
+from cavscan.system.outputs import check_outputs
 from cavscan.system.publication import publishing, refuse_text_input
 from cavscan.system.text import plain
 

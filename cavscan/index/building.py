@@ -15,7 +15,8 @@ from cavscan.index.file import ENDS, HEADER_BYTES, Header
 from cavscan.read.seen import SeenIds
 from cavscan.records import to_signs
 from cavscan.system.checkpoint import Done, Progress, resuming
-from cavscan.system.files import PathLike, is_stream, replacing
+from cavscan.system.files import PathLike, is_stream
+from cavscan.system.outputs import replacing
 from cavscan.system.parallel import Workers
 from cavscan.system.publication import publishing
 from cavscan.write.parts import parts_in

@@ -18,7 +18,8 @@ from cavscan.index import Index
 from cavscan.index.file import SIGN_BYTES, SWISSPROT
 from cavscan.index.space import default_space
 from cavscan.read.fasta import check_proteins, read_proteins
-from cavscan.system.files import PathLike, hidden_path, is_stream, text_output
+from cavscan.system.files import PathLike, is_stream
+from cavscan.system.outputs import hidden_path, text_output
 from cavscan.system.parallel import Workers
 from cavscan.system.publication import publishing
 from cavscan.system.transfer import Progress, fetch_file, fetch_text, installing, md5_of

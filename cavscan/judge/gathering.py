@@ -39,7 +39,7 @@ class Gate:
         """Which hits may be called. It changes their evidence, and if it is strict their bounds."""
         passed, families, bits = np.zeros(len(hits), bool), defaultdict(list), self._bits[hits.motif]
         asked = (evidence.bits >= DEFAULT_BITS) | self._strict
-        for row in np.flatnonzero(asked & (hits.letter_score >= PROMISING * bits + UNPAID)):
+        for row in np.flatnonzero(asked & (hits.letter_score >= PROMISING * bits + UNPAID)).tolist():
             families[hits.protein[row], self._ids[hits.motif[row]]].append(row)
         for (protein, name), rows in families.items():
             for row, domain in zip(rows, self._domains(proteins[protein].sequence, hits[rows], name), strict=True):

@@ -21,7 +21,8 @@ from cavscan import __version__
 from cavscan.core import Protein
 from cavscan.errors import CavscanError, UsageError
 from cavscan.read.fasta import write_proteins
-from cavscan.system.files import check_outputs, hidden_path, is_stream, replacing, text_output
+from cavscan.system.files import is_stream
+from cavscan.system.outputs import check_outputs, hidden_path, replacing, text_output
 from cavscan.system.publication import publishing
 
 log = logging.getLogger(__name__)

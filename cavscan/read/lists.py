@@ -14,7 +14,8 @@ from cavscan.formats.headed import uncell
 from cavscan.formats.tables import MAX_HEADER_ROWS, cut
 from cavscan.read import sniff
 from cavscan.read.names import match_ids
-from cavscan.system.files import COMPRESSED, PathLike, numbered_lines, numbered_pieces, rereadable
+from cavscan.system.files import PathLike, numbered_lines, numbered_pieces, rereadable
+from cavscan.system.outputs import COMPRESSED
 from cavscan.system.text import plain
 
 _DELIMITERS = "\t", ",", ";", " "

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from cavscan.core import Motif, Region
-from cavscan.system.files import COMPRESSED, PathLike, is_stream
+from cavscan.system.files import PathLike, is_stream
+from cavscan.system.outputs import COMPRESSED
 from cavscan.system.text import plain
 
 log = logging.getLogger(__name__)

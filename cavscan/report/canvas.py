@@ -18,7 +18,8 @@ from cavscan.core import Protein
 from cavscan.errors import UsageError
 from cavscan.report.fonts import families_for
 from cavscan.report.layout import shorten
-from cavscan.system.files import PathLike, replacing
+from cavscan.system.files import PathLike
+from cavscan.system.outputs import replacing
 
 log = logging.getLogger(__name__)
 

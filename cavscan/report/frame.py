@@ -9,7 +9,8 @@ from string import Template
 
 from cavscan import __version__
 from cavscan.report.layout import shorten
-from cavscan.system.files import PathLike, text_output
+from cavscan.system.files import PathLike
+from cavscan.system.outputs import text_output
 
 _SCRIPTS = ("dom", "data", "address", "search", "filter", "downloads", "table", "views")
 

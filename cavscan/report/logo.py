@@ -12,7 +12,8 @@ from cavscan.dictionary.columns import letter_frequencies
 from cavscan.errors import InputError
 from cavscan.records import COLUMN, USUAL_SHARES, Columns, Floats, to_letters
 from cavscan.report.canvas import WIDTH, figure_format, rendered, styled
-from cavscan.system.files import PathLike, replacing
+from cavscan.system.files import PathLike
+from cavscan.system.outputs import replacing
 
 Source = Sequence[str] | Columns | Floats
 """Aligned segments of one length, a motif's columns, or [column, amino acid] of frequencies."""

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from cavscan.core import Protein
 from cavscan.errors import InputError, OutputError
-from cavscan.system.files import PathLike, hidden_path
+from cavscan.system.files import PathLike
 from cavscan.system.ledger import Ledger
+from cavscan.system.outputs import hidden_path
 from cavscan.system.publication import keep_access
 
 log = logging.getLogger(__name__)

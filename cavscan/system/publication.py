@@ -1,6 +1,6 @@
 """The one way in which outputs take their places: all together or not at all, and never in the place of an input.
 
-`cli.main` opens a publication around every command, and each writer of `system.files` joins the one that is open.
+`cli.main` opens a publication around every command, and each writer of `system.outputs` joins the one that is open.
 """
 
 import os

@@ -15,7 +15,8 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_chai
 
 from cavscan import __version__
 from cavscan.errors import InputError, OutputError
-from cavscan.system.files import PathLike, staging
+from cavscan.system.files import PathLike
+from cavscan.system.outputs import staging
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,8 @@ from itertools import groupby
 from cavscan.core import Motif
 from cavscan.formats.aligned import FORMS, Member
 from cavscan.formats.bedgraph import file_name
-from cavscan.system.files import Filling, PathLike, filling, is_stream, text_output
+from cavscan.system.files import PathLike, is_stream
+from cavscan.system.outputs import Filling, filling, text_output
 from cavscan.write.spool import Spool
 
 

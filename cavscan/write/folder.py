@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from cavscan.errors import OutputError
 from cavscan.formats.bedgraph import LENGTHS, MANIFEST, file_name, read_manifest
-from cavscan.system.files import PathLike, filling
+from cavscan.system.files import PathLike
+from cavscan.system.outputs import filling
 
 
 def check_neighbours(files: Iterable[PathLike | None], folder: PathLike, suffix: str) -> None:

@@ -19,7 +19,8 @@ from cavscan.core import Protein, Result
 from cavscan.formats.aligned import member
 from cavscan.formats.bedgraph import length_line
 from cavscan.system.checkpoint import Done, resuming
-from cavscan.system.files import PathLike, hidden_path, is_stream, text_output
+from cavscan.system.files import PathLike, is_stream
+from cavscan.system.outputs import hidden_path, text_output
 from cavscan.write.families import member_row
 from cavscan.write.kinds import FAMILIES, FOLDERS, TEXTS, TextKind
 from cavscan.write.publish import publish

@@ -17,7 +17,8 @@ from cavscan.formats.bedgraph import LENGTHS, track_files
 from cavscan.formats.families import READERS
 from cavscan.read.fasta import check_proteins, read_proteins, write_proteins
 from cavscan.read.seen import SeenIds
-from cavscan.system.files import PathLike, check_outputs, filling, numbered_lines, rereadable, sync, text_output
+from cavscan.system.files import PathLike, numbered_lines, rereadable
+from cavscan.system.outputs import check_outputs, filling, sync, text_output
 from cavscan.system.publication import publishing
 from cavscan.write.contigs import TEXTS_ON_CONTIGS
 from cavscan.write.families import member_row

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from cavscan.errors import UsageError
 from cavscan.formats import bedgraph, bigwig
-from cavscan.system.files import PathLike, check_outputs, is_stream, text_output
+from cavscan.system.files import PathLike, is_stream
+from cavscan.system.outputs import check_outputs, text_output
 from cavscan.system.publication import publishing
 from cavscan.write.families import family_writer, is_folder, spooled_families
 from cavscan.write.folder import check_neighbours, replacing_tracks

@@ -9,7 +9,8 @@ from itertools import chain, groupby, islice
 from cavscan.core import Hit
 from cavscan.formats import aligned, domtblout, gff3, hits
 from cavscan.ranking import Ranking
-from cavscan.system.files import PathLike, is_stream, text_output
+from cavscan.system.files import PathLike, is_stream
+from cavscan.system.outputs import text_output
 
 
 @dataclass(frozen=True)
