@@ -62,7 +62,7 @@ def query_terms(columns: int, chains: NDArray[np.uint8]) -> Terms:
 def pair_terms(query: Terms, lengths: NDArray[np.int64]) -> Terms:
     """Unfolded sequences agree the more, the longer they both are."""
     shorter = np.minimum(own := np.log(lengths.clip(1)), query["query_length"])
-    unfolded = np.maximum(query["unfolded"], 0) * (shorter - 3).clip(0) ** 2
+    unfolded = np.maximum(query["unfolded"], 0) * (shorter - 4).clip(0) ** 2
     return {**query, "protein_length": own, "shorter": shorter, "unfolded": unfolded}
 
 
