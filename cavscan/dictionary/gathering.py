@@ -1,4 +1,4 @@
-"""The tensors of the profiles that have a gathering threshold, which `scan --cut-ga` scores letters with."""
+"""The tensors of the profiles that have a gathering threshold, which a scan scores letters with."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
