@@ -14,9 +14,9 @@ from cavscan.native.forward import Domain, Forward, Gathering, correction
 from cavscan.records import Hits, MotifStats, to_letters
 
 MARGIN = 8  # residues by which an envelope may pass the place where a whole instance would end
-# Only a hit whose own alignment of letters earns this share of the threshold, and so many bits more, is scored with the
-# HMM. Those letters pay nothing for the place in which they lie.
-PROMISING, UNPAID = 0.7, 7.0
+# A hit is scored with the HMM if its own letters earn the threshold. A motif of few examples has poorer letters than
+# its family's HMM, so this share of the threshold does for a hit with this presence.
+PROMISING, PLAUSIBLE = 0.4, 0.1
 GATHERED = 0.8  # the least presence of a hit that passes: so many of the doubtful ones are labelled
 REFUSED = 4.0  # the log-odds against one that fails being of this very family
 
@@ -38,8 +38,8 @@ class Gate:
     def __call__(self, proteins: Sequence[Protein], hits: Hits, evidence: Evidence) -> Flags:
         """Which hits may be called. It changes their evidence, and if it is strict their bounds."""
         passed, families, bits = np.zeros(len(hits), bool), defaultdict(list), self._bits[hits.motif]
-        asked = (evidence.bits >= DEFAULT_BITS) | self._strict
-        for row in np.flatnonzero(asked & (hits.letter_score >= PROMISING * bits + UNPAID)).tolist():
+        asked = hits.letter_score >= np.where(evidence.presence >= PLAUSIBLE, PROMISING, 1) * bits
+        for row in np.flatnonzero(asked & ((evidence.bits >= DEFAULT_BITS) | self._strict)).tolist():
             families[hits.protein[row], self._ids[hits.motif[row]]].append(row)
         for (protein, name), rows in families.items():
             for row, domain in zip(rows, self._domains(proteins[protein].sequence, hits[rows], name), strict=True):
