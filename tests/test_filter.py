@@ -34,15 +34,16 @@ def spans_of(lengths):
 
 def votes_of(blocks, signs):
     """[block, place]"""
-    features = blocks[:, :VOTES] // BYTE_LANES
-    return ((signs[:, features] > 0) == (np.arange(VOTES) >= VOTES // 2)).sum(axis=2).T
+    features = blocks[..., :VOTES] // BYTE_LANES
+    votes = ((signs[:, features] > 0) == (np.arange(VOTES) >= VOTES // 2)).sum(axis=(2, 3)).T
+    return votes if blocks.shape[1] == 1 else (votes - 30).clip(0) // 2
 
 
 @pytest.mark.parametrize("mesh", MESHES)
 def test_a_blocks_lowest_and_highest_features_vote(mesh):
     vectors = to_features(noise(37, 0))
     sums = np.array([vectors[i : i + mesh.width].sum(axis=0) for i in range(0, 37, mesh.step // mesh.rise)])
-    order, chosen = np.argsort(sums, kind="stable"), ballots(vectors, mesh) // BYTE_LANES
+    order, chosen = np.argsort(sums, kind="stable"), ballots(vectors, mesh)[:, 0] // BYTE_LANES
     assert (chosen[:, :15] == np.sort(order[:, :15])).all()
     assert (chosen[:, 15:VOTES] == np.sort(order[:, -16:])).all()
 
@@ -56,6 +57,17 @@ def test_a_residue_also_scores_the_level_of_its_letter_in_a_column(near):
     votes = votes_of(blocks, features[::2]) + np.pad(levels, ((0, 0), (0, 1)))[::2, to_letters(sequence)].T
     strips = Strips(column_signs(columns), spans_of([80]), mesh, 200, Candidates.zeros(1) if near else None)
     assert 50 < chained(strips, blocks).best[0] == plain_chains(votes, mesh.rise).max() < FULL_CHAIN
+
+
+def test_vectors_of_signs_get_as_many_votes_as_whole_ones_and_as_few_by_chance():
+    vectors, mesh = noise(200, 0), MESHES[0]
+    signs, others = vectors + 2 * noise(200, 1), noise(200, 2)
+    whole, flat = (ballots(to_features(each), mesh) for each in (vectors, np.sign(vectors)))
+    assert votes_of(flat, signs).diagonal().mean() == pytest.approx(votes_of(whole, signs).diagonal().mean(), abs=1.5)
+    assert votes_of(flat, others).mean() == pytest.approx(votes_of(whole, others).mean(), abs=0.5)
+    assert votes_of(flat, others).std() == pytest.approx(votes_of(whole, others).std(), rel=0.05)
+    best = chained(Strips(to_signs(signs[:12]), spans_of([12]), mesh, 32), flat).best[0]
+    assert 30 < best == plain_chains(votes_of(flat, signs[:12]), 1).max()
 
 
 def test_an_empty_block_favours_no_place():

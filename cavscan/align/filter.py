@@ -76,6 +76,7 @@ class Stage:
     p_value: float
     weights: Mapping[str, float]
     longest: int = MAX_COLUMNS
+    surcharge: int = 0  # on the bias, for a block with several ballots, which see more of what unrelated proteins share
 
     @property
     def name(self) -> str:
@@ -89,7 +90,7 @@ class Stage:
         return self.chains(blocks, strips, np.full(strips.spans, 255, np.uint8)).best
 
     def chains(self, blocks: Ballots, strips: Strips, needed: NDArray[np.uint8]) -> Chains:
-        return strips.chains(blocks, self.bias, self.gap, needed)
+        return strips.chains(blocks, self.bias + self.surcharge * (blocks.shape[1] > 1), self.gap, needed)
 
     def reads(self, columns: Any) -> Any:
         return (self.shortest <= columns) & (columns <= self.longest)

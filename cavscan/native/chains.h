@@ -82,12 +82,13 @@ static void lay(Sliced *sliced, const Walk *w, const Lane *lanes, const int32_t 
 /* Take chains one place further, in so many vectors of lanes. now[row][lane] is the best chain that ends there, and
  * `carried` is 255 in a lane that goes on. A chain that leaves its diagonal pays `gap` for each row.
  * peaks[lane]: the best chain that ends at this place, and ends[lane]: its row, counted from `low` and shifted right. */
-INLINE void chain_lanes(const Ballot *ballots, long rise, const Sliced *sliced, long vectors, long low, long high, long shift,
+INLINE void chain_lanes(const Ballot *ballots, long many, long rise, const Sliced *sliced, long vectors, long low, long high, long shift,
                         octets bias, octets gap, const uint8_t *carried, Bytes *before, Bytes *now, uint8_t *peaks, uint8_t *ends) {
     Bytes coming = {0};
     for (long j = low; j < high; j++) {
         bits votes[8];
-        count_votes(votes, sliced, ballots + j);
+        if (many == 1) count_votes(votes, sliced, ballots + j);
+        else count_many(votes, sliced, ballots + j * MANY);
         UNROLL FOR(line, 4) __builtin_prefetch((const char *)(sliced + 1) + 64 * (4 * j + line) % sizeof sliced->feature, 0, 2);
         const octets row = (octets){0} + (uint8_t)((j - low) >> shift);
         UNROLL FOR(v, 8) if (v < vectors) {
@@ -113,10 +114,10 @@ INLINE Candidate *note(Lane *lane, Candidate new, long apart, Candidate *passed)
     return passed;
 }
 
-/* Chain the candidates with `rows` ballots, and return how many diagonals reach needed[owner]. They go to `passed`, and
+/* Chain the candidates with `rows` times `many` ballots, and return how many diagonals reach needed[owner]. They go to `passed`, and
  * best[owner] is raised to the best chain. A place scores its votes less `bias`.
  * Without a band the signs are those of `laid`, which a call without ballots fills. native/chains.py sizes `work`. */
-long walk_chains(const Walk *walk, Sliced *laid, const Ballot *ballots, long rows, long bias, long gap,
+long walk_chains(const Walk *walk, Sliced *laid, const Ballot *ballots, long rows, long many, long bias, long gap,
                  const uint8_t *needed, uint8_t *best, Candidate *passed, uint8_t *work) {
     const Walk own = *walk, *w = &own; /* which the compiler knows to be constant */
     const long times = w->band ? (rows + w->band) / w->rise + 2 : 1;
@@ -151,8 +152,8 @@ long walk_chains(const Walk *walk, Sliced *laid, const Ballot *ballots, long row
             before = now, now = spare;
             memcpy(earlier, peaks, LANE_BITS), memset(peaks, 0, LANE_BITS), memset(ends, 0, LANE_BITS);
             if (w->band) memset(now + low - LEAD, 0, LEAD * sizeof *now), memset(now + high, 0, LEAD * sizeof *now);
-            if (vectors == 8) chain_lanes(ballots, w->rise, sliced, 8, low, high, shift, biases, gaps, carried, before, now, peaks, ends);
-            else chain_lanes(ballots, w->rise, sliced, vectors, low, high, shift, biases, gaps, carried, before, now, peaks, ends);
+            if (vectors == 8 && many == 1) chain_lanes(ballots, 1, w->rise, sliced, 8, low, high, shift, biases, gaps, carried, before, now, peaks, ends);
+            else chain_lanes(ballots, many, w->rise, sliced, vectors, low, high, shift, biases, gaps, carried, before, now, peaks, ends);
             FOR(n, LANE_BITS) highest[n] = MAX(highest[n], peaks[n]), flags[n] = (peaks[n] >= MAX(wanted[n], earlier[n])) & (places[n] > 0);
             EACH_FLAGGED(n, flags, used) {
                 const long vector = (low + (ends[n] << shift)) * (w->step / w->rise), row = lanes[n].last - places[n] * w->step;

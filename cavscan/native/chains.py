@@ -13,9 +13,10 @@ from cavscan.records import COLUMN, FEATURES, Features, Field, Signs, Spans, Tab
 VOTES = 31  # a block's 15 lowest features and its 16 highest, which vote on each place
 FULL_CHAIN = 255 - VOTES - 7  # a byte holds a chain, and the votes and the level of one more place
 
-Ballots = NDArray[np.uint16]  # [block, VOTES + 1]: those features and the letter's first bit, times BYTE_LANES
+Ballots = NDArray[np.uint16]  # [block, ballot, VOTES + 1]: those features and the letter's first bit, times BYTE_LANES
 
 _LANES, _BITS, _STEEPEST = 8 * BYTE_LANES, 8 * COLUMN.itemsize, 4
+_MANY, _FLAT = 4, 0.84  # ballots; the mean size of features over their root mean square, which is 0.8, or 1 for signs
 _LONGEST, _OVERLAP = 256, 48  # places
 
 
@@ -36,14 +37,20 @@ class Mesh(NamedTuple):
 
 
 def ballots(vectors: Features, mesh: Mesh, sequence: str = "") -> Ballots:
-    """A residue of `sequence` also scores its letter's level in a column, if the mesh pools nothing."""
+    """A residue of `sequence` also scores its letter's level in a column, if the mesh pools nothing.
+
+    Vectors that were made from signs have no strongest features unless they are pooled, and so get several ballots.
+    """
     if vectors.shape[1:] != (FEATURES,):
         raise ValueError(f"vectors of shape {vectors.shape} have no blocks")
-    step = mesh.checked().step // mesh.rise
-    found = np.zeros((-(-len(vectors) // step), VOTES + 1), np.uint16)
-    call("fill_ballots", array(vectors, np.int8), len(vectors), step, mesh.width, array(found, np.uint16))
-    letters = to_letters(sequence) if sequence and mesh.width == 1 else np.full(len(vectors), len(AMINO_ACIDS))
-    found[:, VOTES] = (FEATURES + 3 * letters[::step].astype(int)) * BYTE_LANES
+    step, sample = mesh.checked().step // mesh.rise, vectors[:: len(vectors) // 32 + 1].astype(np.float32)
+    flat = mesh.width == 1 and abs(sample).sum() > _FLAT * FEATURES**0.5 * np.linalg.norm(sample, axis=1).sum()
+    many = _MANY if flat else 1
+    found = np.zeros((-(-len(vectors) // step), many, VOTES + 1), np.uint16)
+    call("fill_ballots", array(vectors, np.int8), len(vectors), step, mesh.width, many, array(found, np.uint16))
+    found[..., VOTES] = (FEATURES + 3 * len(AMINO_ACIDS)) * BYTE_LANES
+    if sequence and mesh.width == 1:  # The sum of several ballots is halved, so two of them have the letter.
+        found[:, :2, VOTES] = (FEATURES + 3 * to_letters(sequence)[::step, None].astype(int)) * BYTE_LANES
     return found
 
 
@@ -102,17 +109,18 @@ class Strips:
         pooling = mesh._replace(width=mesh.width - 1 | 1)
         self._walk = _Walk(*self._arrays, pitch, len(given), *pooling, _LONGEST, rows, band * 3 // 4)
         if self._laid:
-            call("walk_chains", self._walk, self._laid, None, 0, 0, 0, None, None, None, self._work(0))
+            call("walk_chains", self._walk, self._laid, None, 0, 1, 0, 0, None, None, None, self._work(0))
 
     def _work(self, rows: int) -> ctypes.c_void_p:
         return work_space(_LANES * (_BITS // 32 + rows + 3 * _STEEPEST) + rows + self._walk.band + self._walk.count + 2)
 
     def chains(self, blocks: Ballots, bias: int, gap: int, needed: NDArray[np.uint8]) -> Chains:
         """A place scores its votes less `bias`. `needed` has the chain with which each span passes."""
-        if blocks.shape[1:] != (VOTES + 1,) or blocks.max(initial=0) > (_BITS - 3) * BYTE_LANES:
+        shaped = blocks.shape[1:] in ((1, VOTES + 1), (_MANY, VOTES + 1))
+        if not shaped or blocks.max(initial=0) > (_BITS - 3) * BYTE_LANES:
             raise ValueError(f"blocks of shape {blocks.shape} are no ballots")
         best, passed = np.zeros(self.spans, np.uint8), np.empty(self._places, Candidates.DTYPE)
-        inputs = array(blocks, np.uint16), len(blocks), bias, gap
+        inputs = array(blocks, np.uint16), *blocks.shape[:2], bias, gap
         outputs = array(needed, np.uint8, self.spans), array(best, np.uint8), array(passed, Candidates.DTYPE)
         count = call("walk_chains", self._walk, self._laid, *inputs, *outputs, self._work(len(blocks)))
         return Chains(best, Candidates(passed[:count].copy()))

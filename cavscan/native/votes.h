@@ -6,6 +6,7 @@
 #define LANE_BITS (8 * BYTE_LANES) /* place n is bit n / BYTE_LANES of byte n % BYTE_LANES */
 #define AGAINST 15                 /* the features that vote by being negative; one more vote by being positive */
 #define VOTES (2 * AGAINST + 1)
+#define MANY 4 /* ballots of a vector that has no strongest features */
 
 typedef uint64_t bits __attribute__((vector_size(BYTE_LANES), aligned(1)));
 
@@ -38,18 +39,20 @@ INLINE void strongest(uint16_t *at, const int32_t *keys, int32_t count, int32_t 
     }
 }
 
-/* A ballot for the sum of the `width` vectors from every `step`th. They start as zeros, and that of an empty sum stays
- * so: one feature then votes on both sides, and no place does better than by chance. */
-void fill_ballots(const int8_t *vectors, long count, long step, long width, Ballot *ballot) {
-    for (long i = 0; i < count; i += step, ballot++) {
+/* `many` ballots, or 1, for the sum of the `width` vectors from every `step`th. They start as zeros, and those of an empty
+ * sum stay so: one feature then votes on both sides, and no place does better than by chance. */
+void fill_ballots(const int8_t *vectors, long count, long step, long width, long many, Ballot *ballots) {
+    for (long i = 0; i < count; i += step, ballots += many) {
         int32_t keys[FEATURES] = {0}, largest = 0;
+        uint16_t chosen[MANY * (AGAINST + 1)];
         FOR(k, MIN(width, count - i)) FOR(d, FEATURES) keys[d] += vectors[(i + k) * FEATURES + d];
         FOR(d, FEATURES) largest = MAX(largest, __builtin_abs(keys[d]));
-        if (!largest) continue;
-        for (int32_t d = 0; d < FEATURES; d++) keys[d] = -keys[d] * FEATURES - d;
-        strongest(ballot->at, keys, AGAINST, (largest + 1) * FEATURES);
-        FOR(d, FEATURES) keys[d] = -keys[d];
-        strongest(ballot->at + AGAINST, keys, AGAINST + 1, (largest + 1) * FEATURES);
+        for (int32_t d = 0; d < FEATURES; d++) keys[d] = keys[d] * FEATURES + d;
+        if (largest) UNROLL FOR(side, 2) {
+            FOR(d, FEATURES) keys[d] = -keys[d];
+            strongest(chosen, keys, many * (AGAINST + side), (largest + 1) * FEATURES);
+            FOR(n, many) memcpy(ballots[n].at + side * AGAINST, chosen + n * (AGAINST + side), (AGAINST + side) * sizeof *chosen);
+        }
     }
 }
 
@@ -106,4 +109,14 @@ INLINE void count_votes(bits votes[8], const Sliced *sliced, const Ballot *ballo
     UNROLL FOR(k, 3) level[k] = (&FEATURE(VOTES))[k];
     add_digits(votes, features, level, (bits){0}, 5);
     turn_bytes(votes);
+}
+
+/* Those of MANY ballots, on the scale of one: halving their sum leaves the same spread by chance. */
+INLINE void count_many(bits votes[8], const Sliced *sliced, const Ballot *ballots) {
+    octets sums[8] = {{0}};
+    _Pragma("GCC unroll 1") FOR(n, MANY) {
+        count_votes(votes, sliced, ballots + n);
+        UNROLL FOR(v, 8) sums[v] += (octets)votes[v];
+    }
+    UNROLL FOR(v, 8) votes[v] = (bits)(subtract_capped(sums[v], (octets){0} + 2 * AGAINST) >> 1);
 }
