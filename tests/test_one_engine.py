@@ -6,8 +6,13 @@ import numpy as np
 import pytest
 
 from cavscan import Dictionary, Index, Protein, Scanner, Searcher
+from cavscan.align.aligner import Aligner
+from cavscan.bundle import bundle_for
 from cavscan.core import AMINO_ACIDS
+from cavscan.index.restoring import Restorer
+from cavscan.records import to_signs
 from cavscan.search.scanning import SURE
+from cavscan.system.parallel import Workers
 
 FAMILIES = "SH2", "SH3_1", "Homeodomain", "Ras", "PK_Tyr_Ser-Thr", "zf-C2H2"
 
@@ -69,3 +74,16 @@ def test_a_strict_evalue_keeps_a_hit_by_the_score_that_is_reported(motifs, index
     best = max(searched, key=lambda hit: hit.score)
     strict = Searcher(index, evalue=best.evalue * 2).search(motifs.subset([best.motif.id]))
     assert described(best) in [described(hit) for ranking in strict for hit in ranking.hits]
+
+
+def test_the_filter_finds_as_good_chains_in_an_index_as_in_the_sequences(motifs, index):
+    scanner, restore = Scanner(motifs), Restorer(index.space, None)
+    aligner = Aligner(motifs.vectors, motifs.stats, bundle_for(motifs.weights, motifs.layer).scan)
+    with Workers() as workers:
+        embedded = [*scanner.finder.embed(index, workers)]
+    whole, restored = (
+        np.concatenate([aligner.chains(protein.sequence, given(rows))[-1].best for protein, rows in embedded])
+        for given in (lambda rows: rows, lambda rows: restore(to_signs(rows)))
+    )
+    middling = (whole > 30) & (whole < 150)
+    assert middling.sum() > 15 and 0.7 < np.median(restored[middling] / whole[middling]) < 1.3
