@@ -34,9 +34,9 @@ INLINE void rotate(ints *words, floats unit[2], ints *start, floats *x, const fl
     to_bytes(words, x, size, (floats[2]){1 / unit[0], 1 / unit[1]}, start ? 0 : OFFSET);
 #if INTEGER
     if (start) FOR(h, 2) {
-        ints sums[4] = {0};
-        FOR(k, size / BYTES) UNROLL FOR(b, 4) sums[b] += (ints)((naturals)words[2 * k + h] << (24 - 8 * b)) >> 24;
-        start[h] = STARTING_SUM(sums[0] + sums[1], sums[2] + sums[3]);
+        naturals sums[4] = {0};
+        FOR(k, size / BYTES) UNROLL FOR(b, 4) sums[b] += (naturals)((ints)((naturals)words[2 * k + h] << (24 - 8 * b)) >> 24);
+        start[h] = (ints)STARTING_SUM(sums[0] + sums[1], sums[2] + sums[3]);
     }
 #endif
 }

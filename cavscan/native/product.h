@@ -65,8 +65,8 @@ INLINE void multiply_rows(floats out[ROWS][2], const Matrix *m, long row, const 
 }
 
 #if INTEGER
-/* What sums begin at, given the sums of the weights in the first and in the last two bytes of the words. */
-#define STARTING_SUM(first, last) (NARROW ? (-OFFSET * (first) & 0xffff) | -OFFSET * (last) * 65536 : -OFFSET * ((first) + (last)))
+/* What sums begin at, given the unsigned sums of the weights in the first and in the last two bytes of the words. */
+#define STARTING_SUM(first, last) (NARROW ? (-(first) * OFFSET & 0xffff) | -(last) * OFFSET << 16 : -((first) + (last)) * OFFSET)
 #endif
 
 /* Store a row of values that, if INTEGER, lie between -127 and 127 and are rounded. */
@@ -81,7 +81,7 @@ INLINE void set_row(Matrix *m, long row, const float *values) {
     FOR(k, words) memcpy(target + k * ROWS, bytes + 4 * k, 4);
     long span = SPAN(m);
     FOR(n, words / span) {
-        int32_t sums[4] = {0};
+        uint32_t sums[4] = {0};
         FOR(k, span) FOR(b, 4) sums[b] += whole[4 * (n * span + k) + b];
         m->start[group * (words / span) + n * ROWS + row % ROWS] = STARTING_SUM(sums[0] + sums[1], sums[2] + sums[3]);
     }
