@@ -116,18 +116,17 @@ class Aligner:
         return [each.needed(terms) for each in self._pipeline.stages]
 
     def chains(self, sequence: str, features: Features) -> list[Chains]:
-        """Of each stage, which reads the motifs for which it is the first, and what the stage before has left."""
+        """Of each stage, with all that is left after it. It reads a motif whole, or near the diagonals that it has."""
         found, left, needs = [], Candidates(), self._needed(CLASS_LENGTHS.item(length_classes(len(features))))
         for each, laid, needed in zip(self._pipeline.stages, self._laid, needs, strict=False):
             read = each.reads(self._stats.length[left.owner])
             with stage(each.name, int(read.sum()) + laid.count) as entry:
-                found.append(chains := each.chains(blocks := ballots(features, each.mesh, sequence), laid, needed))
+                blocks, strips = ballots(features, each.mesh, sequence), [laid]
                 if read.any():
-                    near = Strips(self._signs, self.spans, each.mesh, self._pipeline.band, left[read])
-                    more = each.chains(blocks, near, needed)
-                    chains = Chains(np.maximum(chains.best, more.best), Candidates.join([chains.passed, more.passed]))
-                left, entry.passed = Candidates.join([left[~read], chains.passed]), len(chains.passed)
-                found[-1] = Chains(chains.best, left)
+                    strips.append(Strips(self._signs, self.spans, each.mesh, self._pipeline.band, left[read]))
+                best, passed = zip(*(each.chains(blocks, own, needed) for own in strips), strict=True)
+                left, entry.passed = Candidates.join([left[~read], *passed]), sum(map(len, passed))
+                found.append(Chains(np.max(best, axis=0), left))
         return found
 
     def candidates(self, sequence: str, features: Features) -> Boxes:

@@ -1,9 +1,9 @@
 """The filter: guessing cheaply where an alignment could be good.
 
 One side has whole vectors, and the other has owners of which only signs are known. In a scan those are a protein and
-the motifs, and in a search the query and the proteins. Each stage chains blocks of the two, more finely than the stage
-before, and only near the diagonals on which that one found a chain that chance seldom reaches. No owner can crowd out
-another.
+the motifs, and in a search the query and the proteins. A stage chains blocks of the two. A later one does so more
+finely, and only near the diagonals on which an earlier one found a chain that chance seldom reaches. No owner can crowd
+out another.
 """
 
 from collections.abc import Mapping
@@ -63,10 +63,10 @@ class Boxes(Table):
 @dataclass(frozen=True)
 class Stage:
     """It reads the motifs of `shortest` to `longest` columns: a shorter one has too few blocks to tell its diagonal.
-    The costs are in votes.
 
     A chain passes if log(chain + OFFSET) reaches a weighted sum of terms, which say what is known of the pair before
     it is chained. The weights are fitted so that `p_value` of all unrelated pairs are left after it.
+    Costs are in votes.
     """
 
     mesh: Mesh

@@ -41,14 +41,16 @@ typedef uint8_t Bytes[LANE_BITS] __attribute__((aligned(BYTE_LANES))); /* one fo
 
 /* Each n below `used` at which flags[n] is 1. */
 #define EACH_FLAGGED(n, flags, used)                                                                                 \
-    FOR(word, ROUND_UP(used, 8) / 8) for (uint64_t set = ((uint64_t *)(flags))[word], n; set && (n = 8 * word + __builtin_ctzll(set) / 8, 1); set &= set - 1)
+    FOR(word, ROUND_UP(used, 8) / 8) for (uint64_t set = ((uint64_t *)(flags))[word], n;                             \
+                                          set && (n = 8 * word + __builtin_ctzll(set) / 8, 1); set &= set - 1)
 
 /* Put the lane at the start of a candidate. Returns the time at which it starts, or -1 if it meets no row. */
 INLINE long enter(Lane *lane, int32_t *places, const Walk *w, const Candidate *own, int32_t rows) {
     const Span span = w->spans[own->owner];
     const int32_t step = w->step, rise = w->rise, reach = (int32_t)w->band / rise / 2;
     const int32_t shift = floorf((float)own->diagonal / step + 0.5f), first = MAX(0, -reach - shift);
-    const int32_t last = MIN(w->band ? rows / rise + 1 + reach - shift : first + w->longest, (int32_t)(span.end - span.start + step - 1) / step);
+    const int32_t count = (int32_t)(span.end - span.start + step - 1) / step;
+    const int32_t last = MIN(w->band ? rows / rise + 1 + reach - shift : first + w->longest, count);
     lane->first = span.start, lane->end = span.end, lane->owner = own->owner, lane->held = 0;
     lane->last = span.start + (long)last * step, *places = last - first;
     return first >= last ? -1 : w->band ? first + shift + reach : 0;
@@ -82,18 +84,21 @@ static void lay(Sliced *sliced, const Walk *w, const Lane *lanes, const int32_t 
 /* Take chains one place further, in so many vectors of lanes. now[row][lane] is the best chain that ends there, and
  * `carried` is 255 in a lane that goes on. A chain that leaves its diagonal pays `gap` for each row.
  * peaks[lane]: the best chain that ends at this place, and ends[lane]: its row, counted from `low` and shifted right. */
-INLINE void chain_lanes(const Ballot *ballots, long many, long rise, const Sliced *sliced, long vectors, long low, long high, long shift,
-                        octets bias, octets gap, const uint8_t *carried, Bytes *before, Bytes *now, uint8_t *peaks, uint8_t *ends) {
+INLINE void chain_lanes(const Ballot *ballots, long many, long rise, const Sliced *sliced, long vectors, long low,
+                        long high, long shift, octets bias, octets gap, const uint8_t *carried, Bytes *before, Bytes *now,
+                        uint8_t *peaks, uint8_t *ends) {
     Bytes coming = {0};
     for (long j = low; j < high; j++) {
         bits votes[8];
         if (many == 1) count_votes(votes, sliced, ballots + j);
         else count_many(votes, sliced, ballots + j * MANY);
-        UNROLL FOR(line, 4) __builtin_prefetch((const char *)(sliced + 1) + 64 * (4 * j + line) % sizeof sliced->feature, 0, 2);
+        const char *next = (const char *)(sliced + 1); /* if the signs were laid out before */
+        UNROLL FOR(line, 4) __builtin_prefetch(next + 64 * (4 * j + line) % sizeof sliced->feature, 0, 2);
         const octets row = (octets){0} + (uint8_t)((j - low) >> shift);
         UNROLL FOR(v, 8) if (v < vectors) {
             octets best = larger_octet(subtract_capped(larger_octet(AT(coming), AT(before[j - 1])), gap), AT(before[j - rise]));
-            octets sum = subtract_capped(add_capped(best & AT(carried), (octets)votes[v]), bias), higher = larger_octet(AT(peaks), sum);
+            octets sum = subtract_capped(add_capped(best & AT(carried), (octets)votes[v]), bias);
+            octets higher = larger_octet(AT(peaks), sum);
             AT(coming) = best, AT(now[j]) = sum;
             AT(ends) = larger_octet(AT(ends), ~(octets)(higher == AT(peaks)) & row), AT(peaks) = higher;
         }
@@ -114,8 +119,8 @@ INLINE Candidate *note(Lane *lane, Candidate new, long apart, Candidate *passed)
     return passed;
 }
 
-/* Chain the candidates with `rows` times `many` ballots, and return how many diagonals reach needed[owner]. They go to `passed`, and
- * best[owner] is raised to the best chain. A place scores its votes less `bias`.
+/* Chain the candidates with `rows` times `many` ballots, and return how many diagonals reach needed[owner]. They go
+ * to `passed`, and best[owner] is raised to the best chain. A place scores its votes less `bias`.
  * Without a band the signs are those of `laid`, which a call without ballots fills. native/chains.py sizes `work`. */
 long walk_chains(const Walk *walk, Sliced *laid, const Ballot *ballots, long rows, long many, long bias, long gap,
                  const uint8_t *needed, uint8_t *best, Candidate *passed, uint8_t *work) {
@@ -152,9 +157,12 @@ long walk_chains(const Walk *walk, Sliced *laid, const Ballot *ballots, long row
             before = now, now = spare;
             memcpy(earlier, peaks, LANE_BITS), memset(peaks, 0, LANE_BITS), memset(ends, 0, LANE_BITS);
             if (w->band) memset(now + low - LEAD, 0, LEAD * sizeof *now), memset(now + high, 0, LEAD * sizeof *now);
-            if (vectors == 8 && many == 1) chain_lanes(ballots, 1, w->rise, sliced, 8, low, high, shift, biases, gaps, carried, before, now, peaks, ends);
-            else chain_lanes(ballots, many, w->rise, sliced, vectors, low, high, shift, biases, gaps, carried, before, now, peaks, ends);
-            FOR(n, LANE_BITS) highest[n] = MAX(highest[n], peaks[n]), flags[n] = (peaks[n] >= MAX(wanted[n], earlier[n])) & (places[n] > 0);
+#define CHAIN(many, vectors)                                                                                         \
+    chain_lanes(ballots, many, w->rise, sliced, vectors, low, high, shift, biases, gaps, carried, before, now, peaks, ends)
+            if (vectors == 8 && many == 1) CHAIN(1, 8); /* which the compiler unrolls */
+            else CHAIN(many, vectors);
+            FOR(n, LANE_BITS) highest[n] = MAX(highest[n], peaks[n]);
+            FOR(n, LANE_BITS) flags[n] = (peaks[n] >= MAX(wanted[n], earlier[n])) & (places[n] > 0);
             EACH_FLAGGED(n, flags, used) {
                 const long vector = (low + (ends[n] << shift)) * (w->step / w->rise), row = lanes[n].last - places[n] * w->step;
                 passed = note(lanes + n, (Candidate){lanes[n].owner, vector - (row - lanes[n].first), peaks[n]}, w->apart, passed);

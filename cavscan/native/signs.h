@@ -1,4 +1,4 @@
-/* Scoring vectors against rows of which only one sign a feature is known.
+/* The aligner's score: whole vectors against rows of which only one sign a feature is known.
  *
  * The signs are cut into PLANES numbers below 16. A vector is a table of 16 bytes for each, and its score is the sum of
  * the entries, modulo 256. One instruction looks up many of them. In a scan the vectors are a protein's residues and the
