@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 
 REMEMBERED = 1_000_000  # residues of the latest distinct sequences, whose copies are not embedded again
 CPU_BATCH = 2000  # residues in one piece of work, at the least, which are judged together
+SHORTEST = 400  # residues that a protein counts as there, since few should wait for their results
 INDEX_BATCH = 10_000  # residues of an index in one piece of work
 
 
@@ -176,7 +177,7 @@ class Scanner:
     def scan_embedded(self, embedded: Iterable[Embedded], workers: Workers) -> Iterator[Result]:
         """As `scan`, for proteins that come with their features as `finder.embed` gives them."""
         budget = CPU_BATCH if self.finder.embedders[0].device == "cpu" else GPU_BATCH
-        batches = batched(embedded, lambda each: len(each.protein.sequence), budget)
+        batches = batched(embedded, lambda each: max(len(each.protein.sequence), SHORTEST), budget)
         return chain.from_iterable(workers.map(self._results, batches, ahead=2))
 
     def _results(self, batch: Sequence[Embedded]) -> list[Result]:

@@ -27,7 +27,7 @@ from cavscan.embed.projection import SHARED, Projection, sharpen
 from cavscan.embed.store import stored
 from cavscan.embed.tiles import embed_stream
 from cavscan.native.alignment import Target, best_path
-from cavscan.native.chains import Strips
+from cavscan.native.chains import Strips, ballots
 from cavscan.records import Columns, Features, column_signs, to_columns
 from cavscan.system.parallel import Workers
 
@@ -64,11 +64,11 @@ def relatives(families: Sequence[Family]) -> Iterator[list[tuple[Family, np.ndar
     lengths = np.array([len(family.columns) for family in families])
     signs = column_signs(np.concatenate([f.columns for f in families]))
     spans = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()])
-    pipeline = bundles()["esm2-35m"].scan
+    pipeline = bundles()["esm2-35m"].search
     strips = Strips(signs, spans, (stage := pipeline.stages[-1]).mesh, pipeline.band)
     for family in families:
         group, query = [(family, np.arange(len(family.columns)))], Target(family.first)
-        chains = stage.best(stage.tables(family.first), strips) / np.sqrt(np.minimum(lengths, query.length))
+        chains = stage.best(ballots(family.first, stage.mesh), strips) / np.sqrt(np.minimum(lengths, query.length))
         for other in (families[n] for n in np.argsort(-chains)[:7] if families[n] is not family):
             path, matching = (
                 best_path(other.columns, query, least=25 + query.length / 2),

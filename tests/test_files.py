@@ -176,7 +176,7 @@ def test_fifo_is_written_and_not_replaced(tmp_path):
 
 @pytest.mark.parametrize("name", ["-", "/dev/stdout"])
 def test_standard_output_is_appended_to_in_utf8(tmp_path, name):
-    code = f"from cavscan.system.files import *\nwith text_output('{name}') as out: out.write('tw\\xf6\\n')"
+    code = f"from cavscan.system.outputs import *\nwith text_output('{name}') as out: out.write('tw\\xf6\\n')"
     (tmp_path / "log").write_bytes(b"one\n")
     with open(tmp_path / "log", "ab") as log:
         environment = os.environ | {"PYTHONIOENCODING": "ascii"}

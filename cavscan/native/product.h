@@ -159,12 +159,18 @@ void pack_matrix(Matrix *m, const float *weights, floats *work) {
     }
 }
 
-/* x times the normal distribution function, to 2e-4. The polynomial reaches 0 and 1 at -4 and 4. */
+/* x times the normal distribution function, to 3e-5. Where 8 bits follow, a polynomial does, which is good to 2e-4 and
+ * reaches 0 and 1 at -4 and 4. */
 INLINE floats gelu(floats x) {
+#if INTEGER
     const float terms[] = {-1.58883443e-6f, 4.7764086e-5f, -8.12190226e-4f, 8.76371086e-3f, -0.0645544827f, 0.39787037f};
     floats held = larger(-larger(x, splat(-4)), splat(-4)), square = held * held, sum = splat(2.25883155e-8f);
     UNROLL FOR(k, 6) sum = sum * square + terms[k];
     return x * (0.5f - held * sum);
+#else
+    floats held = -larger(-larger(x, splat(-7)), splat(-7)), square = held * held;
+    return x / (1 + power_of_two(held * (-2.3011213f + square * (-0.10677572f + square * 0.0010142630f))));
+#endif
 }
 
 enum { STORE, ADD, GELU };

@@ -34,7 +34,7 @@ def use(path: Path) -> None:
         assert protein.id.split() == [protein.id] and not CONTROL.search(protein.id + protein.description)
         assert len(index.signs(number)) == len(protein.sequence)
     for chunk in index.chunks(4):
-        Strips(index.residues.signs, index.spans(chunk), Mesh(6, 2, 3, 128), 96)
+        Strips(index.residues.signs, index.spans(chunk), Mesh(6, 2, 3), 96)
 
 
 def use_plan(path: Path) -> None:
