@@ -66,7 +66,8 @@ def test_they_are_nearly_those_of_a_scan_of_the_sequences(motifs, index, searche
         other = searched[np.argmax([len(pairs(hit) & pairs(each)) for each in searched])]
         shares.append(len(pairs(hit) & pairs(other)) / len(pairs(hit) | pairs(other)))
         ratios.append(other.score / hit.score)
-    assert len(shares) > 30 and np.mean(shares) > 0.95 and min(shares) > 0.7
+    # A weakly held end can tie between two alignments, so the worst hit is allowed more.
+    assert len(shares) > 30 and np.mean(shares) > 0.95 and np.quantile(shares, 0.1) > 0.9 and min(shares) > 0.5
     assert ratios == pytest.approx([1] * len(ratios), abs=0.06)
 
 
