@@ -36,6 +36,11 @@ class Mesh(NamedTuple):
         return self
 
 
+def _is_flat(vectors: Features) -> bool:
+    sample = vectors[:: len(vectors) // 32 + 1].astype(np.float32)
+    return bool(abs(sample).sum() > _FLAT * FEATURES**0.5 * np.linalg.norm(sample, axis=1).sum())
+
+
 def ballots(vectors: Features, mesh: Mesh, sequence: str = "") -> Ballots:
     """A residue of `sequence` also scores its letter's level in a column, if the mesh pools nothing.
 
@@ -43,9 +48,7 @@ def ballots(vectors: Features, mesh: Mesh, sequence: str = "") -> Ballots:
     """
     if vectors.shape[1:] != (FEATURES,):
         raise ValueError(f"vectors of shape {vectors.shape} have no blocks")
-    step, sample = mesh.checked().step // mesh.rise, vectors[:: len(vectors) // 32 + 1].astype(np.float32)
-    flat = mesh.width == 1 and abs(sample).sum() > _FLAT * FEATURES**0.5 * np.linalg.norm(sample, axis=1).sum()
-    many = _MANY if flat else 1
+    step, many = mesh.checked().step // mesh.rise, _MANY if mesh.width == 1 and _is_flat(vectors) else 1
     found = np.zeros((-(-len(vectors) // step), many, VOTES + 1), np.uint16)
     call("fill_ballots", array(vectors, np.int8), len(vectors), step, mesh.width, many, array(found, np.uint16))
     found[..., VOTES] = (FEATURES + 3 * len(AMINO_ACIDS)) * BYTE_LANES

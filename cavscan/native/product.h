@@ -148,7 +148,7 @@ void pack_matrix(Matrix *m, const float *weights, floats *work) {
     float row[m->width];
     for (long first = 0; first < m->rows; first += PANEL) {
         floats peak[2] = {splat(127), splat(127)};
-        to_panel(work, weights + first * m->width, m->rows - first, m->width);
+        pick_rows((float *)work, weights + first * m->width, m->width, 0, MIN(PANEL, m->rows - first));
         if (INTEGER) spread(work, m->width, peak, 1);
         FOR(i, MIN(PANEL, m->rows - first)) {
             float unit = ((float *)peak)[i] / 127, factor = 1 / unit;
@@ -196,7 +196,7 @@ INLINE void linear(floats *out, const Matrix *m, floats *x, int then) {
 /* out[count][rows] from x[count][width]. `work` holds a panel of `rows` features, and one of `width`. */
 void apply_matrix(const Matrix *m, const float *x, long count, float *out, floats *work) {
     for (long first = 0; first < count; first += PANEL) {
-        to_panel(work + 2 * m->rows, x + first * m->width, count - first, m->width);
+        pick_rows((float *)(work + 2 * m->rows), x + first * m->width, m->width, 0, MIN(PANEL, count - first));
         linear(work, m, work + 2 * m->rows, STORE);
         FOR(i, MIN(PANEL, count - first)) FOR(d, m->rows) *out++ = ((const float *)work)[d * PANEL + i];
     }

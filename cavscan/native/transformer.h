@@ -20,15 +20,6 @@ long block_work(const Block *block, long heads, long tokens) {
     return ROUND_UP(tokens, PANEL) * (4 * width + 3 * heads + PANEL) + PANEL * (4 * width + block->up->rows);
 }
 
-/* Panels of so many rows of a table, which has `width` features. Lanes past the last get the first row. */
-void pick_rows(float *panels, const float *table, long width, const int64_t *rows, long count) {
-    for (long first = 0; first < count; first += PANEL) {
-        const float *from[PANEL];
-        FOR(i, PANEL) from[i] = table + rows[first + i < count ? first + i : 0] * width;
-        FOR(d, width) UNROLL FOR(i, PANEL) *panels++ = from[i][d];
-    }
-}
-
 /* Update the hidden states x[panel][width][2]. rotary is [panel][width / heads][2]. In the first block, queries, keys and
  * values depend on the token alone, and so are its row of `known`. */
 void run_block(const Block *block, long heads, long tokens, floats *x, const floats *rotary, const float *known,

@@ -86,8 +86,15 @@ INLINE floats power_of_two(floats x) {
     return (floats)((ints)p + whole * (1 << 23));
 }
 
-/* Rows of `width` features for `count` residues become one panel, padded with zeros. */
-static void to_panel(floats *panel, const float *rows, long count, long width) {
-    if (count < PANEL) memset(panel, 0, sizeof(float) * width * PANEL);
-    FOR(i, MIN(count, PANEL)) FOR(d, width)((float *)panel)[d * PANEL + i] = rows[i * width + d];
+/* Panels of `count` rows of a table, which has `width` features: of these `rows`, or without any of its first. Lanes
+ * past the last repeat the first. */
+void pick_rows(float *panels, const float *table, long width, const int64_t *rows, long count) {
+    for (long first = 0; first < count; first += PANEL) {
+        const float *from[PANEL];
+        FOR(i, PANEL) {
+            const long n = first + i < count ? first + i : 0;
+            from[i] = table + (rows ? rows[n] : n) * width;
+        }
+        FOR(d, width) UNROLL FOR(i, PANEL) *panels++ = from[i][d];
+    }
 }

@@ -23,7 +23,7 @@ from cavscan.search.probe import WEAKEST, Probe, best_proteins
 from cavscan.search.query import Query, checked_length, from_dictionary, from_protein
 from cavscan.search.reference import Reference
 from cavscan.search.saving import Motifs
-from cavscan.search.scanning import PROMISING, as_scanned
+from cavscan.search.scanning import KEPT, as_scanned
 from cavscan.search.significance import averaged
 from cavscan.search.sites import search_sites
 from cavscan.search.targets import Targets
@@ -167,7 +167,7 @@ class Searcher:
         if self.iterations > 1:
             evalue, most = max(evalue, self._inclusion), max(most, CONSIDERED)
         surprise, sure = (math.log2(self._size) - math.log2(each) for each in (evalue, SIGNIFICANT))
-        return Database(indexes, min(surprise, 2 * PROMISING), self.query_coverage, self.protein_coverage, most, sure)
+        return Database(indexes, min(surprise, KEPT), self.query_coverage, self.protein_coverage, most, sure)
 
     def _round(self, runs: Sequence[_Run], database: Database, reference: Reference, workers: Workers) -> None:
         def probe(run: _Run, without: int | None = None) -> Probe:

@@ -21,6 +21,7 @@ from cavscan.system.stages import stage
 
 SURE = 30.0  # bits: what a scan must score, and what the search's own hits stay under
 PROMISING = 10.0  # bits of the search's own, from which a protein is scanned
+KEPT = 20.0  # and from which it is kept under any limit on E-values, since its scan may score more
 BATCH = 50  # proteins
 
 
